@@ -202,16 +202,21 @@ void bindPictures() {
       });
 }
 
+template <typename Value>
+void bindMeasures(value_object<Value>& object) {
+  object.field("scale", &Value::scale)
+      .field("context", &Value::context)
+      .field("margin", &Value::margin)
+      .field("multiple", &Value::multiple)
+      .field("overlap", &Value::overlap)
+      .field("channels", &Value::channels)
+      .field("gateChannels", &Value::gateChannels)
+      .field("bytesPerPixel", &Value::bytesPerPixel);
+}
+
 void bindGraphs() {
-  value_object<Measures>("Measures")
-      .field("scale", &Measures::scale)
-      .field("context", &Measures::context)
-      .field("margin", &Measures::margin)
-      .field("multiple", &Measures::multiple)
-      .field("overlap", &Measures::overlap)
-      .field("channels", &Measures::channels)
-      .field("gateChannels", &Measures::gateChannels)
-      .field("bytesPerPixel", &Measures::bytesPerPixel);
+  value_object<Measures> measures("Measures");
+  bindMeasures(measures);
   value_object<OnnxOptions>("OnnxOptions")
       .field("frozenGates", &OnnxOptions::frozenGates)
       .field("float16", &OnnxOptions::float16);
@@ -259,6 +264,7 @@ void bindEngine() {
       .constructor(+[] { return std::make_unique<Engine>(*pool); })
       .function("start", &startOnJob)
       .function("startAlone", &startAlone)
+      .function("stop", &Engine::stop)
       .function("advance", &Engine::advance)
       .function("progress", &Engine::progress)
       .function("warmUp", &Engine::warmUp)
@@ -276,17 +282,8 @@ void bindEngine() {
 }
 
 void bindJobs() {
-  value_object<Geometry>("Geometry")
-      .field("scale", &Geometry::scale)
-      .field("context", &Geometry::context)
-      .field("margin", &Geometry::margin)
-      .field("multiple", &Geometry::multiple)
-      .field("overlap", &Geometry::overlap)
-      .field("fixed", &Geometry::fixed)
-      .field("channels", &Geometry::channels)
-      .field("reflects", &Geometry::reflects)
-      .field("gateChannels", &Geometry::gateChannels)
-      .field("bytesPerPixel", &Geometry::bytesPerPixel);
+  value_object<Geometry> geometry("Geometry");
+  bindMeasures(geometry.field("fixed", &Geometry::fixed).field("reflects", &Geometry::reflects));
   class_<BoundJob>("Job")
       .constructor(+[](const Picture& picture, const val& spec, Writer& output) {
         return std::make_unique<BoundJob>(picture, toSpec(spec), *pool, output);

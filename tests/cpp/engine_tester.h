@@ -88,7 +88,7 @@ inline Graph smallUnet(Dice& dice) {
 class EngineTester {
  public:
   explicit EngineTester(const Graph& graph, int threads = 1)
-      : pool(threads), engine(pool), network(graph, measuresOf(graph), pool), graph_(graph) {}
+      : pool(threads), network(graph, measuresOf(graph), pool), engine(pool), graph_(graph) {}
 
   std::vector<float> run(const naive::Tensor& tensor, Gates mode = Gates::Live,
                          std::span<const float> gates = {}) {
@@ -129,8 +129,8 @@ class EngineTester {
   }
 
   Pool pool;
-  Engine engine;
   Network network;
+  Engine engine;
 
  private:
   static Measures measuresOf(const Graph& graph) {

@@ -30,16 +30,6 @@ Picture noise(Dice& dice, Size size, int channels) {
   return draw(size, channels, [&](int, int, int) { return dice.between(0, 255); });
 }
 
-Geometry geometryOf(const Graph& graph) {
-  const Measures measures = measure(graph);
-  return {.scale = measures.scale,
-          .context = measures.context,
-          .margin = measures.margin,
-          .multiple = measures.multiple,
-          .gateChannels = measures.gateChannels,
-          .bytesPerPixel = measures.bytesPerPixel};
-}
-
 JobSpec specFor(const Picture& picture, const Geometry& geometry, int passes) {
   JobSpec spec{std::vector<PassSpec>(passes, {geometry, 0, 0}), picture.size()};
   for (int pass = 0; pass < passes; ++pass) {
@@ -114,7 +104,7 @@ TEST_CASE("random sizes, tiles and windows give the pixels of the job in one pie
     INFO("seed ", seed);
     Dice dice(seed);
     const Picture picture = noise(dice, {dice.between(1, 30), dice.between(1, 30)}, dice.between(3, 4));
-    Geometry geometry = geometryOf(graph);
+    Geometry geometry{measure(graph)};
     geometry.reflects = dice.between(0, 1) == 1;
     JobSpec spec = specFor(picture, geometry, dice.between(1, 2));
     spec.wraps = dice.between(0, 2) == 0;
@@ -131,7 +121,7 @@ TEST_CASE("sampled gates, of a later pass too, do not depend on the tiles or the
   const Graph graph = smallUnet(dice);
   EngineTester tester(graph);
   const Picture picture = draw({1100, 90}, 3, [&](int x, int, int) { return x / 6 + dice.between(0, 60); });
-  JobSpec spec = specFor(picture, geometryOf(graph), 2);
+  JobSpec spec = specFor(picture, {measure(graph)}, 2);
   spec.window = {0, 0, 200, 120};
   const Patch wide = runJob(picture, spec, onEngine(tester));
   spec.tile = 14;
@@ -146,7 +136,7 @@ TEST_CASE("with all eight turns, a transposed picture gives the transposed resul
   sketch.then(PixelShuffle{2});
   EngineTester tester(sketch.graph);
   const auto upscale = [&](const Picture& picture) {
-    JobSpec spec = specFor(picture, geometryOf(sketch.graph), 1);
+    JobSpec spec = specFor(picture, {measure(sketch.graph)}, 1);
     spec.tta = 8;
     return runJob(picture, spec, onEngine(tester));
   };
@@ -161,7 +151,7 @@ TEST_CASE("with all eight turns, a transposed picture gives the transposed resul
 
 TEST_CASE("blended tiles of a fixed shape meet without a step, and a window shows the same") {
   const Picture picture = draw({70, 50}, 3, [](int, int, int channel) { return channel; });
-  const Geometry geometry{.scale = 2, .context = 3, .overlap = 8, .fixed = {30, 26}};
+  const Geometry geometry{{.scale = 2, .context = 3, .overlap = 8}, {30, 26}};
   // Each tile is flat, and brighter the further its corner is from the picture's.
   int tile = 0;
   const auto shades = [&](const Request& request, Job& job) {
@@ -198,7 +188,7 @@ TEST_CASE("blended tiles of a fixed shape meet without a step, and a window show
 TEST_CASE("no network is run on alpha where a tile has only one") {
   const Picture picture =
       draw({64, 16}, 4, [](int x, int, int channel) { return channel < 3 || x < 56 ? channel : 255; });
-  JobSpec spec = specFor(picture, {.scale = 2, .context = 2}, 1);
+  JobSpec spec = specFor(picture, {{.scale = 2, .context = 2}}, 1);
   spec.passes[0].alphaNetwork = 1;
   spec.tile = 16;
   int runs[2] = {};
@@ -214,7 +204,8 @@ TEST_CASE("no network is run on alpha where a tile has only one") {
 }
 
 TEST_CASE("edge tiles are no larger than what is left of the picture") {
-  const TilePlan plan = planTiles({.context = 18, .multiple = 4}, {130, 10}, {0, 0, 130, 10}, 64);
+  const TilePlan plan =
+      planTiles({{.scale = 2, .context = 18, .multiple = 4}}, {130, 10}, {0, 0, 130, 10}, 64);
   CHECK(plan.columns == std::vector<Span>{{0, 64}, {64, 128}, {128, 132}});
   CHECK(plan.rows == std::vector<Span>{{0, 12}});
 }

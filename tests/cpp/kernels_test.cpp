@@ -5,7 +5,7 @@ using namespace kakudai;
 
 namespace {
 
-// Around the vector, the block's columns, the chunk and the slab.
+// Around the vector, the block's columns and the chunk.
 constexpr int kChannelCounts[] = {1, 3, 4, 7, 9, 16, 17, 33, 70};
 
 void checkAlone(const Operation& operation, const naive::Tensor& input) {
@@ -37,6 +37,17 @@ TEST_CASE("Winograd is right for every remainder of cells and of pixels in a cel
   for (int cells = 1; cells <= 50; ++cells) {
     INFO(cells, " cells");
     checkAlone(Convolution{dice.filter(2, 3, 3)}, dice.tensor(1, 2, 5, cells * 6 + 1));
+  }
+}
+
+TEST_CASE("the widest layers fill Winograd's scratch memory without leaving it, and wider ones work too") {
+  Dice dice(9);
+  for (const int channels : {64, 256, kMostWinogradChannels, kMostWinogradChannels + 1}) {
+    INFO(channels, " channels");
+    // Enough cells for tasks of full length.
+    const int width = kCell * (channels == 64 ? 440 : channels == 256 ? 220 : 110);
+    checkAlone(Convolution{dice.filter(channels, 1, 3)}, dice.tensor(1, channels, 3, width));
+    checkAlone(Convolution{dice.filter(1, channels, 3)}, dice.tensor(1, 1, 3, width));
   }
 }
 

@@ -1,6 +1,5 @@
 #include "engine/pool.h"
 
-#include <numeric>
 #include <stdexcept>
 
 #include "engine_tester.h"
@@ -33,11 +32,13 @@ TEST_CASE("all threads work at once, each under a number of its own") {
     Pool pool(threads);
     std::atomic<int> arrived = 0;
     std::vector<int> tasksOfThread(threads);
-    pool.run(0, threads, Clock::time_point::max(), [&](int /*index*/, int thread) {
+    const Pool::Task task = [&](int /*index*/, int thread) {
       ++tasksOfThread[thread];
       ++arrived;
       while (arrived < threads) std::this_thread::yield();
-    });
+    };
+    pool.open(threads, task);
+    CHECK(pool.help(Clock::time_point::max()));
     CHECK(tasksOfThread == std::vector<int>(threads, 1));
   }
 }
@@ -47,17 +48,65 @@ TEST_CASE("a batch that is past its deadline is taken up where it stopped") {
     Pool pool(threads);
     std::vector<int> counts(2000);
     pool.startTrace();
-    for (int next = 0; next < 2000;) {
-      const int reached =
-          pool.run(next, 2000, Clock::now(), [&](int index, int /*thread*/) { ++counts[index]; });
-      REQUIRE(reached > next);
-      REQUIRE(std::accumulate(counts.begin(), counts.end(), 0) == reached);
-      next = reached;
-    }
+    const Pool::Task task = [&](int index, int /*thread*/) { ++counts[index]; };
+    pool.open(2000, task);
+    int slices = 1;
+    while (!pool.help(Clock::now())) ++slices;
+    if (threads == 1) CHECK(slices == 2000);
     CHECK(counts == std::vector<int>(2000, 1));
     const std::vector<TracedBatch> trace = pool.takeTrace();
     REQUIRE(trace.size() == 1);
     CHECK(trace[0].size() == 2000);
+  }
+}
+
+TEST_CASE("the other threads finish a batch while the caller is away") {
+  for (const int threads : kThreadCounts) {
+    if (threads == 1) continue;
+    Pool pool(threads);
+    std::atomic<int> done = 0;
+    const Pool::Task task = [&](int /*index*/, int /*thread*/) { ++done; };
+    pool.open(100, task);
+    while (done < 100) std::this_thread::yield();
+    CHECK(pool.help(Clock::now()));
+    CHECK(done == 100);
+  }
+}
+
+TEST_CASE("an open batch is finished before the next, and an abandoned one leaves no task running") {
+  for (const int threads : kThreadCounts) {
+    Pool pool(threads);
+    int count = 0;
+    std::mutex mutex;
+    const Pool::Task task = [&](int /*index*/, int /*thread*/) {
+      const std::scoped_lock lock(mutex);
+      ++count;
+    };
+    pool.open(500, task);
+    pool.forEach(1, [&](int /*index*/) { CHECK(count == 500); });
+    constexpr int kEndless = 1 << 30;
+    pool.open(kEndless, task);
+    CHECK_FALSE(pool.help(Clock::now()));
+    pool.abandon();
+    const int atTheEnd = count;
+    pool.forEach(100, [](int /*index*/) {});
+    CHECK(count == atTheEnd);
+    CHECK(count < kEndless);
+  }
+}
+
+TEST_CASE("shares cover every item once, in tasks of at most the grain") {
+  for (const int grain : {1, 5, 24}) {
+    for (int items = 0; items < 400; ++items) {
+      const Shares shares(items, grain);
+      int next = 0;
+      for (int task = 0; task < shares.tasks(); ++task) {
+        const auto [first, count] = shares.of(task);
+        REQUIRE((first == next && count > 0 && count <= grain));
+        next += count;
+      }
+      CHECK(next == items);
+    }
   }
 }
 

@@ -13,7 +13,7 @@ const SHARED = readdirSync(join(root, "wasm"))
 
 /** For each layer, the beginnings of the project paths that it may use besides its own. */
 const ALLOWED: Record<string, string[]> = {
-  "wasm/kernels/": [],
+  "wasm/kernels/": ["wasm/rounding.h"],
   "wasm/graph/": SHARED,
   "wasm/image/": SHARED,
   "wasm/engine/": [...SHARED, "wasm/graph/", "wasm/kernels/"],

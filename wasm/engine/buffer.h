@@ -4,13 +4,13 @@
 #include <memory>
 #include <new>
 
+#include "kernels/simd.h"
+
 namespace kakudai {
 
 // Floats that start on a cache line and are not cleared, so that unused pages are never touched.
 class Buffer {
  public:
-  static constexpr int kLineFloats = 16;
-
   [[nodiscard]] float* data() const { return floats_.get(); }
   [[nodiscard]] std::size_t size() const { return size_; }
 

@@ -41,7 +41,7 @@ void Engine::reserveArena(const Network& network, std::size_t floats) {
 }
 
 void Engine::start(const Network& network, const Task& task) {
-  plan_ = nullptr;
+  stop();
   const Plan& plan = network.planFor({task.mode, task.batch, task.height, task.width});
   reserveArena(network, plan.arena.size);
   scratch_.reserve(plan.scratchFloats * pool_.threads());
@@ -61,64 +61,68 @@ void Engine::start(const Network& network, const Task& task) {
   plan_ = &plan;
   task_ = task;
   stage_ = 0;
-  nextTask_ = 0;
   progress_ = 0;
+  openStage();
 }
 
+void Engine::stop() {
+  if (plan_ != nullptr) pool_.abandon();
+  plan_ = nullptr;
+}
+
+// A slice ends with a stage open, so that the other threads have work until the next.
 bool Engine::advance(double milliseconds) {
   if (plan_ == nullptr) return true;
-  auto now = Clock::now();
   constexpr double kAnHour = 3.6e6;
-  const auto deadline =
-      now + std::chrono::duration_cast<Clock::duration>(Milliseconds(std::min(milliseconds, kAnHour)));
-  while (stage_ < plan_->stages.size()) {
-    const Stage& stage = plan_->stages[stage_];
-    if (nextTask_ == 0) tasks_ = open(stage);
-    nextTask_ =
-        pool_.run(nextTask_, tasks_, deadline, [&](int task, int thread) { work(stage, task, thread); });
-    const auto before = std::exchange(now, Clock::now());
-    records_[stage_].milliseconds += Milliseconds(now - before).count();
-
-    const double start = stage_ == 0 ? 0 : plan_->stages[stage_ - 1].progress;
-    progress_ = std::lerp(start, stage.progress, (nextTask_ + 1.0) / (tasks_ + 1.0));
-    if (nextTask_ == tasks_) {
-      ++stage_;
-      nextTask_ = 0;
+  const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(
+                                           Milliseconds(std::min(milliseconds, kAnHour)));
+  while (pool_.help(deadline)) {
+    records_[stage_].milliseconds = Milliseconds(Clock::now() - openedAt_).count();
+    if (++stage_ == plan_->stages.size()) {
+      plan_ = nullptr;
+      progress_ = 1;
+      return true;
     }
-    if (now >= deadline) break;
+    openStage();
+    if (openedAt_ >= deadline) break;
   }
-  if (stage_ == plan_->stages.size()) plan_ = nullptr;
-  return plan_ == nullptr;
+  const double start = stage_ == 0 ? 0 : plan_->stages[stage_ - 1].progress;
+  progress_ = std::lerp(start, plan_->stages[stage_].progress, pool_.progress());
+  return false;
 }
 
-int Engine::open(const Stage& stage) {
+void Engine::openStage() {
+  openedAt_ = Clock::now();
+  pool_.open(prepare(plan_->stages[stage_]), work_);
+}
+
+int Engine::prepare(const Stage& stage) {
   const Layer* const layer = stage.layer;
   switch (stage.kind) {
     case Stage::Kind::Import:
-      return openRows(arena_.map(0), task_.batch) + 1;  // and the survey of flat areas
+      return prepareRows(arena_.map(0), task_.batch) + 1;  // and the survey of flat areas
     case Stage::Kind::Convolve:
-      return openConvolution(*layer, layer->filter.value());
+      return prepareConvolution(*layer, layer->filter.value());
     case Stage::Kind::Repeat:
-      items_ = static_cast<int>(flatAreas_.repeated().size());
-      grain_ = divideUp(kFloatsPerTask, kCell * kCell * call_.shape.columns);
-      return divideUp(items_, grain_);
+      shares_ = {static_cast<int>(flatAreas_.repeated().size()),
+                 divideUp(kFloatsPerTask, kCell * kCell * call_.shape.columns)};
+      return shares_.tasks();
     case Stage::Kind::SumRows:
-      return openRows(arena_.map(layer->inputs[0]), plan_->batchOf(layer->inputs[0].value));
+      return prepareRows(arena_.map(layer->inputs[0]), plan_->batchOf(layer->inputs[0].value));
     case Stage::Kind::Export:
-      return openRows(arena_.map(program_->output), task_.batch);
+      return prepareRows(arena_.map(program_->output), task_.batch);
     default:
-      return openRows(arena_.map(layer->result), plan_->batchOf(layer->result));
+      return prepareRows(arena_.map(layer->result), plan_->batchOf(layer->result));
   }
 }
 
-int Engine::openRows(const FeatureMap& map, int batch) {
+int Engine::prepareRows(const FeatureMap& map, int batch) {
   rows_ = map;
-  items_ = batch * map.height;
-  grain_ = divideUp(kFloatsPerTask, map.width * map.pixelStride());
-  return divideUp(items_, grain_);
+  shares_ = {batch * map.height, divideUp(kFloatsPerTask, map.width * map.pixelStride())};
+  return shares_.tasks();
 }
 
-int Engine::openConvolution(const Layer& layer, const PackedFilter& filter) {
+int Engine::prepareConvolution(const Layer& layer, const PackedFilter& filter) {
   const auto gainOf = [&](const Operand& operand) -> const float* {
     return operand.gain ? arena_.map(*operand.gain).data : program_->ones.data();
   };
@@ -134,25 +138,25 @@ int Engine::openConvolution(const Layer& layer, const PackedFilter& filter) {
 
   const int batch = plan_->batchOf(layer.result);
   flatAreas_.sortCells(epilogue, batch, plan_->fields[layer.result]);
-  items_ = static_cast<int>(flatAreas_.computed().size());
-  grain_ = filter.kernel->cellsPerCall(filter.shape);
+  const auto cells = static_cast<int>(flatAreas_.computed().size());
+  shares_ = {cells, filter.kernel->cellsPerCall(filter.shape)};
 
-  const double issued = static_cast<double>(filter.kernel->multiplyAddsPerCell(filter.shape)) * items_;
+  const double issued = static_cast<double>(filter.kernel->multiplyAddsPerCell(filter.shape)) * cells;
   const double direct = static_cast<double>(sizeOf(epilogue.output, batch)) * input.channels *
                         filter.shape.kernel * filter.shape.kernel;
   records_[stage_] = {filter.shape, filter.kernel, 0, issued, direct};
   multiplyAdds_ += issued;
-  return divideUp(items_, grain_);
+  return shares_.tasks();
 }
 
-void Engine::work(const Stage& stage, int task, int thread) {
+void Engine::work(int task, int thread) {
+  const Stage& stage = plan_->stages[stage_];
   // The survey is the longest task of its stage, so it goes first.
   if (stage.kind == Stage::Kind::Import && task-- == 0) {
     if (skipsFlatAreas_) flatAreas_.survey(task_.input);
     return;
   }
-  const int first = task * grain_;
-  const int count = std::min(grain_, items_ - first);
+  const auto [first, count] = shares_.of(task);
   if (stage.kind == Stage::Kind::Convolve) {
     float* const scratch = scratch_.data() + thread * plan_->scratchFloats;
     records_[stage_].kernel->run(call_, flatAreas_.computed().subspan(first, count), scratch);

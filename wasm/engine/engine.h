@@ -10,6 +10,7 @@
 #include "engine/flat_areas.h"
 #include "engine/network.h"
 #include "engine/pool.h"
+#include "engine/shares.h"
 #include "kernels/pointwise.h"
 
 namespace kakudai {
@@ -41,9 +42,14 @@ struct Statistics {
 class Engine {
  public:
   explicit Engine(Pool& pool) : pool_(pool) {}
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine() { stop(); }
 
-  // Abandons any unfinished tile. The network and the task's spans must last while `advance` is called.
+  // Stops any unfinished tile. The other threads work on between slices, so the network and the task's spans
+  // must last until the tile is complete or stopped.
   void start(const Network& network, const Task& task);
+  void stop();
   // Works for about that long, without allocating. True when the output is complete.
   bool advance(double milliseconds);
   [[nodiscard]] double progress() const { return progress_; }
@@ -63,15 +69,17 @@ class Engine {
   };
 
   void reserveArena(const Network& network, std::size_t floats);
+  void openStage();
   // Readies a stage and returns the number of its tasks.
-  int open(const Stage& stage);
-  int openConvolution(const Layer& layer, const PackedFilter& filter);
-  int openRows(const FeatureMap& map, int batch);
-  void work(const Stage& stage, int task, int thread);
+  int prepare(const Stage& stage);
+  int prepareConvolution(const Layer& layer, const PackedFilter& filter);
+  int prepareRows(const FeatureMap& map, int batch);
+  void work(int task, int thread);
   void workOnRow(const Stage& stage, RowIndex row);
   void average(const Layer& layer);
 
   Pool& pool_;
+  Pool::Task work_ = [this](int task, int thread) { work(task, thread); };
   bool skipsFlatAreas_ = true;
   Buffer memory_;
   Buffer scratch_;
@@ -87,12 +95,10 @@ class Engine {
   std::vector<StageRecord> records_;
   double progress_ = 0;
 
-  // The stage in hand: its items, be they rows or cells, are dealt out `grain_` at a time.
+  // The stage in hand.
   std::size_t stage_ = 0;
-  int nextTask_ = 0;
-  int tasks_ = 0;
-  int items_ = 0;
-  int grain_ = 1;
+  Clock::time_point openedAt_;
+  Shares shares_;
   FeatureMap rows_;
   ConvolutionCall call_;
 };

@@ -8,12 +8,11 @@ namespace {
 
 constexpr int kLargestSquare = 255;
 
+// Reaches move on with the pixel, and only those at an axis's ends read padding, so the outer two tell all.
 Reach reachOf(const std::vector<Reach>& axis, int first, int count) {
-  Reach reach = axis[first];
-  for (int index = first + 1; index < first + count; ++index) {
-    reach = {std::min(reach.first, axis[index].first), std::max(reach.last, axis[index].last)};
-  }
-  return reach;
+  const Reach start = axis[first];
+  const Reach end = axis[first + count - 1];
+  return {std::min(start.first, end.first), std::max(start.last, end.last)};
 }
 
 }  // namespace

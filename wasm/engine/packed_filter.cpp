@@ -1,5 +1,7 @@
 #include "engine/packed_filter.h"
 
+#include <algorithm>
+
 #include "graph/fusion.h"
 #include "kernels/gemm.h"
 
@@ -51,7 +53,9 @@ template <typename Kind>
 PackedFilter pack(const Kind& filter, bool direct, Workers& workers) {
   PackedFilter packed;
   const std::vector<float> arranged = lower(filter, packed);
-  packed.kernel = direct || packed.shape.kernel > 3 ? &kDirect : &kWinograd;
+  const bool large =
+      packed.shape.kernel > 3 || std::max(packed.shape.inputs, packed.shape.columns) > kMostWinogradChannels;
+  packed.kernel = direct || large ? &kDirect : &kWinograd;
   packed.weights.reserve(packed.kernel->packedSize(packed.shape));
   workers.forEach(divideUp(packed.shape.columns, kBlockColumns), [&](int block) {
     packed.kernel->pack(packed.shape, arranged.data(), block * kBlockColumns, packed.weights.data());

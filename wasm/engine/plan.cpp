@@ -70,8 +70,8 @@ std::vector<Lifetime> findLifetimes(const Program& program, const Plan& plan) {
   for (int time = 0; time < std::ssize(plan.stages); ++time) {
     const auto use = [&](ValueId value) {
       Lifetime& lifetime = lifetimes[value];
-      const std::int64_t lines = (floatsOf(plan, value) + Buffer::kLineFloats - 1) / Buffer::kLineFloats;
-      if (lifetime.size == 0) lifetime = {lines * Buffer::kLineFloats, time};
+      const std::int64_t lines = (floatsOf(plan, value) + kLineFloats - 1) / kLineFloats;
+      if (lifetime.size == 0) lifetime = {lines * kLineFloats, time};
       lifetime.last = time;
     };
     const Stage& stage = plan.stages[time];

@@ -26,47 +26,67 @@ void Pool::stop() {
 }
 
 void Pool::forEach(int count, const std::function<void(int)>& task) {
-  run(0, count, Clock::time_point::max(), [&](int index, int /*thread*/) { task(index); });
+  const Task call = [&](int index, int /*thread*/) { task(index); };
+  open(count, call);
+  help(Clock::time_point::max());
 }
 
-int Pool::runBatch(const Batch& batch, int first, Clock::time_point deadline) {
-  if (first >= batch.end) return batch.end;
-  if (tracing_ && (first == 0 || trace_.empty() || std::ssize(trace_.back()) != batch.end)) {
-    trace_.emplace_back(batch.end);
+void Pool::open(int count, const Task& task) {
+  help(Clock::time_point::max());
+  if (count == 0) return;
+  if (tracing_) {
+    trace_.emplace_back(count);
+    callerSince_ = Clock::now();
   }
   {
     const std::scoped_lock lock(mutex_);
-    batch_ = batch;
-    next_ = first;
+    task_ = &task;
+    count_ = count;
+    next_ = 0;
     open_ = true;
     ++generation_;
   }
-  if (batch.end - first > 1) opened_.notify_all();
+  if (count > 1) opened_.notify_all();
+}
 
-  while (runNext(0) && Clock::now() < deadline) {
+bool Pool::help(Clock::time_point deadline) {
+  if (!open_) return true;
+  while (runNext(0, callerSince_)) {
+    if (next_ < count_ && Clock::now() >= deadline) return false;
   }
-  const int reached = std::min(next_.exchange(batch.end), batch.end);
+  if (const std::exception_ptr failure = close()) std::rethrow_exception(failure);
+  return true;
+}
 
-  // Closing turns away helpers that wake late, so nobody waits for a thread that has no task.
+void Pool::abandon() {
+  next_ = count_;
+  close();
+}
+
+double Pool::progress() const { return open_ ? std::min(static_cast<double>(next_) / count_, 1.0) : 1; }
+
+// Closing turns away helpers that wake late, so nobody waits for a thread that has no task.
+std::exception_ptr Pool::close() {
   std::unique_lock lock(mutex_);
   open_ = false;
   drained_.wait(lock, [this] { return busy_ == 0; });
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-  return reached;
+  return std::exchange(failure_, nullptr);
 }
 
-bool Pool::runNext(int thread) {
+bool Pool::runNext(int thread, Clock::time_point& since) {
   const int index = next_.fetch_add(1);
-  if (index >= batch_.end) return false;
-  const auto start = tracing_ ? Clock::now() : Clock::time_point();
+  if (index >= count_) return false;
   try {
-    batch_.call(batch_.context, index, thread);
+    (*task_)(index, thread);
   } catch (...) {
     const std::scoped_lock lock(mutex_);
     if (!failure_) failure_ = std::current_exception();
-    next_ = batch_.end;
+    next_ = count_;
   }
-  if (tracing_) trace_.back()[index] = std::chrono::duration<float, std::milli>(Clock::now() - start).count();
+  if (tracing_) {
+    const auto start = std::exchange(since, Clock::now());
+    trace_.back()[index] = std::chrono::duration<float, std::milli>(since - start).count();
+  }
   return true;
 }
 
@@ -79,7 +99,7 @@ void Pool::serve(int thread) {
     seen = generation_;
     ++busy_;
     lock.unlock();
-    while (runNext(thread)) {
+    for (auto since = Clock::now(); runNext(thread, since);) {
     }
     lock.lock();
     if (--busy_ == 0) drained_.notify_one();
@@ -87,11 +107,13 @@ void Pool::serve(int thread) {
 }
 
 void Pool::startTrace() {
+  help(Clock::time_point::max());
   trace_.clear();
   tracing_ = true;
 }
 
 std::vector<TracedBatch> Pool::takeTrace() {
+  help(Clock::time_point::max());
   tracing_ = false;
   return std::exchange(trace_, {});
 }

@@ -15,7 +15,8 @@ namespace kakudai {
 
 using Clock = std::chrono::steady_clock;
 
-// The durations of tasks that may run side by side, in milliseconds.
+// The durations of tasks that may run side by side, in milliseconds. Each includes its thread's pause before
+// it.
 using TracedBatch = std::vector<float>;
 
 // The threads that every network and stage share. They sleep between batches and never spin.
@@ -29,36 +30,33 @@ class Pool : public Workers {
 
   void forEach(int count, const std::function<void(int)>& task) override;
 
-  // Calls task(index, thread) from `first` up to `end`, but starts few after the deadline.
-  // Returns the first index that did not run, which is past `first` unless the range is empty.
-  template <typename Task>
-  int run(int first, int end, Clock::time_point deadline, const Task& task) {
-    const auto call = [](const void* context, int index, int thread) {
-      (*static_cast<const Task*>(context))(index, thread);
-    };
-    return runBatch({call, &task, end}, first, deadline);
-  }
+  using Task = std::function<void(int index, int thread)>;
+  // Finishes any open batch, and sets the other threads to work on this one. They go on while the caller is
+  // away, so `task` must last until `help` returns true or the batch is abandoned.
+  void open(int count, const Task& task);
+  // Takes a task, and more until the deadline. True when all are done.
+  bool help(Clock::time_point deadline);
+  // Drops the tasks that have not started, and waits for the others.
+  void abandon();
+  // The share of the batch's tasks that have started.
+  [[nodiscard]] double progress() const;
 
   // Records every task until the trace is taken, so that the schedule can be replayed for more cores.
   void startTrace();
   std::vector<TracedBatch> takeTrace();
 
  private:
-  struct Batch {
-    void (*call)(const void* context, int index, int thread) = nullptr;
-    const void* context = nullptr;
-    int end = 0;
-  };
-
-  int runBatch(const Batch& batch, int first, Clock::time_point deadline);
-  bool runNext(int thread);
+  // `since` is when this thread's share of the task began, for the trace.
+  bool runNext(int thread, Clock::time_point& since);
+  std::exception_ptr close();
   void serve(int thread);
   void stop();
 
   std::mutex mutex_;
   std::condition_variable opened_;
   std::condition_variable drained_;
-  Batch batch_;
+  const Task* task_ = nullptr;
+  int count_ = 0;
   std::atomic<int> next_ = 0;
   std::uint64_t generation_ = 0;
   bool open_ = false;
@@ -66,6 +64,7 @@ class Pool : public Workers {
   int busy_ = 0;
   std::exception_ptr failure_;
   bool tracing_ = false;
+  Clock::time_point callerSince_;
   std::vector<TracedBatch> trace_;
   std::vector<std::thread> helpers_;
 };

@@ -136,7 +136,7 @@ Graph GraphBuilder::finish(ValueId output) && {
     graph.nodes.push_back(std::move(graph_.nodes[id]));
     for (ValueId& input : graph.nodes.back().inputs) input = renamed[input];
   }
-  measure(graph);
+  measure(graph);  // refuses what is no upscaler
   return graph;
 }
 

@@ -12,6 +12,7 @@
 #include "graph/model_error.h"
 #include "graph/overloaded.h"
 #include "graph/shapes.h"
+#include "rounding.h"
 
 namespace kakudai {
 namespace {
@@ -22,9 +23,6 @@ constexpr int blendedMargin = 16;
 constexpr int blendedOverlap = 16;
 // Of the largest automatic tile. Unpadded maps shrink, so memory is not quite in proportion to area.
 constexpr int typicalSide = 316;
-
-int divideUp(int value, int divisor) { return (value + divisor - 1) / divisor; }
-int roundUp(int value, int multiple) { return divideUp(value, multiple) * multiple; }
 
 // A map has `pixels` pixels for every `inputs` pixels of the input.
 struct Density {

@@ -10,6 +10,7 @@
 #include "image/formats/png.h"
 #include "image/pack.h"
 #include "image/png_filter.h"
+#include "rounding.h"
 
 namespace kakudai {
 namespace {
@@ -71,7 +72,7 @@ ByteBuffer PngWriter::take() { return std::exchange(output_, {}); }
 
 void PngWriter::filter(const Rows& rows) {
   const int pixelBytes = layout_.pixelBytes();
-  workers_.forEach((rows.count + kRowsPerTask - 1) / kRowsPerTask, [&](int task) {
+  workers_.forEach(divideUp(rows.count, kRowsPerTask), [&](int task) {
     const int first = task * kRowsPerTask;
     ByteBuffer above(pixelBytes + layout_.rowBytes());
     ByteBuffer row(above.size());

@@ -50,40 +50,6 @@ struct Epilogue {
   [[nodiscard]] int extent(int outputLength) const { return divideUp(outputLength + shift, spread); }
 };
 
-// The epilogue for one vector of channels.
-template <Residual kOrder>
-struct Finisher {
-  Float4 bias;
-  Float4 leak;
-  Float4 gain{};
-
-  Finisher(const Epilogue& epilogue, int channel)
-      : bias(load(epilogue.bias + channel)), leak(load(epilogue.leak + channel)) {
-    if constexpr (kOrder != Residual::None) gain = load(epilogue.residualGain + channel);
-  }
-
-  Float4 operator()(Float4 sum, const float* residual, std::ptrdiff_t offset) const {
-    sum += bias;
-    if constexpr (kOrder == Residual::BeforeActivation) sum = multiplyAdd(load(residual + offset), gain, sum);
-    sum = multiplyAdd(minimum(sum, Float4{}), leak, sum);
-    if constexpr (kOrder == Residual::AfterActivation) sum = multiplyAdd(load(residual + offset), gain, sum);
-    return sum;
-  }
-};
-
-// Calls a function template with the residual's order as its argument, to keep that test out of loops.
-template <typename Function>
-void withOrder(Residual order, const Function& function) {
-  switch (order) {
-    case Residual::None:
-      return function.template operator()<Residual::None>();
-    case Residual::BeforeActivation:
-      return function.template operator()<Residual::BeforeActivation>();
-    case Residual::AfterActivation:
-      return function.template operator()<Residual::AfterActivation>();
-  }
-}
-
 struct ConvolutionCall {
   FilterShape shape;
   const float* weights = nullptr;  // packed for the kernel that is called
@@ -105,7 +71,8 @@ struct ConvolutionKernel {
   void (*run)(const ConvolutionCall& call, std::span<const Cell> cells, float* scratch);
 };
 
-// For a stride of 1 and a kernel of at most 3×3.
+// For a stride of 1, a kernel of at most 3×3, and at most so many inputs and columns.
+constexpr int kMostWinogradChannels = 512;
 extern const ConvolutionKernel kWinograd;
 extern const ConvolutionKernel kDirect;
 

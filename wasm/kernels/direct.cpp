@@ -2,12 +2,14 @@
 #include <algorithm>
 
 #include "kernels/convolution.h"
+#include "kernels/finish.h"
 #include "kernels/gemm.h"
 
 namespace kakudai {
 namespace {
 
-constexpr int kCellPixels = kCell * kCell;
+// Two rows of a cell make one group of the matrix, which stays in L1.
+constexpr int kPassRows = kGroupRows / kCell;
 
 int depthOf(const FilterShape& shape) { return shape.kernel * shape.kernel * shape.inputs; }
 
@@ -27,76 +29,93 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
 int cellsPerCall(const FilterShape& /*shape*/) { return 8; }
 
 std::size_t scratchSize(const FilterShape& shape) {
-  return matrixSize(kCellPixels, depthOf(shape)) + matrixSize(kCellPixels, shape.columns);
+  return matrixSize(kGroupRows, depthOf(shape)) + matrixSize(kGroupRows, shape.columns);
 }
 
 std::int64_t multiplyAddsPerCell(const FilterShape& shape) {
-  return kCellPixels * static_cast<std::int64_t>(packedSize(shape));
+  return kCell * kCell * static_cast<std::int64_t>(packedSize(shape));
 }
 
-void gather(const ConvolutionCall& call, const Cell& pixel, float* row) {
+// One tap of a cell's row, which starts at this input pixel, into the matrix's columns from `level` on.
+template <bool kInside>
+void gatherTap(const ConvolutionCall& call, const Cell& start, int level, float* matrixRow) {
+  const FeatureMap input = call.input;  // local copies are known not to change under the stores
+  const float* const gains = call.inputGain;
+  const int stride = call.shape.stride;
+  const int channels = input.pixelStride();
+  const float* const first = kInside ? input.at(start.image, start.y, start.x) : nullptr;
+  for (int channel = 0; channel < channels; channel += kLanes) {
+    const Float4 gain = load(gains + channel);
+    float* const to = matrixRow + columnOffset(level + channel);
+    for (int x = 0; x < kCell; ++x) {
+      Float4 value{};
+      if constexpr (kInside) {
+        value = load(first + channel + x * stride * channels);
+      } else if (input.contains(start.y, start.x + x * stride)) {
+        value = load(input.at(start.image, start.y, start.x + x * stride) + channel);
+      }
+      store(to + x * kChunk, value * gain);
+    }
+  }
+}
+
+[[gnu::noinline]] void gather(const ConvolutionCall& call, const Cell& cell, int row, float* matrixRow) {
   const FilterShape shape = call.shape;
-  const float* const gain = call.inputGain;
-  const int top = pixel.y * shape.stride - shape.pad;
-  const int left = pixel.x * shape.stride - shape.pad;
-  int level = 0;
-  for (int y = top; y < top + shape.kernel; ++y) {
+  const int top = (cell.y + row) * shape.stride - shape.pad;
+  const int left = cell.x * shape.stride - shape.pad;
+  const int width = (kCell - 1) * shape.stride + shape.kernel;
+  for (int y = top, level = 0; y < top + shape.kernel; ++y) {
+    const bool inside = call.input.contains(y, left) && left + width <= call.input.width;
+    if (inside) prefetch(call.input.at(cell.image, y, left), width * shape.inputs);
     for (int x = left; x < left + shape.kernel; ++x, level += shape.inputs) {
-      if (call.input.contains(y, x)) {
-        const float* const from = call.input.at(pixel.image, y, x);
-        for (int channel = 0; channel < shape.inputs; channel += kLanes) {
-          store(row + columnOffset(level + channel), load(from + channel) * load(gain + channel));
-        }
+      if (inside) {
+        gatherTap<true>(call, {cell.image, y, x}, level, matrixRow);
       } else {
-        for (int channel = 0; channel < shape.inputs; channel += kLanes) {
-          store(row + columnOffset(level + channel), Float4{});
-        }
+        gatherTap<false>(call, {cell.image, y, x}, level, matrixRow);
       }
     }
+  }
+}
+
+// The pixels of a map that one row of a cell is spread over.
+void prefetchSpread(const Epilogue& epilogue, const FeatureMap& map, const Cell& cell, int row) {
+  const int left = std::max(epilogue.place(cell.x, 0), 0);
+  const int right = std::min(epilogue.place(cell.x + kCell, 0), map.width);
+  for (int dy = 0; dy < epilogue.spread; ++dy) {
+    const int y = epilogue.place(cell.y + row, dy);
+    if (map.contains(y, left)) prefetch(map.at(cell.image, y, left), (right - left) * map.pixelStride());
   }
 }
 
 template <Residual kOrder>
-void scatter(const Epilogue& shared, const Cell& pixel, const float* row) {
-  const Epilogue epilogue = shared;  // a local copy is known not to change under the stores
-  const int channels = epilogue.output.pixelStride();
-  int column = 0;
-  for (int dy = 0; dy < epilogue.spread; ++dy) {
-    for (int dx = 0; dx < epilogue.spread; ++dx, column += channels) {
-      const int y = epilogue.place(pixel.y, dy);
-      const int x = epilogue.place(pixel.x, dx);
-      if (!epilogue.output.contains(y, x)) continue;
-      float* const to = epilogue.output.at(pixel.image, y, x);
-      const float* const residual =
-          kOrder == Residual::None ? nullptr : epilogue.residual.at(pixel.image, y, x);
-      for (int channel = 0; channel < channels; channel += kLanes) {
-        const Finisher<kOrder> finish(epilogue, channel);
-        store(to + channel, finish(load(row + columnOffset(column + channel)), residual, channel));
-      }
-    }
-  }
-}
-
-void runCell(const ConvolutionCall& call, const Cell& cell, float* scratch) {
-  const Epilogue& epilogue = call.epilogue;
-  const int height = std::min(kCell, epilogue.extent(epilogue.output.height) - cell.y);
-  const int width = std::min(kCell, epilogue.extent(epilogue.output.width) - cell.x);
-  const ProductShape shape{height * width, depthOf(call.shape), call.shape.columns};
-  float* const pixels = scratch;
-  float* const products = scratch + matrixSize(kCellPixels, shape.depth);
-  const auto pixelOf = [&](int row) { return Cell{cell.image, cell.y + row / width, cell.x + row % width}; };
-
-  for (int row = 0; row < shape.rows; ++row) gather(call, pixelOf(row), pixels + rowOffset(row, shape.depth));
-  multiply(shape, pixels, call.weights, products);
-  withOrder(epilogue.order, [&]<Residual kOrder>() {
-    for (int row = 0; row < shape.rows; ++row) {
-      scatter<kOrder>(epilogue, pixelOf(row), products + rowOffset(row, shape.columns));
-    }
+void scatter(const Epilogue& epilogue, const Cell& cell, int row, const float* matrixRow) {
+  if (kOrder != Residual::None) prefetchSpread(epilogue, epilogue.residual, cell, row);
+  prefetchSpread(epilogue, epilogue.output, cell, row);
+  const Finisher<kOrder> finish(epilogue);
+  finish(cell, row, [&](int column, Float4 bias, const auto& put) {
+    const float* const from = matrixRow + columnOffset(column);
+    for (int x = 0; x < kCell; ++x) put(x, load(from + x * kChunk) + bias);
   });
 }
 
 void run(const ConvolutionCall& call, std::span<const Cell> cells, float* scratch) {
-  for (const Cell& cell : cells) runCell(call, cell, scratch);
+  const Epilogue& epilogue = call.epilogue;
+  const ProductShape shape{kGroupRows, depthOf(call.shape), call.shape.columns};
+  float* const pixels = scratch;
+  float* const products = scratch + matrixSize(shape.rows, shape.depth);
+  const int height = epilogue.extent(epilogue.output.height);
+  for (int top = 0; top < kCell; top += kPassRows) {
+    for (const Cell& cell : cells) {
+      if (cell.y + top >= height) continue;
+      for (int row = 0; row < kPassRows; ++row) gather(call, cell, top + row, pixels + row * kCell * kChunk);
+      multiply(shape, pixels, call.weights, products);
+      for (int row = 0; row < kPassRows; ++row) {
+        withOrder(epilogue.order, [&]<Residual kOrder>() {
+          scatter<kOrder>(epilogue, cell, top + row, products + row * kCell * kChunk);
+        });
+      }
+    }
+  }
 }
 
 }  // namespace

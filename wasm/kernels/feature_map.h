@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "kernels/simd.h"
+#include "rounding.h"
 
 namespace kakudai {
 

@@ -1,47 +1,80 @@
 #include "kernels/gemm.h"
 
-#include <algorithm>
-
 namespace kakudai {
 namespace {
 
-void multiplyBlock(int depth, const float* pixels, const float* weights, float* products) {
-  Float4 left[kBlockRows] = {};
-  Float4 right[kBlockRows] = {};
-  do {
-    const float* const end = pixels + std::min(depth, kChunk);
-// Unrolled, V8 hoists the loads and spills the sums.
-#pragma clang loop unroll(disable)
-    do {
-      const Float4 leftWeights = load(weights);
-      const Float4 rightWeights = load(weights + kLanes);
-      for (int row = 0; row < kBlockRows; ++row) {
-        const Float4 pixel = splat(pixels[row * kChunk]);
-        left[row] = multiplyAdd(pixel, leftWeights, left[row]);
-        right[row] = multiplyAdd(pixel, rightWeights, right[row]);
-      }
-      weights += kBlockColumns;
-    } while (++pixels != end);
-    pixels += (kBlockRows - 1) * kChunk;
-    depth -= kChunk;
-  } while (depth > 0);
-  for (int row = 0; row < kBlockRows; ++row) {
-    store(products + row * kChunk, left[row]);
-    store(products + row * kChunk + kLanes, right[row]);
-  }
+// Makes the compiler forget what it knows of a value. It costs no instruction.
+template <typename Value>
+void conceal(Value& value) {
+  asm("" : "+r"(value));
 }
+
+// Keeps later loads after these sums. Browsers follow the order that they are given, and with two rows'
+// pixels loaded at once the sums spill, which costs Firefox 40%.
+void settle([[maybe_unused]] Float4& left, [[maybe_unused]] Float4& right) {
+#ifdef __wasm__
+  asm volatile("" : "+r"(left), "+r"(right) : : "memory");
+#endif
+}
+
+// One block's sums, which stay in registers.
+class Block {
+ public:
+  // Unrolled, which saves V8 a third of its instructions: it works out the rows' addresses once for a chunk.
+  [[gnu::always_inline]] void multiply(int depth, const float* pixels, const float* weights) {
+    for (;; depth -= kChunk, pixels += (kGroupRows - 1) * kChunk, weights += kChunk * kBlockColumns) {
+#pragma clang loop unroll(full)
+      for (unsigned level = 0; level < kChunk; ++level) {
+        addProducts(pixels, weights + level * kBlockColumns);
+        conceal(++pixels);
+        // An exit after every level keeps wasm-opt from mixing the levels. Those at a depth of 0 are never
+        // taken, and browsers remove them.
+        conceal(depth);
+        const int done = static_cast<int>(level) + 1;
+        if (depth == (done % kLanes == 0 ? done : 0)) return;
+      }
+    }
+  }
+
+  void storeTo(float* products) const {
+    for (int row = 0; row < kBlockRows; ++row) {
+      store(products + row * kChunk, left_[row]);
+      store(products + row * kChunk + kLanes, right_[row]);
+    }
+  }
+
+ private:
+  [[gnu::always_inline]] void addProducts(const float* pixels, const float* weights) {
+    const Float4 leftWeights = load(weights);
+    const Float4 rightWeights = load(weights + kLanes);
+    for (int row = 0; row < kBlockRows; ++row) {
+      const Float4 pixel = splat(pixels[row * kChunk]);
+      left_[row] = multiplyAdd(pixel, leftWeights, left_[row]);
+      right_[row] = multiplyAdd(pixel, rightWeights, right_[row]);
+      settle(left_[row], right_[row]);
+    }
+  }
+
+  Float4 left_[kBlockRows] = {};
+  Float4 right_[kBlockRows] = {};
+};
 
 }  // namespace
 
 void multiply(const ProductShape& shape, const float* pixels, const float* weights, float* products) {
   const auto [rows, depth, columns] = shape;
-  const std::ptrdiff_t pixelsStep = matrixSize(kBlockRows, depth);
-  const std::ptrdiff_t productsStep = matrixSize(kBlockRows, columns);
+  const std::ptrdiff_t pixelsGroup = matrixSize(kGroupRows, depth);
+  const std::ptrdiff_t productsGroup = matrixSize(kGroupRows, columns);
   for (int column = 0; column < columns; column += kBlockColumns, weights += depth * kBlockColumns) {
     const float* from = pixels;
     float* to = products + columnOffset(column);
-    for (int row = 0; row < rows; row += kBlockRows, from += pixelsStep, to += productsStep) {
-      multiplyBlock(depth, from, weights, to);
+    for (int left = rows; left > 0; left -= kGroupRows, from += pixelsGroup, to += productsGroup) {
+#pragma clang loop unroll(disable)
+      for (int offset = 0; offset < kGroupRows * kChunk; offset += kBlockRows * kChunk) {
+        Block block;
+        block.multiply(depth, from + offset, weights);
+        block.storeTo(to + offset);
+      }
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "kernels/simd.h"
+#include "rounding.h"
 
 // The one matrix product under every convolution: rows of pixels times packed weights.
 namespace kakudai {
@@ -16,21 +17,24 @@ constexpr int kBlockRows = 4;
 #endif
 constexpr int kBlockColumns = 8;
 
-// A matrix of pixels is stored as [row / kBlockRows][column / kChunk][kBlockRows][kChunk]. The inner
-// loop then reaches all its rows from one pointer, and a row is still written in whole cache lines.
-constexpr int kChunk = 16;
+// A matrix of pixels is stored as [row / kGroupRows][column / kChunk][kGroupRows][kChunk]. A loop then
+// reaches a block's rows, or a cell's, from one pointer, and a row is still written in whole cache lines.
+constexpr int kGroupRows = 12;
+constexpr int kChunk = kLineFloats;
 
 constexpr std::ptrdiff_t columnOffset(int column) {
   const auto index = static_cast<unsigned>(column);
-  return index / kChunk * (kBlockRows * kChunk) + index % kChunk;
-}
-
-constexpr std::ptrdiff_t rowOffset(int row, int columns) {
-  return row / kBlockRows * kBlockRows * roundUp(columns, kChunk) + row % kBlockRows * kChunk;
+  return index / kChunk * (kGroupRows * kChunk) + index % kChunk;
 }
 
 constexpr std::ptrdiff_t matrixSize(int rows, int columns) {
-  return roundUp(rows, kBlockRows) * roundUp(columns, kChunk);
+  return roundUp(rows, kGroupRows) * roundUp(columns, kChunk);
+}
+
+// `groupSize` is the size of a matrix of one group.
+constexpr std::ptrdiff_t rowOffset(int row, std::ptrdiff_t groupSize) {
+  const auto index = static_cast<unsigned>(row);
+  return index / kGroupRows * groupSize + index % kGroupRows * kChunk;
 }
 
 // Weights are stored as [column / kBlockColumns][depth][kBlockColumns].
@@ -48,7 +52,7 @@ struct ProductShape {
   int columns = 0;
 };
 
-// products = pixels × weights, in whole blocks. A row's result does not depend on the other rows.
+// products = pixels × weights, in whole groups and blocks. A row's result does not depend on the other rows.
 void multiply(const ProductShape& shape, const float* pixels, const float* weights, float* products);
 
 }  // namespace kakudai

@@ -11,6 +11,7 @@ namespace kakudai {
 // The compilers' own vector type, so that the kernels also build natively for the sanitizers.
 using Float4 = float __attribute__((vector_size(16)));
 constexpr int kLanes = 4;
+constexpr int kLineFloats = 16;
 
 inline Float4 load(const float* from) {
   Float4 value;
@@ -50,7 +51,9 @@ inline Float4 hoisted(float value) {
   return splat(hidden);
 }
 
-constexpr int divideUp(int value, int divisor) { return (value + divisor - 1) / divisor; }
-constexpr int roundUp(int value, int multiple) { return divideUp(value, multiple) * multiple; }
+// WebAssembly has no prefetch. Reading each cache line once gets all the misses under way together.
+inline void prefetch(const volatile float* from, int count) {
+  for (int index = 0; index < count; index += kLineFloats) static_cast<void>(from[index]);
+}
 
 }  // namespace kakudai

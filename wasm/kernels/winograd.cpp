@@ -1,10 +1,10 @@
-// A call transforms the rows of its cells' 8×8 windows. Then, for one column of the windows at a time, it
-// transforms that, multiplies at its eight positions and transforms back; at last it restores the rows.
-// Working by columns halves the scratch memory and reads it in order: a tenth faster than 64 positions at
-// once.
+// A call transforms the rows of its cells' 8×8 windows into one matrix for each of the 64 positions. Then,
+// for one column of positions at a time, it transforms that, multiplies and transforms back, all in place. At
+// last it restores the rows.
 #include <algorithm>
 
 #include "kernels/convolution.h"
+#include "kernels/finish.h"
 #include "kernels/gemm.h"
 #include "kernels/winograd_transforms.h"
 
@@ -13,33 +13,24 @@ namespace {
 
 constexpr int kPositions = kWindow * kWindow;
 
-// Each weight serves this many cells for one trip from L3. 12 to 48 measure alike on one thread, so wide
-// layers take the least: their calls are long, and the other threads wait for the last of a layer.
-int cellsPerCall(const FilterShape& shape) { return shape.inputs * shape.columns > 64 * 64 ? 12 : 24; }
+// The matrices lie a constant distance apart, which saves the transforms a third of their instructions. One
+// more cache line in each slot keeps them out of each other's cache sets.
+constexpr std::ptrdiff_t kSlot = matrixSize(kGroupRows, kMostWinogradChannels) + kLineFloats;
+constexpr std::ptrdiff_t kStrip = kWindow * kSlot;
 
-// The floats between the eight parts of each scratch buffer. One more cache line in each keeps the parts
-// out of each other's cache sets.
-struct Strides {
-  // A strip is one column of all windows, as [cell][row][channel]. Its outputs replace its inputs.
-  std::ptrdiff_t strip;
-  // The matrices of one strip's positions.
-  std::ptrdiff_t pixels;
-  std::ptrdiff_t products;
-
-  Strides(const FilterShape& shape, int cells)
-      : strip(roundUp(cells * std::max(kWindow * shape.inputs, kCell * shape.columns), kChunk) + kChunk),
-        pixels(matrixSize(cells, shape.inputs) + kChunk),
-        products(matrixSize(cells, shape.columns) + kChunk) {}
-};
+// Each weight serves this many cells for one trip from L3. Half as many are 3 to 5% slower, and more gain
+// nothing.
+int cellsPerCall(const FilterShape& shape) {
+  const int channels = std::max(shape.inputs, shape.columns);
+  return kGroupRows * (channels <= 64 ? 4 : channels <= kMostWinogradChannels / 2 ? 2 : 1);
+}
 
 std::size_t packedSize(const FilterShape& shape) {
   return kPositions * weightsSize(shape.inputs, shape.columns);
 }
 
-std::size_t scratchSize(const FilterShape& shape) {
-  const Strides strides(shape, cellsPerCall(shape));
-  return kWindow * (strides.strip + strides.pixels + strides.products);
-}
+// A position's products take the slot of the position before it, which is still in the cache.
+std::size_t scratchSize(const FilterShape& /*shape*/) { return (kPositions + 1) * kSlot; }
 
 std::int64_t multiplyAddsPerCell(const FilterShape& shape) {
   return static_cast<std::int64_t>(packedSize(shape));
@@ -71,11 +62,6 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
   }
 }
 
-// WebAssembly has no prefetch. Reading each cache line once gets all the misses under way together.
-void prefetch(const volatile float* from, int count) {
-  for (int index = 0; index < count; index += kChunk) static_cast<void>(from[index]);
-}
-
 // A window's row that sticks out of the input, with zeros there.
 [[gnu::noinline]] void copyRow(const FeatureMap& input, const Cell& start, float* to) {
   const int channels = input.pixelStride();
@@ -88,126 +74,80 @@ void prefetch(const volatile float* from, int count) {
 }
 
 // Row by row across all the cells, which reads the input in long runs.
-void transformRows(const ConvolutionCall& call, std::span<const Cell> cells, float* strips,
-                   std::ptrdiff_t stride, float* spare) {
+[[gnu::noinline]] void transformRows(const ConvolutionCall& call, std::span<const Cell> cells, float* pixels,
+                                     float* spare) {
   const InputTransform transform;
   const FeatureMap input = call.input;  // a local copy is known not to change under the stores
   const int pad = call.shape.pad;
   const int channels = input.pixelStride();
-  for (int row = 0; row < kWindow; ++row) {
-    float* to = strips + row * channels;
-    for (const Cell& cell : cells) {
+  const std::ptrdiff_t groupSize = matrixSize(kGroupRows, channels);
+  for (int row = 0; row < kWindow; ++row, pixels += kSlot) {
+    for (int index = 0; index < std::ssize(cells); ++index) {
+      const Cell& cell = cells[index];
       const int y = cell.y - pad + row;
       const int left = cell.x - pad;
-      const float* from = spare;
+      const float* window = spare;
       if (input.contains(y, left) && left + kWindow <= input.width) {
-        from = input.at(cell.image, y, left);
-        prefetch(from, kWindow * channels);
+        window = input.at(cell.image, y, left);
+        prefetch(window, kWindow * channels);
       } else {
         copyRow(input, {cell.image, y, left}, spare);
       }
+      float* const matrixRow = pixels + rowOffset(index, groupSize);
       for (int channel = 0; channel < channels; channel += kLanes) {
-        transform([&](int x) { return load(from + channel + x * channels); },
-                  [&](int x, Float4 value) { store(to + channel + x * stride, value); });
+        const float* const from = window + channel;
+        float* const to = matrixRow + columnOffset(channel);
+        transform([&](int x) { return load(from + x * channels); },
+                  [&](int x, Float4 value) { store(to + x * kStrip, value); });
       }
-      to += kWindow * channels;
     }
   }
 }
 
-void transformStrip(const float* from, int cells, int channels, float* pixels, std::ptrdiff_t stride) {
-  const InputTransform transform;
-  for (int cell = 0; cell < cells; ++cell, from += kWindow * channels) {
-    float* const row = pixels + rowOffset(cell, channels);
-    for (int channel = 0; channel < channels; channel += kLanes) {
-      float* const to = row + columnOffset(channel);
-      transform([&](int y) { return load(from + channel + y * channels); },
-                [&](int y, Float4 value) { store(to + y * stride, value); });
-    }
+// Down a column of positions. Unused places in the matrices are transformed too, and never read.
+template <typename Transform>
+[[gnu::noinline]] void transformStrip(float* strip, int cells, int channels) {
+  const Transform transform;
+  const float* const end = strip + matrixSize(cells, channels);
+  const int step = channels == kLanes ? kChunk : kLanes;
+  for (; strip != end; strip += step) {
+    transform([&](int y) { return load(strip + y * kSlot); },
+              [&](int y, Float4 value) { store(strip + y * kSlot, value); });
   }
 }
 
-void restoreStrip(const float* products, std::ptrdiff_t stride, int cells, int columns, float* to) {
-  const OutputTransform transform;
-  for (int cell = 0; cell < cells; ++cell, to += kCell * columns) {
-    const float* const row = products + rowOffset(cell, columns);
-    for (int column = 0; column < columns; column += kLanes) {
-      const float* const from = row + columnOffset(column);
-      transform([&](int y) { return load(from + y * stride); },
-                [&](int y, Float4 value) { store(to + column + y * columns, value); });
-    }
-  }
-}
-
-template <Residual kOrder, bool kWholeRow>
-void finishRow(const Epilogue& epilogue, const Cell& start, const float* from, std::ptrdiff_t stride,
-               const OutputTransform& transform) {
-  const FeatureMap& output = epilogue.output;
-  const int width = output.width;
-  const int spread = epilogue.spread;
-  const int channels = output.pixelStride();
-  float* const to = output.at(start.image, start.y, 0);
-  const float* const residual =
-      kOrder == Residual::None ? nullptr : epilogue.residual.at(start.image, start.y, 0);
-  const int left = start.x;
-  for (int channel = 0; channel < channels; channel += kLanes) {
-    const Finisher<kOrder> finish(epilogue, channel);
-    transform([&](int x) { return load(from + channel + x * stride); },
-              [&](int x, Float4 sum) {
-                const int place = left + x * spread;
-                if (!kWholeRow && (place < 0 || place >= width)) return;
-                const std::ptrdiff_t offset = place * channels + channel;
-                store(to + offset, finish(sum, residual, offset));
-              });
-  }
-}
-
-// A cell's columns come in the epilogue's groups, so its strip holds whole output rows in order.
 template <Residual kOrder>
-void finishRows(const Epilogue& shared, std::span<const Cell> cells, const float* strips,
-                std::ptrdiff_t stride) {
-  const Epilogue epilogue = shared;  // a local copy is known not to change under the stores
+[[gnu::noinline]] void restoreRows(const ConvolutionCall& call, std::span<const Cell> cells,
+                                   const float* products) {
+  const Finisher<kOrder> finish(call.epilogue);
   const OutputTransform transform;
-  const int spread = epilogue.spread;
-  const int channels = epilogue.output.pixelStride();
-  for (int row = 0; row < kCell * spread; ++row) {
-    const float* from = strips + row * spread * channels;
-    for (const Cell& cell : cells) {
-      const int y = epilogue.place(cell.y, row);
-      for (int dx = 0; dx < spread && y >= 0 && y < epilogue.output.height; ++dx) {
-        const Cell start{cell.image, y, epilogue.place(cell.x, dx)};
-        if (start.x >= 0 && start.x + (kCell - 1) * spread < epilogue.output.width) {
-          finishRow<kOrder, true>(epilogue, start, from + dx * channels, stride, transform);
-        } else {
-          finishRow<kOrder, false>(epilogue, start, from + dx * channels, stride, transform);
-        }
-      }
-      from += kCell * spread * spread * channels;
+  const std::ptrdiff_t groupSize = matrixSize(kGroupRows, call.shape.columns);
+  for (int row = 0; row < kCell; ++row, products += kSlot) {
+    for (int index = 0; index < std::ssize(cells); ++index) {
+      const float* const matrixRow = products + rowOffset(index, groupSize);
+      finish(cells[index], row, [&](int column, Float4 bias, const auto& put) {
+        const float* const from = matrixRow + columnOffset(column);
+        // The point 1 counts once in each of the six sums.
+        transform([&](int x) { return x == 1 ? load(from + kStrip) + bias : load(from + x * kStrip); }, put);
+      });
     }
   }
 }
 
 void run(const ConvolutionCall& call, std::span<const Cell> cells, float* scratch) {
-  const FilterShape shape = call.shape;
-  const int count = static_cast<int>(cells.size());
-  const Strides strides(shape, count);
-  float* const strips = scratch;
-  float* const pixels = strips + kWindow * strides.strip;
-  float* const products = pixels + kWindow * strides.pixels;
-
-  transformRows(call, cells, strips, strides.strip, pixels);
+  const ProductShape shape{static_cast<int>(cells.size()), call.shape.inputs, call.shape.columns};
+  transformRows(call, cells, scratch + kSlot, scratch);
   const float* weights = call.weights;
-  for (int x = 0; x < kWindow; ++x) {
-    float* const strip = strips + x * strides.strip;
-    transformStrip(strip, count, shape.inputs, pixels, strides.pixels);
-    for (int y = 0; y < kWindow; ++y, weights += weightsSize(shape.inputs, shape.columns)) {
-      multiply({count, shape.inputs, shape.columns}, pixels + y * strides.pixels, weights,
-               products + y * strides.products);
+  for (float* products = scratch; products != scratch + kWindow * kStrip; products += kStrip) {
+    float* const pixels = products + kSlot;
+    transformStrip<InputTransform>(pixels, shape.rows, shape.depth);
+#pragma clang loop unroll(disable)
+    for (int y = 0; y < kWindow; ++y, weights += weightsSize(shape.depth, shape.columns)) {
+      multiply(shape, pixels + y * kSlot, weights, products + y * kSlot);
     }
-    restoreStrip(products, strides.products, count, shape.columns, strip);
+    transformStrip<OutputTransform>(products, shape.rows, shape.columns);
   }
-  withOrder(call.epilogue.order,
-            [&]<Residual kOrder>() { finishRows<kOrder>(call.epilogue, cells, strips, strides.strip); });
+  withOrder(call.epilogue.order, [&]<Residual kOrder>() { restoreRows<kOrder>(call, cells, scratch); });
 }
 
 }  // namespace

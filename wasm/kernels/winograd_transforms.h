@@ -22,7 +22,8 @@ inline Line transformFilter(Float4 first, Float4 second, Float4 third) {
           even2 - odd2, evenHalf + oddHalf, evenHalf - oddHalf, third};
 }
 
-// Reads eight values with get(i) and gives eight to put(i, value), each as soon as it is known.
+// Reads eight values with get(i) and gives eight to put(i, value). Both transforms read a place before they
+// write it.
 class InputTransform {
  public:
   template <typename Get, typename Put>

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "rounding.h"
+
 namespace kakudai {
 namespace {
 
@@ -52,7 +54,7 @@ void Band::paste(const Tile& tile, const Placement& across, const Placement& dow
 
   const Span part{columns.start - across.span.start, columns.end - across.span.start};
   const bool blends = across.rampIn > 0 || down.rampIn > 0;
-  workers.forEach((rows.length() + kRowsPerTask - 1) / kRowsPerTask, [&](int task) {
+  workers.forEach(divideUp(rows.length(), kRowsPerTask), [&](int task) {
     std::vector<Pixel> fresh(blends ? part.length() : 0);
     const int first = rows.start + task * kRowsPerTask;
     for (int y = first; y < std::min(first + kRowsPerTask, rows.end); ++y) {

@@ -5,30 +5,16 @@
 #include <vector>
 
 #include "image/pixels.h"
+#include "measures.h"
 
 namespace kakudai {
 
-// How to cut tiles for a network. Lengths are in input pixels.
-struct Geometry {
-  int scale = 2;
-  // Pixels that a tile needs beyond each side of the part that it delivers.
-  int context = 0;
-  // How much of the context the network returns, to be thrown away: 0 if it is unpadded, all if it pads.
-  int margin = 0;
-  // A tile's origin and the sides of its delivered part are multiples of this.
-  int multiple = 1;
-  // Neighbouring tiles share this many pixels and are blended there; 0 for a local network.
-  int overlap = 0;
+// How to cut tiles for a network: its measures, and what its graph does not tell.
+struct Geometry : Measures {
   // The only input size that the network takes, context included; zeros where it takes any.
   Size fixed;
-  // 3, or 1 for a network of brightness alone.
-  int channels = 3;
   // Borders are mirrored and not replicated.
   bool reflects = false;
-  // The number of floats in its frozen gates.
-  int gateChannels = 0;
-  // Working memory for an input pixel, which bounds automatic tiles.
-  int bytesPerPixel = 0;
 };
 
 // One run over the whole picture. Network numbers are the caller's own and come back in requests.

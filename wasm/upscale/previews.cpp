@@ -7,7 +7,7 @@ namespace kakudai {
 namespace {
 
 // A page draws this many in a few milliseconds.
-constexpr int kLargestPreview = 1 << 20;
+constexpr int kLargestPreview = 1'000'000;
 
 }  // namespace
 

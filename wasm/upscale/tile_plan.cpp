@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "rounding.h"
 #include "tile_limits.h"
 
 namespace kakudai {
@@ -14,8 +15,6 @@ constexpr int kSampleSide = 12;
 constexpr std::int64_t kBandPixels = 8 << 20;
 // However little memory allows, smaller tiles would be nearly all context.
 constexpr int kSmallestAutomaticSide = 32;
-
-int divideUp(int value, int divisor) { return (value + divisor - 1) / divisor; }
 
 std::int64_t areaOf(Size size, int context) {
   return std::int64_t{size.width + 2 * context} * (size.height + 2 * context);

@@ -109,6 +109,8 @@ export interface Engine extends Handle {
   startAlone(network: PackedNetwork, tensor: LoneTensor): void;
   /** Works for about this long, and tells whether the output is complete. */
   advance(milliseconds: number): boolean;
+  /** Gives the tile up. Until then, the pool works on it between two calls of `advance` too. */
+  stop(): void;
   progress(): number;
   warmUp(network: PackedNetwork): void;
   skipFlatAreas(skips: boolean): void;

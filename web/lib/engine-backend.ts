@@ -1,3 +1,4 @@
+import { whenAborted } from "./abort.ts";
 import type { Backend, Control, LoadedNetwork, Runner } from "./backend.ts";
 import type { Core, Engine, PackedNetwork } from "./core.ts";
 import { KakudaiError } from "./errors.ts";
@@ -37,6 +38,7 @@ export class EngineBackend implements Backend {
     return {
       geometry: network.geometry,
       run: async (_request, job, report) => {
+        control.signal.throwIfAborted();
         this.engine.start(packed.network, job);
         await this.#finish(control, report);
         packed.warm = true;
@@ -71,9 +73,15 @@ export class EngineBackend implements Backend {
   }
 
   async #finish(control: Control, report?: (fraction: number) => void): Promise<void> {
-    while (!this.engine.advance(SLICE_MILLISECONDS)) {
-      report?.(this.engine.progress());
-      await control.breathe();
+    // The pool works on between slices. It must stop before anything that it reads is freed.
+    const stopListening = whenAborted(control.signal, () => this.engine.stop());
+    try {
+      while (!this.engine.advance(SLICE_MILLISECONDS)) {
+        report?.(this.engine.progress());
+        await control.breathe();
+      }
+    } finally {
+      stopListening();
     }
   }
 

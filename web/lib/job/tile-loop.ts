@@ -4,25 +4,11 @@ import type { Size } from "../types.ts";
 import type { OpenPlan } from "./backends.ts";
 import type { Run } from "./run.ts";
 
-/** A page draws this many pixels without missing a frame. */
-const MAX_TILE_PIXELS = 1_000_000;
-
-function sendTiles({ x, y, width, height, rgba }: Preview, size: Size, run: Run): void {
-  const bandRows = Math.max(1, Math.floor(MAX_TILE_PIXELS / width));
-  for (let row = 0; row < height; row += bandRows) {
-    const rows = Math.min(bandRows, height - row);
-    const band = rows === height ? rgba : rgba.slice(row * width * 4, (row + rows) * width * 4);
-    const tile = {
-      x,
-      y: y + row,
-      width,
-      height: rows,
-      pixels: new Uint8ClampedArray(band.buffer),
-      outputWidth: size.width,
-      outputHeight: size.height,
-    };
-    run.send({ kind: "tile", tile }, [band.buffer]);
-  }
+function sendTile({ rgba, ...rect }: Preview, size: Size, run: Run): void {
+  const pixels = new Uint8ClampedArray(rgba.buffer);
+  run.send({ kind: "tile", tile: { ...rect, pixels, outputWidth: size.width, outputHeight: size.height } }, [
+    rgba.buffer,
+  ]);
 }
 
 /** Joins a job to a back end until all of its rows, which make a result of `size`, are in `output`. */
@@ -47,7 +33,7 @@ export async function runTiles(
     // All between two runs of a network: pasting, resampling, compressing, and cutting the next tile.
     if (!sampling) run.chargeTo("encode");
     if (request) job.accept();
-    for (let preview = job.takePreview(); preview; preview = job.takePreview()) sendTiles(preview, size, run);
+    for (let preview = job.takePreview(); preview; preview = job.takePreview()) sendTile(preview, size, run);
     output.drain();
     if (!sampling) run.report("infer", job.progress(0));
     await run.breathe();

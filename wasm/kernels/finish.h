@@ -1,0 +1,74 @@
+#pragma once
+
+#include "kernels/convolution.h"
+
+namespace kakudai {
+
+// A convolution's last step: it applies the epilogue to one row of a cell and stores that.
+template <Residual kOrder>
+class Finisher {
+ public:
+  explicit Finisher(const Epilogue& epilogue) : epilogue_(epilogue) {}
+
+  // sums(column, bias, put) calls put(x, sum + bias) for the row's six pixels, with four columns in a sum.
+  template <typename Sums>
+  [[gnu::always_inline]] void operator()(const Cell& cell, int row, const Sums& sums) const {
+    const FeatureMap& output = epilogue_.output;
+    const int spread = epilogue_.spread;
+    for (int dy = 0; dy < spread; ++dy) {
+      const int y = epilogue_.place(cell.y + row, dy);
+      for (int dx = 0; dx < spread && y >= 0 && y < output.height; ++dx) {
+        const Cell start{cell.image, y, epilogue_.place(cell.x, dx)};
+        const int firstColumn = (dy * spread + dx) * output.pixelStride();
+        if (start.x >= 0 && start.x + (kCell - 1) * spread < output.width) {
+          finishGroup<true>(start, firstColumn, sums);
+        } else {
+          finishGroup<false>(start, firstColumn, sums);
+        }
+      }
+    }
+  }
+
+ private:
+  template <bool kInside, typename Sums>
+  [[gnu::always_inline]] void finishGroup(const Cell& start, int firstColumn, const Sums& sums) const {
+    const int channels = epilogue_.output.pixelStride();
+    const int step = epilogue_.spread * channels;
+    float* const to = epilogue_.output.at(start.image, start.y, 0);
+    const float* const residual =
+        kOrder == Residual::None ? nullptr : epilogue_.residual.at(start.image, start.y, 0);
+    for (int channel = 0; channel < channels; channel += kLanes) {
+      const Float4 leak = load(epilogue_.leak + channel);
+      const Float4 gain = kOrder == Residual::None ? Float4{} : load(epilogue_.residualGain + channel);
+      const std::ptrdiff_t first = start.x * channels + channel;
+      sums(firstColumn + channel, load(epilogue_.bias + channel), [&](int x, Float4 sum) {
+        if (!kInside && !epilogue_.output.contains(start.y, start.x + x * epilogue_.spread)) return;
+        const std::ptrdiff_t offset = first + x * step;
+        if constexpr (kOrder == Residual::BeforeActivation)
+          sum = multiplyAdd(load(residual + offset), gain, sum);
+        sum = multiplyAdd(minimum(sum, zero_), leak, sum);
+        if constexpr (kOrder == Residual::AfterActivation)
+          sum = multiplyAdd(load(residual + offset), gain, sum);
+        store(to + offset, sum);
+      });
+    }
+  }
+
+  Epilogue epilogue_;         // a copy is known not to change under the stores
+  Float4 zero_ = hoisted(0);  // against a zero that the compiler sees, `minimum` takes three instructions
+};
+
+// Calls a function template with the residual's order as its argument, to keep that test out of loops.
+template <typename Function>
+void withOrder(Residual order, const Function& function) {
+  switch (order) {
+    case Residual::None:
+      return function.template operator()<Residual::None>();
+    case Residual::BeforeActivation:
+      return function.template operator()<Residual::BeforeActivation>();
+    case Residual::AfterActivation:
+      return function.template operator()<Residual::AfterActivation>();
+  }
+}
+
+}  // namespace kakudai

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace kakudai {
+
+// For values that are not negative.
+constexpr int divideUp(int value, int divisor) { return (value + divisor - 1) / divisor; }
+constexpr int roundUp(int value, int multiple) { return divideUp(value, multiple) * multiple; }
+
+}  // namespace kakudai
