@@ -6,10 +6,10 @@
 namespace kakudai {
 
 // The most input pixels, context included, in an automatic tile. Larger tiles repeat less context.
-// 184 MiB hold a cunet tile of 320×240 and leave room for weights and rows in a heap of 300 MiB.
+// 186 MiB hold a cunet tile of 320×240 and leave room for weights and rows in a heap of 300 MiB.
 constexpr int largestTileArea(int bytesPerPixel) {
   constexpr int kPixels = 100'000;
-  constexpr int kBytes = 184 << 20;
+  constexpr int kBytes = 186 << 20;
   return std::min(kPixels, kBytes / std::max(bytesPerPixel, 1));
 }
 

@@ -17,10 +17,7 @@ Pixel withoutTint(Pixel pixel) {
 
 template <typename Sample>
 Sample toFileSample(std::uint16_t sample) {
-  if (sizeof(Sample) == 2) return sample << 8 | sample >> 8;
-  // toByte() without a division, and within 16 bits.
-  const std::uint16_t raised = std::min<std::uint16_t>(sample, kFull - 128) + 128;
-  return static_cast<std::uint16_t>(raised - (raised >> 8)) >> 8;
+  return sizeof(Sample) == 2 ? sample << 8 | sample >> 8 : toByte(sample);
 }
 
 template <int kChannels, typename Sample>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -17,7 +18,11 @@ struct Pixel {
 
 constexpr std::uint16_t kFull = 65535;
 
-constexpr std::uint8_t toByte(std::uint16_t sample) { return (sample + 128) / 257; }
+// (sample + 128) / 257, within 16 bits and without a division, so that loops over it are vectorised.
+constexpr std::uint8_t toByte(std::uint16_t sample) {
+  const std::uint16_t raised = std::min<std::uint16_t>(sample, kFull - 128) + 128;
+  return static_cast<std::uint16_t>(raised - (raised >> 8)) >> 8;
+}
 
 struct Size {
   int width = 0;

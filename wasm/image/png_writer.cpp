@@ -92,24 +92,24 @@ void PngWriter::compress(bool last) {
   const ByteView lines(lines_.get(), filled_);
   const std::size_t end = last ? filled_ : history_ + (filled_ - history_) / kPieceBytes * kPieceBytes;
   const std::vector<std::size_t> cuts = cutIntoPieces(lines.first(end), history_);
-  std::vector<ByteBuffer> pieces(cuts.size() - 1);
+  std::vector<ByteBuffer> chunks(cuts.size() - 1);
   workers_.forEach(cuts.size(), [&](int task) {
     if (task == 0) {
       checksum_ = adler32(checksum_, &lines[history_], end - history_);
     } else {
-      pieces[task - 1] = deflatePiece(lines.first(cuts[task]), cuts[task - 1]);
+      ByteBuffer data;
+      if (history_ == 0 && task == 1) appendNumber(data, kZlibHeader, 2);
+      append(data, deflatePiece(lines.first(cuts[task]), cuts[task - 1]));
+      chunks[task - 1] = pngChunk("IDAT", data);
     }
   });
 
-  ByteBuffer data;
-  if (history_ == 0) appendNumber(data, kZlibHeader, 2);
-  for (const ByteBuffer& piece : pieces) append(data, piece);
+  for (const ByteBuffer& chunk : chunks) append(output_, chunk);
   if (last) {
-    appendNumber(data, kEmptyLastBlock, 2);
-    appendNumber(data, checksum_, 4);
-  }
-  append(output_, pngChunk("IDAT", data));
-  if (last) {
+    ByteBuffer trailer;
+    appendNumber(trailer, kEmptyLastBlock, 2);
+    appendNumber(trailer, checksum_, 4);
+    append(output_, pngChunk("IDAT", trailer));
     append(output_, pngChunk("IEND", {}));
     return;
   }

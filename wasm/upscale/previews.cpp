@@ -1,13 +1,16 @@
 #include "upscale/previews.h"
 
 #include <algorithm>
-#include <span>
+
+#include "image/pack.h"
+#include "rounding.h"
 
 namespace kakudai {
 namespace {
 
 // A page draws this many in a few milliseconds.
 constexpr int kLargestPreview = 1'000'000;
+constexpr int kRowsPerTask = 32;
 
 }  // namespace
 
@@ -22,13 +25,12 @@ void Previews::add(int x, int y, const Rows& pixels) {
   for (int first = 0; first < pixels.count; first += step) {
     const Rect rect{x, y + first, pixels.width, std::min(step, pixels.count - first)};
     std::vector<std::uint8_t> rgba(static_cast<std::size_t>(rect.width) * rect.height * 4);
-    std::uint8_t* out = rgba.data();
-    for (int row = first; row < first + rect.height; ++row) {
-      for (const Pixel pixel : std::span(pixels.row(row), rect.width)) {
-        for (const std::uint16_t sample : {pixel.red, pixel.green, pixel.blue, pixel.alpha})
-          *out++ = toByte(sample);
+    const SampleLayout layout{{rect.width, rect.height}, 4, 8};
+    workers_.forEach(divideUp(rect.height, kRowsPerTask), [&](int task) {
+      for (int row = task * kRowsPerTask; row < std::min((task + 1) * kRowsPerTask, rect.height); ++row) {
+        packRow(pixels.row(first + row), layout, false, &rgba[row * layout.rowBytes()]);
       }
-    }
+    });
     queue_.push_back({rect, std::move(rgba)});
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace kakudai {
@@ -9,10 +10,11 @@ namespace {
 
 constexpr int kBicubicRadius = 2;
 
-// Rounds, and makes 0 of a NaN from a broken network.
+// Rounds, and makes 0 of a NaN from a broken network. Adding 2^23 leaves the integer in the low bits, which
+// vectorises; a conversion does not.
 std::uint16_t toSample(float value) {
-  const float clamped = value > 0 ? std::min(value, 1.0F) : 0;
-  return static_cast<std::uint16_t>(std::floor(clamped * kFull + 0.5F));
+  const float clamped = std::min(std::max(0.0F, value), 1.0F);
+  return static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(clamped * kFull + (1 << 23)));
 }
 
 struct CubicTaps {
