@@ -2,6 +2,7 @@ import { Icon, IconButton } from "./icon.tsx";
 import { describeFailure } from "./messages.tsx";
 import { baseName } from "./state/names.ts";
 import { type Item, items, remove, selected } from "./state/queue.ts";
+import { fractionDone } from "./state/run.ts";
 import { formatSize } from "./text/format.ts";
 import { text } from "./text/text.ts";
 
@@ -14,9 +15,14 @@ function State({ item }: { item: Item }) {
   return <span class="state">{info.value ? formatSize(info.value) : text.stages.decode}</span>;
 }
 
+/** No spinner: without a GPU, a running animation takes 3% of two cores from the job. */
+function ProgressPie() {
+  return <span class="pie" style={{ "--done": `${fractionDone.value}turn` }} />;
+}
+
 function Thumbnail({ item }: { item: Item }) {
   const url = item.original.value;
-  if (item.activity.value === "working") return <span class="spinner" />;
+  if (item.activity.value === "working") return <ProgressPie />;
   if (item.failure.value) return <Icon name="alert" />;
   if (url) return <img src={url} alt="" loading="lazy" decoding="async" draggable={false} />;
   return <Icon name={item.result.value ? "check" : "picture"} />;

@@ -3,9 +3,18 @@
 import { useSignal } from "@preact/signals";
 import { Icon, IconButton } from "../icon.tsx";
 import { baseName } from "../state/names.ts";
-
 import { type Result, results, selected } from "../state/queue.ts";
-import { cancel, canRun, estimateFor, isFinished, isRunning, pending, run, status } from "../state/run.ts";
+import {
+  cancel,
+  canRun,
+  estimateFor,
+  fractionDone,
+  isFinished,
+  isRunning,
+  pending,
+  run,
+  status,
+} from "../state/run.ts";
 import { copyToClipboard, saveZip } from "../state/saving.ts";
 import { formatBytes, formatDuration, formatPercent, formatSize } from "../text/format.ts";
 import { text } from "../text/text.ts";
@@ -16,7 +25,7 @@ function JobProgress() {
   if (!status.value) return null;
   const { stage, fraction, index, count, millisecondsLeft } = status.value;
   const isMeasured = stage === "load" || stage === "infer";
-  const done = isMeasured ? fraction : Number(stage === "encode");
+  const done = isMeasured ? fraction : fractionDone.value;
   return (
     <>
       <p class="status">

@@ -26,6 +26,11 @@ const controller = signal<AbortController>();
 export const isRunning = computed(() => controller.value !== undefined);
 export const status = signal<Status>();
 
+/** Of the present picture, once its model has loaded. */
+export const fractionDone = computed(() =>
+  status.value?.stage === "infer" ? status.value.fraction : Number(status.value?.stage === "encode"),
+);
+
 const lacking = computed(() =>
   items.value.filter((item) => item.result.value?.optionsKey !== optionsKey.value),
 );
