@@ -61,10 +61,16 @@ test.describe("the cache of models", () => {
     }
   });
 
-  test("is done without when the quota is full", async ({ site, page }) => {
-    site.sabotage = beforeWorker(
-      `Cache.prototype.put = () => Promise.reject(new DOMException("full", "QuotaExceededError"));`,
-    );
+  test("is done without when the quota is full", async ({ site, page, browserName }) => {
+    if (browserName === "chromium") {
+      const devTools = await page.context().newCDPSession(page);
+      const origin = new URL(site.server.url).origin;
+      await devTools.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 1 });
+    } else {
+      site.sabotage = beforeWorker(
+        `Cache.prototype.put = () => Promise.reject(new DOMException("full", "QuotaExceededError"));`,
+      );
+    }
     await site.start();
     expect(await site.upscale(art)).toMatchObject({ width: 80, notices: [] });
     expect(await cachedCount(page)).toBe(0);

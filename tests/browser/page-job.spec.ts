@@ -85,6 +85,9 @@ test("a job shows tiles and the time left, guards the tab, and can be cancelled"
   await expect.poll(() => page.locator("canvas").evaluate(alphaOfRow, 0)).toBe(255);
   expect(await page.locator("canvas").evaluate(alphaOfRow, 1)).toBe(0);
   await expect(user.field("Format")).toBeDisabled();
+  await expect(page.locator(".queue .pie")).toHaveAttribute("style", /--done: 0\.\d*[1-9]/);
+  // An animation would take time from the job.
+  await expect.poll(() => page.evaluate(() => document.getAnimations().length)).toBe(0);
   await expect(page.locator("html")).toHaveAttribute("data-screen", "awake");
   expect(await asksBeforeLeaving()).toBe(true);
 

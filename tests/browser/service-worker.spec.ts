@@ -186,7 +186,7 @@ test("a version that has lost its cache gives way to the update", async ({ page,
   publishUpdate(site, ["main.js"]);
   await expect(async () => {
     await page.reload();
-    await expect(detail(page, "Build")).toBeAttached({ timeout: 10_000 });
+    await expect(detail(page, "Build")).toBeAttached({ timeout: 5000 });
   }).toPass();
   expect(await versionOf(page, "main.js")).toBe("new");
 });

@@ -106,6 +106,10 @@ ByteBuffer inflateBlocks(ByteBuffer blocks, std::size_t length) {
   return bytes;
 }
 
+TEST_CASE("every 16-bit sample becomes the nearest byte") {
+  for (int sample = 0; sample <= kFull; ++sample) REQUIRE(toByte(sample) == (sample + 128) / 257);
+}
+
 TEST_CASE("any window of a smooth resampling matches a naive one") {
   std::mt19937 random(1);
   const auto upTo = [&](int most) { return 1 + static_cast<int>(random() % most); };

@@ -15,10 +15,10 @@
 namespace kakudai {
 namespace {
 
-// Smaller pieces cost size, and larger ones would leave threads idle on a small picture.
-constexpr std::size_t kPieceBytes = 128 << 10;
-// Rows wait until there are several pieces for each of many threads.
-constexpr std::size_t kBatchBytes = 64 * kPieceBytes;
+// Smaller pieces cost size and more trials, and larger ones would leave threads idle on a small picture.
+constexpr std::size_t kPieceBytes = 256 << 10;
+// Rows wait until there are two pieces for each of many threads.
+constexpr std::size_t kBatchBytes = 32 * kPieceBytes;
 // Each task packs the row above its own once more.
 constexpr int kRowsPerTask = 8;
 
@@ -38,7 +38,7 @@ std::vector<std::size_t> cutIntoPieces(ByteView bytes, std::size_t start) {
   std::vector<std::size_t> cuts{start};
   while (cuts.back() < bytes.size()) {
     const ByteView rest = bytes.subspan(cuts.back());
-    const ByteView longPiece = rest.first(std::min(8 * kPieceBytes, rest.size()));
+    const ByteView longPiece = rest.first(std::min(4 * kPieceBytes, rest.size()));
     cuts.push_back(cuts.back() +
                    (isNearlyAllZeros(longPiece) ? longPiece.size() : std::min(kPieceBytes, rest.size())));
   }

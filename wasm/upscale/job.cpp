@@ -69,7 +69,7 @@ Job::Job(const Picture& picture, const JobSpec& spec, Workers& workers, RowSink&
     : picture_(picture),
       workers_(workers),
       setups_(setUpPasses(picture, spec)),
-      previews_(workers, output),
+      previews_(output),
       resampler_(makeResampler(picture.size(), spec, workers, previews_)),
       cascade_(picture, setups_, resampler_ ? resampler_->sourceRect() : spec.window, workers,
                resampler_ ? static_cast<RowSink&>(*resampler_) : previews_) {

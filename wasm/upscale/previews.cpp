@@ -3,14 +3,12 @@
 #include <algorithm>
 
 #include "image/pack.h"
-#include "rounding.h"
 
 namespace kakudai {
 namespace {
 
 // A page draws this many in a few milliseconds.
 constexpr int kLargestPreview = 1'000'000;
-constexpr int kRowsPerTask = 32;
 
 }  // namespace
 
@@ -26,11 +24,9 @@ void Previews::add(int x, int y, const Rows& pixels) {
     const Rect rect{x, y + first, pixels.width, std::min(step, pixels.count - first)};
     std::vector<std::uint8_t> rgba(static_cast<std::size_t>(rect.width) * rect.height * 4);
     const SampleLayout layout{{rect.width, rect.height}, 4, 8};
-    workers_.forEach(divideUp(rect.height, kRowsPerTask), [&](int task) {
-      for (int row = task * kRowsPerTask; row < std::min((task + 1) * kRowsPerTask, rect.height); ++row) {
-        packRow(pixels.row(first + row), layout, false, &rgba[row * layout.rowBytes()]);
-      }
-    });
+    for (int row = 0; row < rect.height; ++row) {
+      packRow(pixels.row(first + row), layout, false, &rgba[row * layout.rowBytes()]);
+    }
     queue_.push_back({rect, std::move(rgba)});
   }
 }

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "image/pixels.h"
-#include "workers.h"
 
 namespace kakudai {
 
@@ -19,7 +18,7 @@ struct Preview {
 // Queues previews: of rectangles that it is given, or of the rows that pass through it.
 class Previews : public RowSink {
  public:
-  Previews(Workers& workers, RowSink& next) : workers_(workers), next_(next) {}
+  explicit Previews(RowSink& next) : next_(next) {}
 
   void keepPassingRows() { keepsRows_ = true; }
   void write(const Rows& rows) override;
@@ -27,7 +26,6 @@ class Previews : public RowSink {
   std::optional<Preview> take();
 
  private:
-  Workers& workers_;
   RowSink& next_;
   bool keepsRows_ = false;
   int passedRows_ = 0;

@@ -74,7 +74,7 @@ export const clicks: Section = async ({ site, browsers, rounds }) => {
       };
       const [onOrt, onEngine] = [on("ort-wasm"), on("engine")];
       const both = { engine: [] as Click[], ort: [] as Click[] };
-      for (let round = 0; round < Math.min(rounds, 3); round++) {
+      for (let round = 0; round < rounds; round++) {
         both.ort.push(await onOrt());
         both.engine.push(await onEngine());
       }

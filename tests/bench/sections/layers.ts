@@ -60,7 +60,8 @@ export const layers: Section = async ({ site, browsers, rounds }) => {
         });
         tables.push({
           title: `${model} by layer in ${browser}, 1 thread; the peak is ${peak} GFLOP/s`,
-          rows,
+          // The layers of a gate are too short for the clock.
+          rows: rows.filter(({ ms }) => ms > 0.1),
         });
       }
     });

@@ -7,6 +7,8 @@ import type { Bytes, ModelName, UserModel } from "../types.ts";
 
 /** A file must fit in the core's heap beside what it decodes to. */
 const MAX_FILE_BYTES = 1_000_000_000;
+/** Copying a larger file would hold the page up. */
+const MAX_KEPT_BYTES = 16_000_000;
 
 /** A file that stays as it was when the call was made, however long its job waits. */
 export interface Held<T> {
@@ -16,6 +18,7 @@ export interface Held<T> {
 
 const ids = new WeakMap<Blob, number>();
 let nextId = 0;
+let latestRead = new WeakMap<Blob, Uint8Array<ArrayBuffer>>();
 
 function toBlob(bytes: Bytes): Blob {
   if (bytes instanceof Blob) return bytes;
@@ -42,6 +45,18 @@ async function contentOf(blob: Blob, code: "bad-picture" | "bad-model"): Promise
   }
 }
 
+/**
+ * A page previews a picture and then upscales it. With the content at hand, that job starts before the page
+ * repaints and not after, which is about 15 ms sooner.
+ */
+async function pictureContentOf(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
+  const kept = latestRead.get(blob);
+  if (kept) return kept.slice();
+  const content = await contentOf(blob, "bad-picture");
+  latestRead = new WeakMap(content.length <= MAX_KEPT_BYTES ? [[blob, content.slice()]] : []);
+  return content;
+}
+
 export function holdPicture(picture: Bytes): Held<PictureFile> {
   if (!isBytes(picture))
     throw badOption("The picture must be a File, a Blob, an ArrayBuffer or a Uint8Array.");
@@ -51,7 +66,7 @@ export function holdPicture(picture: Bytes): Held<PictureFile> {
   ids.set(blob, id);
   return {
     async read() {
-      const content = await naming(name, () => contentOf(blob, "bad-picture"));
+      const content = await naming(name, () => pictureContentOf(blob));
       return [{ id, name, content }, [content.buffer]];
     },
   };
