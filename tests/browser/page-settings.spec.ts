@@ -112,6 +112,10 @@ test("one's own model runs, or is refused with the reason", async ({ user, page 
   await expect(page.getByText("a .param and its .bin together")).toBeVisible();
   await load("mine.onnx", "not a model");
   await expect(page.getByRole("alert")).toContainText("mine.onnx");
+  // The message makes the viewer smaller, and a change of view must not take it away.
+  const message = (await page.getByRole("alert").elementHandle())!;
+  await user.button("Zoom in").click();
+  expect(await message.evaluate((element) => element.isConnected)).toBe(true);
 
   await load("mine.onnx", await readFile(join(root, "models/lite/scale2x.onnx")));
   await expect(user.field("Model")).toHaveValue("own");

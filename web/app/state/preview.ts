@@ -79,11 +79,18 @@ async function makePreview(item: Item, picture: PictureInfo, visible: Rect, sign
     recordSpeed(speedKey(picture), region, timings);
     if (latest.value) URL.revokeObjectURL(latest.value.url);
     latest.value = { item, key: previewKey.value, region, url: URL.createObjectURL(blob) };
+    previewFailure.value = undefined;
     performance.mark("kakudai:preview");
   }
 }
 
 export function previewWhileChoosing(): void {
+  // A failure outlasts a change of view: its own message resizes the viewer.
+  effect(() => {
+    for (const cause of [selected, previewKey, threads, isRunning]) cause.value;
+    previewFailure.value = undefined;
+  });
+
   effect(() => {
     const item = selected.value;
     const picture = item?.info.value;
@@ -109,7 +116,6 @@ export function previewWhileChoosing(): void {
       clearTimeout(timer);
       controller.abort();
       previewProgress.value = undefined;
-      previewFailure.value = undefined;
     };
   });
 }
