@@ -110,6 +110,15 @@ TEST_CASE("every 16-bit sample becomes the nearest byte") {
   for (int sample = 0; sample <= kFull; ++sample) REQUIRE(toByte(sample) == (sample + 128) / 257);
 }
 
+TEST_CASE("any float becomes the nearest sample") {
+  for (int sample = 0; sample <= kFull; ++sample) {
+    for (const float offset : {-0.49F, 0.49F})
+      REQUIRE(toSample(static_cast<float>(sample) + offset) == sample);
+  }
+  for (const float low : {-1.0F, -INFINITY, NAN}) CHECK(toSample(low) == 0);
+  for (const float high : {65536.0F, INFINITY}) CHECK(toSample(high) == kFull);
+}
+
 TEST_CASE("any window of a smooth resampling matches a naive one") {
   std::mt19937 random(1);
   const auto upTo = [&](int most) { return 1 + static_cast<int>(random() % most); };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -22,6 +23,13 @@ constexpr std::uint16_t kFull = 65535;
 constexpr std::uint8_t toByte(std::uint16_t sample) {
   const std::uint16_t raised = std::min<std::uint16_t>(sample, kFull - 128) + 128;
   return static_cast<std::uint16_t>(raised - (raised >> 8)) >> 8;
+}
+
+// Rounds and clamps, and makes 0 of a NaN from a broken network. Adding 2^23 leaves the integer in the low
+// bits, which vectorises; a conversion does not.
+inline std::uint16_t toSample(float value) {
+  const float clamped = std::min(std::max(0.0F, value), float{kFull});
+  return static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(clamped + (1 << 23)));
 }
 
 struct Size {

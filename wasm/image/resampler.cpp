@@ -18,10 +18,6 @@ double catmullRom(double distance) {
   return x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0;
 }
 
-std::uint16_t toSample(float value) {
-  return static_cast<int>(std::rint(std::clamp<float>(value, 0, kFull)));
-}
-
 }  // namespace
 
 Resampler::Axis::Axis(int source, int target, int start, int length, Kind kind, bool wraps) : taps_(length) {

@@ -1,7 +1,6 @@
 #include "upscale/band.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "rounding.h"
 
@@ -31,9 +30,7 @@ float shareOf(const Placement& across, const Placement& down, int y, int x) {
 }
 
 Pixel mix(Pixel old, Pixel fresh, float share) {
-  const auto sample = [share](float from, float to) {
-    return static_cast<std::uint16_t>(std::floor(from + (to - from) * share + 0.5F));
-  };
+  const auto sample = [share](float from, float to) { return toSample(from + (to - from) * share); };
   return {sample(old.red, fresh.red), sample(old.green, fresh.green), sample(old.blue, fresh.blue),
           sample(old.alpha, fresh.alpha)};
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 namespace kakudai {
@@ -10,12 +9,8 @@ namespace {
 
 constexpr int kBicubicRadius = 2;
 
-// Rounds, and makes 0 of a NaN from a broken network. Adding 2^23 leaves the integer in the low bits, which
-// vectorises; a conversion does not.
-std::uint16_t toSample(float value) {
-  const float clamped = std::min(std::max(0.0F, value), 1.0F);
-  return static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(clamped * kFull + (1 << 23)));
-}
+// A network's values run from 0 to 1.
+std::uint16_t fromUnit(float value) { return toSample(value * kFull); }
 
 struct CubicTaps {
   int first;
@@ -119,12 +114,12 @@ void Tile::composeColour(int y, Span columns, Pixel* out) const {
   const float* const blue = outputRow(colour_, 2, y);
   if (setup_.grey) {
     for (int x = columns.start; x < columns.end; ++x) {
-      const std::uint16_t grey = toSample((red[x] + green[x] + blue[x]) * (share / 3));
+      const std::uint16_t grey = fromUnit((red[x] + green[x] + blue[x]) * (share / 3));
       *out++ = {grey, grey, grey, kFull};
     }
   } else {
     for (int x = columns.start; x < columns.end; ++x) {
-      *out++ = {toSample(red[x] * share), toSample(green[x] * share), toSample(blue[x] * share), kFull};
+      *out++ = {fromUnit(red[x] * share), fromUnit(green[x] * share), fromUnit(blue[x] * share), kFull};
     }
   }
 }
@@ -140,7 +135,7 @@ void Tile::composeBrightness(int y, Span columns, Pixel* out) const {
     const float green = interpolate(patch_, down, across, &Pixel::green);
     const float blue = interpolate(patch_, down, across, &Pixel::blue);
     const float change = sums[x] / static_cast<float>(setup_.tta) - brightness(red, green, blue);
-    *out++ = {toSample(red + change), toSample(green + change), toSample(blue + change), kFull};
+    *out++ = {fromUnit(red + change), fromUnit(green + change), fromUnit(blue + change), kFull};
   }
 }
 
@@ -156,10 +151,10 @@ void Tile::composeAlpha(int y, Span columns, Pixel* out) const {
       out->alpha = patch_.row(sourceY)[sourceX].alpha;
     } else if (inferred) {
       const float sum = outputRow(alpha_, 0, y)[x] + outputRow(alpha_, 1, y)[x] + outputRow(alpha_, 2, y)[x];
-      out->alpha = toSample(sum / static_cast<float>(3 * setup_.tta));
+      out->alpha = fromUnit(sum / static_cast<float>(3 * setup_.tta));
     } else {
       out->alpha =
-          toSample(interpolate(patch_, down, cubicTaps(x + surround_ * scale, scale), &Pixel::alpha));
+          fromUnit(interpolate(patch_, down, cubicTaps(x + surround_ * scale, scale), &Pixel::alpha));
     }
   }
 }

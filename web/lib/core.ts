@@ -10,7 +10,7 @@ export interface Handle {
   delete(): void;
 }
 
-/** How to cut tiles for a network; wasm/upscale/job_spec.h explains each field. */
+/** How to cut tiles for a network; wasm/measures.h and upscale/job_spec.h explain the fields. */
 export interface Geometry {
   scale: number;
   context: number;
