@@ -100,19 +100,8 @@ test("a browser without WebAssembly is told so", async ({ site }) => {
   expect(await site.start()).toMatchObject({ code: "unsupported-platform" });
 });
 
-test("a start that stalls is made again", async ({ site, page }) => {
-  await page.addInitScript(() => {
-    const wait = setTimeout;
-    Object.assign(globalThis, { setTimeout: (react: () => void, delay = 0) => wait(react, delay / 4) });
-  });
-  const stall = beforeWorker("await new Promise(() => {});");
-  site.sabotage = {
-    ...stall,
-    rewrite(source) {
-      site.sabotage = undefined;
-      return stall.rewrite(source);
-    },
-  };
+test("a start that stalls is made again", async ({ site }) => {
+  site.overrides.set("core-relaxed.js", () => site.overrides.clear());
   expect(await site.start({ threads: 2 })).toEqual({ build: "relaxed", threads: 2 });
   expect(site.server.requests.filter((path) => path.endsWith("/worker.js"))).toHaveLength(2);
 });

@@ -61,7 +61,6 @@ void Engine::start(const Network& network, const Task& task) {
   plan_ = &plan;
   task_ = task;
   stage_ = 0;
-  progress_ = 0;
   openStage();
 }
 
@@ -80,15 +79,18 @@ bool Engine::advance(double milliseconds) {
     records_[stage_].milliseconds = Milliseconds(Clock::now() - openedAt_).count();
     if (++stage_ == plan_->stages.size()) {
       plan_ = nullptr;
-      progress_ = 1;
       return true;
     }
     openStage();
     if (openedAt_ >= deadline) break;
   }
-  const double start = stage_ == 0 ? 0 : plan_->stages[stage_ - 1].progress;
-  progress_ = std::lerp(start, plan_->stages[stage_].progress, pool_.progress());
   return false;
+}
+
+double Engine::progress() const {
+  if (plan_ == nullptr) return 1;
+  const double start = stage_ == 0 ? 0 : plan_->stages[stage_ - 1].progress;
+  return std::lerp(start, plan_->stages[stage_].progress, pool_.progress());
 }
 
 void Engine::openStage() {

@@ -52,7 +52,7 @@ class Engine {
   void stop();
   // Works for about that long, without allocating. True when the output is complete.
   bool advance(double milliseconds);
-  [[nodiscard]] double progress() const { return progress_; }
+  [[nodiscard]] double progress() const;
 
   // Gets the browser to optimise the kernels, and the system to map the arena, before the first real tile.
   void warmUp(const Network& network);
@@ -93,7 +93,6 @@ class Engine {
   Task task_;
   Arena arena_;
   std::vector<StageRecord> records_;
-  double progress_ = 0;
 
   // The stage in hand.
   std::size_t stage_ = 0;

@@ -65,7 +65,7 @@ void gatherTap(const ConvolutionCall& call, const Cell& start, int level, float*
   const int left = cell.x * shape.stride - shape.pad;
   const int width = (kCell - 1) * shape.stride + shape.kernel;
   for (int y = top, level = 0; y < top + shape.kernel; ++y) {
-    const bool inside = call.input.contains(y, left) && left + width <= call.input.width;
+    const bool inside = call.input.containsRun(y, left, width);
     if (inside) prefetch(call.input.at(cell.image, y, left), width * shape.inputs);
     for (int x = left; x < left + shape.kernel; ++x, level += shape.inputs) {
       if (inside) {

@@ -29,6 +29,11 @@ struct FeatureMap {
 
   [[nodiscard]] bool contains(int y, int x) const { return y >= 0 && y < height && x >= 0 && x < width; }
 
+  // Whether it has `length` pixels of a row, from this one on.
+  [[nodiscard]] bool containsRun(int y, int x, int length) const {
+    return contains(y, x) && x + length <= width;
+  }
+
   [[nodiscard]] FeatureMap part(int top, int left, int partHeight, int partWidth) const {
     return {at(0, top, left), partHeight, partWidth, channels, imageStride, rowStride};
   }

@@ -20,7 +20,7 @@ class Finisher {
       for (int dx = 0; dx < spread && y >= 0 && y < output.height; ++dx) {
         const Cell start{cell.image, y, epilogue_.place(cell.x, dx)};
         const int firstColumn = (dy * spread + dx) * output.pixelStride();
-        if (start.x >= 0 && start.x + (kCell - 1) * spread < output.width) {
+        if (output.containsRun(y, start.x, (kCell - 1) * spread + 1)) {
           finishGroup<true>(start, firstColumn, sums);
         } else {
           finishGroup<false>(start, firstColumn, sums);

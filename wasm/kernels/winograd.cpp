@@ -13,13 +13,12 @@ namespace {
 
 constexpr int kPositions = kWindow * kWindow;
 
-// The matrices lie a constant distance apart, which saves the transforms a third of their instructions. One
-// more cache line in each slot keeps them out of each other's cache sets.
+// The matrices lie a constant distance apart, which saves the transforms up to a third of their instructions.
+// One more cache line in each slot keeps them out of each other's cache sets.
 constexpr std::ptrdiff_t kSlot = matrixSize(kGroupRows, kMostWinogradChannels) + kLineFloats;
 constexpr std::ptrdiff_t kStrip = kWindow * kSlot;
 
-// Each weight serves this many cells for one trip from L3. Half as many are 3 to 5% slower, and more gain
-// nothing.
+// Each weight serves this many cells for one trip from L3. Half as many are up to 7% slower.
 int cellsPerCall(const FilterShape& shape) {
   const int channels = std::max(shape.inputs, shape.columns);
   return kGroupRows * (channels <= 64 ? 4 : channels <= kMostWinogradChannels / 2 ? 2 : 1);
@@ -87,7 +86,7 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
       const int y = cell.y - pad + row;
       const int left = cell.x - pad;
       const float* window = spare;
-      if (input.contains(y, left) && left + kWindow <= input.width) {
+      if (input.containsRun(y, left, kWindow)) {
         window = input.at(cell.image, y, left);
         prefetch(window, kWindow * channels);
       } else {
