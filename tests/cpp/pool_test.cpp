@@ -51,7 +51,10 @@ TEST_CASE("a batch that is past its deadline is taken up where it stopped") {
     const Pool::Task task = [&](int index, int /*thread*/) { ++counts[index]; };
     pool.open(2000, task);
     int slices = 1;
-    while (!pool.help(Clock::now())) ++slices;
+    for (double reached = 0; !pool.help(Clock::now()); ++slices) {
+      REQUIRE(pool.progress() > reached);
+      reached = pool.progress();
+    }
     if (threads == 1) CHECK(slices == 2000);
     CHECK(counts == std::vector<int>(2000, 1));
     const std::vector<TracedBatch> trace = pool.takeTrace();

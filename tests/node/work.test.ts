@@ -28,6 +28,7 @@ test(
   "cunet issues no more multiply-adds than it used to, sampling included",
   testModel("waifu2x/models-cunet"),
   async () => {
+    assertJustUnder(await multiplyAddsPerPixel("cunet", draw(400, 300, busy)), 253_000);
     assertJustUnder(await multiplyAddsPerPixel("cunet", draw(640, 480, busy)), 246_000);
   },
 );
