@@ -76,7 +76,7 @@ JobSpec toSpec(const val& given) {
   spec.tile = given["tile"].as<int>();
   spec.tta = given["tta"].as<int>();
   spec.wraps = given["wraps"].as<bool>();
-  spec.allowsWhole = given["allowsWhole"].as<bool>();
+  spec.onEngine = given["onEngine"].as<bool>();
   spec.nearest = given["nearest"].as<bool>();
   return spec;
 }
@@ -123,7 +123,7 @@ val takePreview(BoundJob& job) {
 void startOnJob(Engine& engine, const Network& network, BoundJob& job) {
   const Request& request = job.pending;
   engine.start(network, {kindOf(request).gates, request.batch, request.size.height, request.size.width,
-                         job.input(), job.gates(), job.output()});
+                         job.input(), job.gates(), job.output(), job.handover()});
 }
 
 void startAlone(Engine& engine, const Network& network, LoneTensor& tensor) {

@@ -5,6 +5,10 @@
 
 namespace kakudai {
 
+// The side of the engine's cells. A tile that is whole cells wide in every layer wastes none after a
+// handover.
+constexpr int kTileWidthStep = 6;
+
 // The most input pixels, context included, in an automatic tile. Larger tiles repeat less context.
 // 186 MiB hold a cunet tile of 320×240 and leave room for weights and rows in a heap of 300 MiB.
 constexpr int largestTileArea(int bytesPerPixel) {

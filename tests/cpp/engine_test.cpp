@@ -64,6 +64,32 @@ naive::Tensor partlyFlat(Dice& dice, int batch, int height, int width) {
   return tensor;
 }
 
+// Padded blocks, and unpadded U-nets between them.
+Graph randomUpscaler(Dice& dice) {
+  Sketch sketch(3);
+  int channels = 3;
+  for (int blocks = dice.between(1, 4); blocks > 0; --blocks) {
+    channels = addBlock(sketch, dice, channels);
+    if (dice.between(0, 2) > 0) continue;
+    const ValueId skip = sketch.last();
+    sketch.then(Convolution{dice.filter(channels, 5, 2, 2)});
+    sketch.then(Convolution{dice.filter(5, 5, 3)});
+    const ValueId up = sketch.then(Deconvolution{dice.filter(5, channels, 2, 2)});
+    sketch.add(Binary{Binary::Kind::Add}, {sketch.add(Crop{2, 2, 2, 2}, {skip}), up});
+  }
+  sketch.then(Deconvolution{dice.filter(channels, 3, 4, 2, 2 * dice.between(0, 1) + 1)});
+  return sketch.graph;
+}
+
+// Of planes that are `width` wide.
+template <typename Values>
+Values columnsOf(const Values& values, int width, int first, int count) {
+  Values part;
+  for (auto row = values.begin(); row != values.end(); row += width)
+    part.insert(part.end(), row + first, row + first + count);
+  return part;
+}
+
 }  // namespace
 
 void* operator new(std::size_t size) {
@@ -86,6 +112,60 @@ TEST_CASE("random graphs match the naive operators, on noise and on flat areas")
         dice.tensor(dice.between(1, 2), 3, 2 * dice.between(1, 6), 2 * dice.between(1, 9)));
     if (seed % 2 == 0) tester.checkAgainstNaive(partlyFlat(dice, 1, 32, 44));
   }
+}
+
+TEST_CASE("a row of tiles that hand over gives the pixels of one piece, whatever the arena held") {
+  int checked = 0;
+  for (int seed = 0; seed < 60; ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    const Graph graph = randomUpscaler(dice);
+    const Measures measures = measure(graph);
+    if (measures.overlap > 0) continue;
+    ++checked;
+    EngineTester tester(graph, measures);
+    const int repeated = 2 * measures.context;
+    const int margin = measures.margin * measures.scale;
+    constexpr int kWidth = 48;
+    const naive::Tensor row = seed % 3 == 0 ? partlyFlat(dice, 1, repeated + 20, repeated + kWidth)
+                                            : dice.tensor(1, 3, repeated + 4, repeated + kWidth);
+    const std::vector<float> gates = dice.numbers(measures.gateChannels);
+    const std::vector<float> whole = tester.run(row, Gates::Frozen, gates);
+    naive::Tensor poison = row;
+    std::ranges::fill(poison.values, NAN);
+
+    std::vector<float> handover;
+    for (int left = 0; left < kWidth;) {
+      const int width = std::min(measures.multiple * dice.between(1, 12), kWidth - left);
+      naive::Tensor tile{1, row.shape, columnsOf(row.values, row.shape.width, left, repeated + width)};
+      tile.shape.width = repeated + width;
+      tester.run(poison);
+      const std::vector<float> output = tester.run(tile, Gates::Frozen, gates, &handover);
+      const int delivered = width * measures.scale;
+      CHECK(EngineTester::difference(columnsOf(output, delivered + 2 * margin, margin, delivered),
+                                     columnsOf(whole, kWidth * measures.scale + 2 * margin,
+                                               margin + left * measures.scale, delivered)) < 1e-3);
+      left += width;
+    }
+  }
+  CHECK(checked > 50);
+}
+
+TEST_CASE("after a handover, tiles of whole cells issue no more multiply-adds than one piece") {
+  Dice dice(7);
+  Graph graph = smallUnet(dice);
+  // The U-net's own last layer is shifted by half a pixel, which takes one more column.
+  graph.nodes.back().operation = Deconvolution{dice.filter(8, 3, 2, 2)};
+  const Measures measures = measure(graph);
+  const std::vector<float> gates = dice.numbers(measures.gateChannels);
+  const auto issued = [&](int tiles, int width) {
+    EngineTester tester(graph, measures);
+    std::vector<float> handover;
+    for (; tiles > 0; --tiles)
+      tester.run(dice.tensor(1, 3, 20, width + 2 * measures.context), Gates::Frozen, gates, &handover);
+    return tester.engine.statistics().multiplyAdds;
+  };
+  CHECK(issued(5, 12) == issued(1, 60));
 }
 
 TEST_CASE("sampled gates are those of the pooled batch, and frozen gates are obeyed") {
@@ -113,14 +193,21 @@ TEST_CASE("flat areas are skipped, and come out as if computed") {
 
 TEST_CASE("a tile allocates nothing once its shape is planned") {
   Dice dice(3);
-  EngineTester tester(smallUnet(dice));
+  const Graph graph = smallUnet(dice);
+  EngineTester tester(graph, measure(graph));
   const naive::Tensor tensor = partlyFlat(dice, 1, 60, 80);
   const std::vector<float> input(tensor.values.begin(), tensor.values.end());
   const int atFirst = allocations;
   std::vector<float> output = tester.run(tensor);
+  const std::vector<float> gates = dice.numbers(12);
+  std::vector<float> handover;
+  tester.run(tensor, Gates::Frozen, gates, &handover);
   const int before = allocations;
-  tester.engine.start(tester.network, {Gates::Live, 1, 60, 80, input, {}, output});
-  while (!tester.engine.advance(1)) {
+  for (const Task& task : {Task{Gates::Live, 1, 60, 80, input, {}, output},
+                           Task{Gates::Frozen, 1, 60, 80, input, gates, output, &handover}}) {
+    tester.engine.start(tester.network, task);
+    while (!tester.engine.advance(1)) {
+    }
   }
   const int after = allocations;
   CHECK(before > atFirst);

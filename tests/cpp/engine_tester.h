@@ -88,18 +88,20 @@ inline Graph smallUnet(Dice& dice) {
 class EngineTester {
  public:
   explicit EngineTester(const Graph& graph, int threads = 1)
-      : pool(threads), network(graph, measuresOf(graph), pool), engine(pool), graph_(graph) {}
+      : EngineTester(graph, measuresOf(graph), threads) {}
+  EngineTester(const Graph& graph, const Measures& measures, int threads = 1)
+      : pool(threads), network(graph, measures, pool), engine(pool), graph_(graph) {}
 
   std::vector<float> run(const naive::Tensor& tensor, Gates mode = Gates::Live,
-                         std::span<const float> gates = {}) {
+                         std::span<const float> gates = {}, std::vector<float>* handover = nullptr) {
     const Shape shape = inferShapes(graph_, tensor.shape.height, tensor.shape.width).back();
     const std::vector<float> input(tensor.values.begin(), tensor.values.end());
     std::vector<float> output(mode == Gates::Sample
                                   ? network.measures().gateChannels
                                   : tensor.batch * shape.channels * shape.height * shape.width,
                               NAN);
-    engine.start(network,
-                 {mode, tensor.batch, tensor.shape.height, tensor.shape.width, input, gates, output});
+    engine.start(network, {mode, tensor.batch, tensor.shape.height, tensor.shape.width, input, gates, output,
+                           handover});
     // The shortest slices, so that every stage is broken off and taken up again.
     while (!engine.advance(0)) {
     }

@@ -1,6 +1,7 @@
 #include "upscale/job.h"
 
 #include "engine_tester.h"
+#include "tile_limits.h"
 
 using namespace kakudai;
 
@@ -68,7 +69,7 @@ auto onEngine(EngineTester& tester) {
     constexpr Gates kModes[] = {Gates::Sample, Gates::Frozen, Gates::Live};
     tester.engine.start(tester.network,
                         {kModes[static_cast<int>(request.kind)], request.batch, request.size.height,
-                         request.size.width, job.input(), job.gates(), job.output()});
+                         request.size.width, job.input(), job.gates(), job.output(), job.handover()});
     while (!tester.engine.advance(100)) {
     }
   };
@@ -99,7 +100,7 @@ Rect somewhereIn(Dice& dice, Size size) {
 TEST_CASE("random sizes, tiles and windows give the pixels of the job in one piece") {
   Dice weights(1);
   const Graph graph = smallUnet(weights);
-  EngineTester tester(graph);
+  EngineTester tester(graph, measure(graph));
   for (int seed = 0; seed < 60; ++seed) {
     INFO("seed ", seed);
     Dice dice(seed);
@@ -119,7 +120,7 @@ TEST_CASE("random sizes, tiles and windows give the pixels of the job in one pie
 TEST_CASE("sampled gates, of a later pass too, do not depend on the tiles or the window") {
   Dice dice(2);
   const Graph graph = smallUnet(dice);
-  EngineTester tester(graph);
+  EngineTester tester(graph, measure(graph));
   const Picture picture = draw({1100, 90}, 3, [&](int x, int, int) { return x / 6 + dice.between(0, 60); });
   JobSpec spec = specFor(picture, {measure(graph)}, 2);
   spec.window = {0, 0, 200, 120};
@@ -127,6 +128,19 @@ TEST_CASE("sampled gates, of a later pass too, do not depend on the tiles or the
   spec.tile = 14;
   spec.window = {101, 33, 80, 70};
   CHECK(difference(runJob(picture, spec, onEngine(tester)), wide, 101, 33) < 0.25);
+}
+
+TEST_CASE("alpha that tiles skip, between tiles that enlarge it, gets no stale handover") {
+  Dice dice(5);
+  const Graph graph = smallUnet(dice);
+  EngineTester tester(graph, measure(graph));
+  const Picture picture = draw({96, 30}, 4, [&](int x, int, int channel) {
+    return channel == 3 && x > 20 && x < 70 ? 255 : dice.between(0, 255);
+  });
+  JobSpec spec = specFor(picture, {measure(graph)}, 1);
+  const Patch whole = runJob(picture, spec, onEngine(tester));
+  spec.tile = 12;
+  CHECK(difference(runJob(picture, spec, onEngine(tester)), whole) < 0.25);
 }
 
 TEST_CASE("with all eight turns, a transposed picture gives the transposed result") {
@@ -204,8 +218,30 @@ TEST_CASE("no network is run on alpha where a tile has only one") {
 }
 
 TEST_CASE("edge tiles are no larger than what is left of the picture") {
-  const TilePlan plan =
-      planTiles({{.scale = 2, .context = 18, .multiple = 4}}, {130, 10}, {0, 0, 130, 10}, 64);
+  const PassSetup setup{
+      .geometry = {{.scale = 2, .context = 18, .multiple = 4}}, .inputSize = {130, 10}, .tile = 64};
+  const TilePlan plan = planTiles(setup, {0, 0, 130, 10});
   CHECK(plan.columns == std::vector<Span>{{0, 64}, {64, 128}, {128, 132}});
   CHECK(plan.rows == std::vector<Span>{{0, 12}});
+}
+
+TEST_CASE(
+    "automatic tiles cover any picture within the memory limit, and are whole cells wide for a handover") {
+  for (int seed = 0; seed < 300; ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    const Measures measures{.scale = dice.between(1, 4),
+                            .context = dice.between(0, 32),
+                            .multiple = 1 << dice.between(0, 2),
+                            .bytesPerPixel = dice.between(100, 4000)};
+    const Size size{dice.between(1, seed % 2 == 0 ? 200 : 8000), dice.between(1, 3000)};
+    const PassSetup setup{.geometry = {measures}, .inputSize = size, .handsOver = seed % 3 > 0};
+    const TilePlan plan = planTiles(setup, {0, 0, size.width, size.height});
+    CHECK(plan.columns.back().end == roundUp(size.width, measures.multiple));
+    CHECK(plan.rows.back().end == roundUp(size.height, measures.multiple));
+    const int width = plan.columns[0].length();
+    CHECK((width + 2 * measures.context) * (plan.rows[0].length() + 2 * measures.context) <=
+          largestTileArea(measures.bytesPerPixel));
+    if (setup.handsOver && plan.columns.size() > 1) CHECK(width % (kTileWidthStep * measures.multiple) == 0);
+  }
 }

@@ -133,6 +133,13 @@ TEST_CASE("the thread count changes no bit of the engine's output") {
   for (int index = 0; index < std::ssize(input.values); ++index) {
     if (index % 120 < 60) input.values[index] = 1;
   }
-  const std::vector<float> expected = EngineTester(graph).run(input);
-  for (const int threads : kThreadCounts) CHECK(EngineTester(graph, threads).run(input) == expected);
+  const std::vector<float> gates = dice.numbers(12);
+  const auto outputs = [&](int threads) {
+    EngineTester tester(graph, measure(graph), threads);
+    std::vector<float> handover;
+    tester.run(input, Gates::Frozen, gates, &handover);
+    return std::pair(tester.run(input), tester.run(input, Gates::Frozen, gates, &handover));
+  };
+  const auto expected = outputs(1);
+  for (const int threads : kThreadCounts) CHECK(outputs(threads) == expected);
 }

@@ -21,19 +21,19 @@ function assertJustUnder(count: number, ceiling: number): void {
 }
 
 test("lite issues no more multiply-adds than it used to", async () => {
-  assertJustUnder(await multiplyAddsPerPixel("lite", draw(640, 480, busy)), 19_200);
+  assertJustUnder(await multiplyAddsPerPixel("lite", draw(640, 480, busy)), 18_500);
 });
 
 test(
   "cunet issues no more multiply-adds than it used to, sampling included",
   testModel("waifu2x/models-cunet"),
   async () => {
-    assertJustUnder(await multiplyAddsPerPixel("cunet", draw(400, 300, busy)), 253_000);
-    assertJustUnder(await multiplyAddsPerPixel("cunet", draw(640, 480, busy)), 246_000);
+    assertJustUnder(await multiplyAddsPerPixel("cunet", draw(400, 300, busy)), 248_000);
+    assertJustUnder(await multiplyAddsPerPixel("cunet", draw(640, 480, busy)), 236_000);
   },
 );
 
 test("a picture that is half blank costs little more than half", async () => {
   const half = draw(640, 480, (x, y) => (x < 320 ? [255, 255, 255] : busy(x, y)));
-  assertJustUnder(await multiplyAddsPerPixel("lite", half), 10_200);
+  assertJustUnder(await multiplyAddsPerPixel("lite", half), 9_700);
 });

@@ -5,14 +5,12 @@
 #include <stdexcept>
 #include <utility>
 
+#include "engine/handover.h"
 #include "engine/row_operations.h"
 #include "tile_limits.h"
 
 namespace kakudai {
 namespace {
-
-// Tasks that only move memory get about 128 KB each: long beside taking a task, short beside a stage.
-constexpr int kFloatsPerTask = 32768;
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
@@ -42,7 +40,8 @@ void Engine::reserveArena(const Network& network, std::size_t floats) {
 
 void Engine::start(const Network& network, const Task& task) {
   stop();
-  const Plan& plan = network.planFor({task.mode, task.batch, task.height, task.width});
+  const Plan& plan =
+      network.planFor({task.mode, task.batch, task.height, task.width, task.handover != nullptr});
   reserveArena(network, plan.arena.size);
   scratch_.reserve(plan.scratchFloats * pool_.threads());
   sums_.reserve(plan.sumFloats);
@@ -58,6 +57,8 @@ void Engine::start(const Network& network, const Task& task) {
       (task.mode == Gates::Frozen && task.gates.size() != gates)) {
     throw std::invalid_argument("The tensors do not fit the network.");
   }
+  continues_ = task.handover != nullptr && !task.handover->empty();
+  if (task.handover != nullptr) task.handover->resize(plan.handoverFloats);
   plan_ = &plan;
   task_ = task;
   stage_ = 0;
@@ -95,7 +96,8 @@ double Engine::progress() const {
 
 void Engine::openStage() {
   openedAt_ = Clock::now();
-  pool_.open(prepare(plan_->stages[stage_]), work_);
+  const Stage& stage = plan_->stages[stage_];
+  pool_.open(prepare(stage) + static_cast<int>(stage.strips.size()), work_);
 }
 
 int Engine::prepare(const Stage& stage) {
@@ -104,7 +106,7 @@ int Engine::prepare(const Stage& stage) {
     case Stage::Kind::Import:
       return prepareRows(arena_.map(0), task_.batch) + 1;  // and the survey of flat areas
     case Stage::Kind::Convolve:
-      return prepareConvolution(*layer, layer->filter.value());
+      return prepareConvolution(*layer, layer->filter.value(), continues_ ? stage.firstFresh : 0);
     case Stage::Kind::Repeat:
       shares_ = {static_cast<int>(flatAreas_.repeated().size()),
                  divideUp(kFloatsPerTask, kCell * kCell * call_.shape.columns)};
@@ -124,7 +126,7 @@ int Engine::prepareRows(const FeatureMap& map, int batch) {
   return shares_.tasks();
 }
 
-int Engine::prepareConvolution(const Layer& layer, const PackedFilter& filter) {
+int Engine::prepareConvolution(const Layer& layer, const PackedFilter& filter, int firstColumn) {
   const auto gainOf = [&](const Operand& operand) -> const float* {
     return operand.gain ? arena_.map(*operand.gain).data : program_->ones.data();
   };
@@ -139,7 +141,7 @@ int Engine::prepareConvolution(const Layer& layer, const PackedFilter& filter) {
   call_ = {filter.shape, filter.weights.data(), input, gainOf(layer.inputs[0]), epilogue};
 
   const int batch = plan_->batchOf(layer.result);
-  flatAreas_.sortCells(epilogue, batch, plan_->fields[layer.result]);
+  flatAreas_.sortCells(epilogue, batch, firstColumn, plan_->fields[layer.result]);
   const auto cells = static_cast<int>(flatAreas_.computed().size());
   shares_ = {cells, filter.kernel->cellsPerCall(filter.shape)};
 
@@ -156,6 +158,11 @@ void Engine::work(int task, int thread) {
   // The survey is the longest task of its stage, so it goes first.
   if (stage.kind == Stage::Kind::Import && task-- == 0) {
     if (skipsFlatAreas_) flatAreas_.survey(task_.input);
+    return;
+  }
+  if (task >= shares_.tasks()) {
+    const Strip& strip = stage.strips[task - shares_.tasks()];
+    if (continues_ || strip.way == Strip::Way::Leave) copyStrip(strip, arena_, *task_.handover);
     return;
   }
   const auto [first, count] = shares_.of(task);

@@ -24,6 +24,9 @@ struct Task {
   std::span<const float> input;
   std::span<const float> gates;  // for Gates::Frozen
   std::span<float> output;       // the gates, for Gates::Sample
+  // For a row of equally high tiles of one image, with frozen gates, which overlap by their context and come
+  // from left to right. The first finds it empty, and each leaves in it what the next need not compute.
+  std::vector<float>* handover = nullptr;
 };
 
 struct LayerStatistics {
@@ -72,7 +75,7 @@ class Engine {
   void openStage();
   // Readies a stage and returns the number of its tasks.
   int prepare(const Stage& stage);
-  int prepareConvolution(const Layer& layer, const PackedFilter& filter);
+  int prepareConvolution(const Layer& layer, const PackedFilter& filter, int firstColumn);
   int prepareRows(const FeatureMap& map, int batch);
   void work(int task, int thread);
   void workOnRow(const Stage& stage, RowIndex row);
@@ -91,6 +94,7 @@ class Engine {
   const Program* program_ = nullptr;
   const Plan* plan_ = nullptr;
   Task task_;
+  bool continues_ = false;  // its left neighbour has handed over
   Arena arena_;
   std::vector<StageRecord> records_;
 

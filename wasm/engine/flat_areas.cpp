@@ -91,7 +91,7 @@ std::optional<Cell> FlatAreas::findOriginal(const Epilogue& epilogue, const Cell
   return {};
 }
 
-void FlatAreas::sortCells(const Epilogue& epilogue, int batch, const ReceptiveField& field) {
+void FlatAreas::sortCells(const Epilogue& epilogue, int batch, int firstColumn, const ReceptiveField& field) {
   computed_.clear();
   repeated_.clear();
   originals_.fill({});
@@ -100,7 +100,7 @@ void FlatAreas::sortCells(const Epilogue& epilogue, int batch, const ReceptiveFi
   const int width = epilogue.extent(epilogue.output.width);
   for (int image = 0; image < batch; ++image) {
     for (int y = 0; y < height; y += kCell) {
-      for (int x = 0; x < width; x += kCell) {
+      for (int x = firstColumn; x < width; x += kCell) {
         const Cell cell{image, y, x};
         if (const auto original = searches ? findOriginal(epilogue, cell, field) : std::nullopt) {
           repeated_.push_back({cell, *original});
@@ -118,12 +118,7 @@ void copyCell(const Epilogue& epilogue, const RepeatedCell& repeated) {
   const auto rowOf = [&](const Cell& cell, int y) {
     return epilogue.output.at(cell.image, epilogue.place(cell.y, 0) + y, epilogue.place(cell.x, 0));
   };
-  for (int y = 0; y < side; ++y) {
-    const float* const from = rowOf(repeated.original, y);
-    float* const to = rowOf(repeated.cell, y);
-    // Not memcpy: on shared memory browsers make that a slow call into their runtime.
-    for (int index = 0; index < floats; index += kLanes) store(to + index, load(from + index) + Float4{});
-  }
+  for (int y = 0; y < side; ++y) copyVectors(rowOf(repeated.original, y), floats, rowOf(repeated.cell, y));
 }
 
 }  // namespace kakudai

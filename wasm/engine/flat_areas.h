@@ -26,8 +26,8 @@ class FlatAreas {
   // The input is [image][channel][y][x] and must outlive the tile.
   void survey(std::span<const float> input);
 
-  // Splits one convolution's cells into those to compute and those to copy.
-  void sortCells(const Epilogue& epilogue, int batch, const ReceptiveField& field);
+  // Splits one convolution's cells, from a column on, into those to compute and those to copy.
+  void sortCells(const Epilogue& epilogue, int batch, int firstColumn, const ReceptiveField& field);
   [[nodiscard]] std::span<const Cell> computed() const { return computed_; }
   [[nodiscard]] std::span<const RepeatedCell> repeated() const { return repeated_; }
 

@@ -1,7 +1,9 @@
 #include "engine/network.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "engine/handover.h"
 #include "graph/overloaded.h"
 
 namespace kakudai {
@@ -65,7 +67,9 @@ const Plan& Network::planFor(const TileShape& shape) const {
   if (found != plans_.end()) {
     plans_.splice(plans_.begin(), plans_, found);
   } else {
-    plans_.push_front(makePlan(program_, shape));
+    Plan plan = makePlan(program_, shape);
+    if (shape.handsOver) planHandover(program_, measures_, plan);
+    plans_.push_front(std::move(plan));
     if (plans_.size() > kKeptPlans) plans_.pop_back();
   }
   return plans_.front();

@@ -22,8 +22,21 @@ struct TileShape {
   int batch = 1;
   int height = 0;
   int width = 0;
+  bool handsOver = false;
 
   bool operator==(const TileShape&) const = default;
+};
+
+// Part of a map that passes between neighbouring tiles: one task's copying.
+struct Strip {
+  enum class Way : std::uint8_t { Take, Leave };
+  Way way = Way::Take;
+  ValueId value = 0;
+  int top = 0;
+  int left = 0;
+  int rows = 0;
+  int columns = 0;
+  std::size_t offset = 0;  // in the handover
 };
 
 // Tasks that may run side by side. A stage starts when the one before it has ended.
@@ -44,6 +57,9 @@ struct Stage {
   int gateOffset = 0;
   // The share of the tile's work that is done when the stage ends.
   double progress = 0;
+  // Where a convolution's cells start after a handover.
+  int firstFresh = 0;
+  std::vector<Strip> strips;
 };
 
 // All that can be known of a tile before its pixels are.
@@ -56,6 +72,7 @@ struct Plan {
   ArenaLayout arena;              // in floats
   std::size_t scratchFloats = 0;  // for each thread
   std::size_t sumFloats = 0;
+  std::size_t handoverFloats = 0;
   std::size_t mostCells = 0;
 
   [[nodiscard]] int batchOf(ValueId value) const { return shapes[value].spatial ? shape.batch : 1; }

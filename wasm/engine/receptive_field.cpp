@@ -15,14 +15,20 @@ constexpr Reach kNothing{kFar, -kFar};
 constexpr Reach kPadding{-kFar, kFar};
 constexpr int kLongestPeriod = 64;
 
-// Output pixel i reads `taps` input pixels from (i + shift) / spread * stride - pad on.
-struct Window {
-  int taps = 1;
-  int stride = 1;
-  int pad = 0;
-  int spread = 1;
-  int shift = 0;
-};
+void widen(std::vector<Reach>& output, const std::vector<Reach>& input, int before, int after,
+           const Window& window) {
+  const auto length = static_cast<int>(input.size()) - before - after;
+  for (int index = 0; index < std::ssize(output); ++index) {
+    const int first = window.firstTap(index);
+    Reach& reach = output[index];
+    for (int tap = first; tap < first + window.taps; ++tap) {
+      const Reach read = tap < 0 || tap >= length ? kPadding : input[before + tap];
+      reach = {std::min(reach.first, read.first), std::max(reach.last, read.last)};
+    }
+  }
+}
+
+}  // namespace
 
 Window windowOf(const Layer& layer, const Operation& operation) {
   if (const auto& filter = layer.filter) {
@@ -37,21 +43,6 @@ Window windowOf(const Layer& layer, const Operation& operation) {
                                [](const auto&) { return Window{}; }},
                     operation);
 }
-
-void widen(std::vector<Reach>& output, const std::vector<Reach>& input, int before, int after,
-           const Window& window) {
-  const auto length = static_cast<int>(input.size()) - before - after;
-  for (int index = 0; index < std::ssize(output); ++index) {
-    const int first = (index + window.shift) / window.spread * window.stride - window.pad;
-    Reach& reach = output[index];
-    for (int tap = first; tap < first + window.taps; ++tap) {
-      const Reach read = tap < 0 || tap >= length ? kPadding : input[before + tap];
-      reach = {std::min(reach.first, read.first), std::max(reach.last, read.last)};
-    }
-  }
-}
-
-}  // namespace
 
 std::vector<ReceptiveField> traceReceptiveFields(const Program& program, const std::vector<Shape>& shapes) {
   std::vector<ReceptiveField> fields(shapes.size());

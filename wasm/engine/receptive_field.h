@@ -7,6 +7,19 @@
 
 namespace kakudai {
 
+// Along one axis, a layer's output pixel reads `taps` input pixels in a row.
+struct Window {
+  int taps = 1;
+  int stride = 1;
+  int pad = 0;
+  int spread = 1;
+  int shift = 0;
+
+  [[nodiscard]] int firstTap(int output) const { return (output + shift) / spread * stride - pad; }
+};
+
+Window windowOf(const Layer& layer, const Operation& operation);
+
 // Input pixels along one axis, both ends included. It sticks out of the tile where padding is read.
 struct Reach {
   int first = 0;

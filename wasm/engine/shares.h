@@ -6,6 +6,9 @@
 
 namespace kakudai {
 
+// Tasks that only move memory get about 128 KB each: long beside taking a task, short beside a stage.
+constexpr int kFloatsPerTask = 32768;
+
 // Deals a stage's items, be they rows or cells, out to tasks of `grain` each. The last tasks are half as
 // long, because threads that find none left wait for them.
 class Shares {

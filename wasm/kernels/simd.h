@@ -21,6 +21,11 @@ inline Float4 load(const float* from) {
 
 inline void store(float* to, Float4 value) { std::memcpy(to, &value, sizeof value); }
 
+// Not memcpy: on shared memory browsers make that a slow call into their runtime.
+inline void copyVectors(const float* from, int floats, float* to) {
+  for (int index = 0; index < floats; index += kLanes) store(to + index, load(from + index) + Float4{});
+}
+
 inline Float4 splat(float value) { return Float4{value, value, value, value}; }
 
 // a * b + c

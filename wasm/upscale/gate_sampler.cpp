@@ -37,6 +37,7 @@ void GateSampler::request(Exchange& exchange) {
   exchange.input.clear();
   for (const Patch& patch : patches_) appendTensor(patch.rows(), plane, channels, Turn(), exchange.input);
   exchange.gates = {};
+  exchange.handover = nullptr;
   exchange.output.resize(setup_.geometry.gateChannels);
 }
 

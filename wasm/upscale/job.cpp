@@ -19,14 +19,14 @@ Size enlarged(Size size, const Geometry& geometry) {
 // Sampling exact gates costs nearly as much as the picture, so a job of one run does both at once.
 bool runsWhole(const JobSpec& spec, const PassSetup& setup) {
   const Size size = setup.inputSize;
-  if (!spec.allowsWhole || spec.passes.size() > 1 || spec.tta > 1 || setup.geometry.gateChannels == 0 ||
+  if (!spec.onEngine || spec.passes.size() > 1 || spec.tta > 1 || setup.geometry.gateChannels == 0 ||
       spec.window != Rect{0, 0, spec.output.width, spec.output.height} ||
       !hasExactGates(setup.geometry, size)) {
     return false;
   }
   // Reducing a picture that wraps reads beyond it, which makes the tile larger than the picture.
   if (spec.wraps && spec.output != enlarged(size, setup.geometry)) return false;
-  const TilePlan plan = planTiles(setup.geometry, size, {0, 0, size.width, size.height}, setup.tile);
+  const TilePlan plan = planTiles(setup, {0, 0, size.width, size.height});
   return plan.columns.size() == 1 && plan.rows.size() == 1;
 }
 
@@ -49,6 +49,7 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
     setup.tta = spec.tta;
     setup.grey = picture.isGrey();
     setup.hasAlpha = picture.hasAlpha();
+    setup.handsOver = spec.onEngine && spec.tta == 1 && geometry.overlap == 0;
     setup.whole = runsWhole(spec, setup);
     setups.push_back(setup);
     size = enlarged(size, geometry);

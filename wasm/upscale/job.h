@@ -29,6 +29,7 @@ class Job {
   [[nodiscard]] std::span<const float> input() const { return exchange_.input; }
   [[nodiscard]] std::span<const float> gates() const { return exchange_.gates; }
   [[nodiscard]] std::span<float> output() { return exchange_.output; }
+  [[nodiscard]] std::vector<float>* handover() const { return exchange_.handover; }
   void accept();
 
   // Whether the pending request serves to freeze gates, which comes before all progress.

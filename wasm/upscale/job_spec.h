@@ -36,8 +36,8 @@ struct JobSpec {
   int tile = 0;
   int tta = 1;
   bool wraps = false;
-  // Whether the back end can take Request::Kind::Whole.
-  bool allowsWhole = true;
+  // Only the engine takes Request::Kind::Whole, and hands context over from tile to tile.
+  bool onEngine = true;
 };
 
 // What a job needs next from a back end. Tensors are [batch][channels][height][width], in 0..1.

@@ -22,8 +22,8 @@ Pass::Pass(const PassSetup& setup, Rect output, const Picture* picture, Workers&
     : setup_(setup),
       workers_(workers),
       sink_(sink),
-      plan_(planTiles(setup.geometry, setup.inputSize, inputUnder(output, setup.geometry.scale), setup.tile)),
-      tile_(setup),
+      plan_(planTiles(setup, inputUnder(output, setup.geometry.scale))),
+      tile_(setup, setup.handsOver && plan_.columns.size() > 1),
       source_(picture != nullptr ? Source(*picture, setup.border)
                                  : Source(setup.inputSize, setup.border, inputRect())),
       band_(output) {}
@@ -74,6 +74,7 @@ void Pass::accept(Exchange& exchange) {
   pastedWork_ += static_cast<double>(plan_.columns[column_].length()) * plan_.rows[row_].length();
   if (++column_ < plan_.columns.size()) return;
   column_ = 0;
+  tile_.endRow();
   ++row_;
   band_.finishAbove(down.span.end - down.rampOut);
   if (hasTilesLeft()) source_.keepOnly(withSurround(plan_.rows[row_], plan_.rows.back()));

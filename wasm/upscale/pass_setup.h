@@ -20,6 +20,8 @@ struct PassSetup {
   int tta = 1;
   bool grey = false;
   bool hasAlpha = false;
+  // A tile need not compute the context that it shares with its left neighbour.
+  bool handsOver = false;
   // The picture is one tile that finds its own gates, so none are sampled.
   bool whole = false;
   std::vector<float> colourGates;

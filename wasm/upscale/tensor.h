@@ -15,6 +15,8 @@ struct Exchange {
   std::vector<float> input;
   std::span<const float> gates;
   std::vector<float> output;
+  // Where there is one, it is empty or holds what the back end left in it at this tile's left neighbour.
+  std::vector<float>* handover = nullptr;
 };
 
 // The part of the pixels that a network is run on.

@@ -49,8 +49,8 @@ bool hasOneAlphaAround(const Patch& patch, int y, int x) {
 
 }  // namespace
 
-Tile::Tile(const PassSetup& setup)
-    : setup_(setup), surround_(std::max(setup.geometry.context, kBicubicRadius)) {}
+Tile::Tile(const PassSetup& setup, bool handsOver)
+    : setup_(setup), surround_(std::max(setup.geometry.context, kBicubicRadius)), handsOver_(handsOver) {}
 
 void Tile::cut(const Source& source, Rect delivered) {
   const Geometry& geometry = setup_.geometry;
@@ -61,6 +61,7 @@ void Tile::cut(const Source& source, Rect delivered) {
                  (delivered.height + 2 * geometry.margin) * geometry.scale};
   const auto differs = [&](const Pixel& pixel) { return pixel.alpha != patch_.pixels[0].alpha; };
   const bool infersAlpha = setup_.alphaNetwork && std::ranges::any_of(patch_.pixels, differs);
+  if (!infersAlpha) alphaHandover_.clear();
   run_ = 0;
   runs_ = setup_.tta * (infersAlpha ? 2 : 1);
 }
@@ -71,7 +72,7 @@ Rows Tile::networkInput() const {
   return {patch_.row(inset) + inset, size.width, size.width - 2 * inset, size.height - 2 * inset};
 }
 
-void Tile::request(Exchange& exchange) const {
+void Tile::request(Exchange& exchange) {
   const Rows pixels = networkInput();
   const int channels = setup_.geometry.channels;
   exchange.request = {setup_.whole ? Request::Kind::Whole : Request::Kind::Tile, setup_.networkOf(plane()), 1,
@@ -79,6 +80,8 @@ void Tile::request(Exchange& exchange) const {
   exchange.input.clear();
   appendTensor(pixels, plane(), channels, turn(), exchange.input);
   exchange.gates = plane() == Plane::Colour ? setup_.colourGates : setup_.alphaGates;
+  std::vector<float>& handover = plane() == Plane::Colour ? colourHandover_ : alphaHandover_;
+  exchange.handover = handsOver_ ? &handover : nullptr;
   exchange.output.resize(static_cast<std::size_t>(channels) * outputSize_.width * outputSize_.height);
 }
 
@@ -90,6 +93,11 @@ void Tile::accept(Exchange& exchange) {
     addUpright(exchange.output, turn(), outputSize_, sums);
   }
   ++run_;
+}
+
+void Tile::endRow() {
+  colourHandover_.clear();
+  alphaHandover_.clear();
 }
 
 const float* Tile::outputRow(const std::vector<float>& sums, int channel, int y) const {

@@ -10,7 +10,7 @@ namespace kakudai {
 // One tile: the runs of the network that it needs, and the enlarged pixels that they add up to.
 class Tile {
  public:
-  explicit Tile(const PassSetup& setup);
+  Tile(const PassSetup& setup, bool handsOver);
 
   // The pixels that it reads beyond its delivered part: the network's context, or what bicubic needs.
   [[nodiscard]] int surround() const { return surround_; }
@@ -18,8 +18,10 @@ class Tile {
   void cut(const Source& source, Rect delivered);
   [[nodiscard]] bool done() const { return run_ == runs_; }
   [[nodiscard]] double progress(double ofPendingRun) const { return (run_ + ofPendingRun) / runs_; }
-  void request(Exchange& exchange) const;
+  void request(Exchange& exchange);
   void accept(Exchange& exchange);
+  // The next tile is not this one's right-hand neighbour.
+  void endRow();
 
   // Part of a row of the result, in output pixels from the tile's corner. Threads may call it at once.
   void composeRow(int y, Span columns, Pixel* out) const;
@@ -35,12 +37,15 @@ class Tile {
 
   const PassSetup& setup_;
   int surround_;
+  bool handsOver_;
   Patch patch_;
   Size outputSize_;  // margin included
   int run_ = 0;
   int runs_ = 0;
   std::vector<float> colour_;
   std::vector<float> alpha_;
+  std::vector<float> colourHandover_;
+  std::vector<float> alphaHandover_;
 };
 
 }  // namespace kakudai

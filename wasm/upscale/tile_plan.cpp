@@ -13,6 +13,8 @@ constexpr int kExactGatesArea = 312 * 312;
 constexpr int kSampleSide = 12;
 // A row of tiles is held whole until it is finished: at most 64 MiB of pixels, where the width allows.
 constexpr std::int64_t kBandPixels = 8 << 20;
+// Taller tiles would save under 1% of the work, and make the row of tiles and the handover larger.
+constexpr int kTallestAutomaticSide = 512;
 // However little memory allows, smaller tiles would be nearly all context.
 constexpr int kSmallestAutomaticSide = 32;
 
@@ -25,20 +27,25 @@ Span align(Span span, int multiple) { return {floorTo(span.start, multiple), cei
 Size align(Size size, int multiple) { return {ceilTo(size.width, multiple), ceilTo(size.height, multiple)}; }
 
 // Equal tiles within the memory limit, in the grid that repeats the least context.
-Size automaticSize(const Geometry& geometry, Size area) {
+Size automaticSize(const Geometry& geometry, Size area, bool handsOver) {
   const int multiple = geometry.multiple;
   const int repeated = 2 * geometry.context + geometry.overlap;
+  // With a handover, another column of tiles costs only some copying and waiting.
+  const int columnCost = handsOver ? repeated / 4 : repeated;
+  const int widthStep = handsOver ? kTileWidthStep * multiple : multiple;
   const int smallest = ceilTo(kSmallestAutomaticSide, multiple);
   const auto bandHeight = static_cast<int>(kBandPixels / area.width / geometry.scale / geometry.scale);
   Size best;
   std::int64_t leastWork = std::numeric_limits<std::int64_t>::max();
   for (int columns = 1; columns <= divideUp(area.width, smallest); ++columns) {
-    const int width = ceilTo(divideUp(area.width, columns), multiple);
+    const int width = std::min(ceilTo(divideUp(area.width, columns), widthStep), area.width);
     const int fitting = largestTileArea(geometry.bytesPerPixel) / (width + repeated) - repeated;
-    if (fitting < std::min(smallest, area.height) && width > smallest) continue;
-    const int tallest = std::max(floorTo(std::min(fitting, bandHeight), multiple), smallest);
+    if (fitting < std::min(smallest, area.height) && width > ceilTo(smallest, widthStep)) continue;
+    const int tallest =
+        std::max(floorTo(std::min({fitting, bandHeight, kTallestAutomaticSide}), multiple), smallest);
     const int rows = divideUp(area.height, tallest);
-    const std::int64_t work = std::int64_t{area.width + columns * repeated} * (area.height + rows * repeated);
+    const std::int64_t work =
+        std::int64_t{area.width + columns * columnCost} * (area.height + rows * repeated);
     if (work >= leastWork) continue;
     leastWork = work;
     best = {width + geometry.overlap, ceilTo(divideUp(area.height, rows), multiple) + geometry.overlap};
@@ -46,12 +53,14 @@ Size automaticSize(const Geometry& geometry, Size area) {
   return best;
 }
 
-Size tileSize(const Geometry& geometry, Size picture, Size area, int side) {
+Size tileSize(const PassSetup& setup, Size area) {
+  const Geometry& geometry = setup.geometry;
+  const int side = setup.tile;
   const int context = 2 * geometry.context;
   if (geometry.fixed.width > 0) return {geometry.fixed.width - context, geometry.fixed.height - context};
   // Sampling its gates takes the memory of one piece anyway.
-  if (side == 0 && geometry.gateChannels > 0 && hasExactGates(geometry, picture)) return area;
-  const Size size = side > 0 ? Size{side, side} : automaticSize(geometry, area);
+  if (side == 0 && geometry.gateChannels > 0 && hasExactGates(geometry, setup.inputSize)) return area;
+  const Size size = side > 0 ? Size{side, side} : automaticSize(geometry, area, setup.handsOver);
   // A tile's two ramps must not meet.
   const int shortest = 2 * geometry.overlap;
   return align(Size{std::max(size.width, shortest), std::max(size.height, shortest)}, geometry.multiple);
@@ -72,7 +81,9 @@ std::vector<Span> cover(const Geometry& geometry, Span grid, Span wanted, int si
 
 }  // namespace
 
-TilePlan planTiles(const Geometry& geometry, Size picture, Rect wanted, int side) {
+TilePlan planTiles(const PassSetup& setup, Rect wanted) {
+  const Geometry& geometry = setup.geometry;
+  const Size picture = setup.inputSize;
   const Span across{wanted.x, wanted.right()};
   const Span down{wanted.y, wanted.bottom()};
   // Blended tiles show in the result, so a part of a picture must have those of the whole.
@@ -82,7 +93,7 @@ TilePlan planTiles(const Geometry& geometry, Size picture, Rect wanted, int side
   };
   const Span columns = gridOf(across, picture.width);
   const Span rows = gridOf(down, picture.height);
-  const Size size = tileSize(geometry, picture, {columns.length(), rows.length()}, side);
+  const Size size = tileSize(setup, {columns.length(), rows.length()});
   return {cover(geometry, columns, across, size.width), cover(geometry, rows, down, size.height)};
 }
 

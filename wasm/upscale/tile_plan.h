@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "upscale/border.h"
-#include "upscale/job_spec.h"
+#include "upscale/pass_setup.h"
 
 namespace kakudai {
 
@@ -13,8 +12,9 @@ struct TilePlan {
   std::vector<Span> rows;
 };
 
-// Covers `wanted`, a part of a picture. `side` is the user's tile size, or 0 for the one that computes least.
-TilePlan planTiles(const Geometry& geometry, Size picture, Rect wanted, int side);
+// Covers `wanted`, a part of the pass's input, with tiles of the user's size or of the one that computes
+// least.
+TilePlan planTiles(const PassSetup& setup, Rect wanted);
 
 // Whether a picture is small enough to get the gates of a run in one piece.
 bool hasExactGates(const Geometry& geometry, Size picture);

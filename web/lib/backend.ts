@@ -34,8 +34,6 @@ export interface Runner {
 export interface Backend {
   /** Read when the job ends, so that a back end that fell back names what it used. */
   readonly name: BackendName;
-  /** Whether it can run a gated network on the gates of the input itself. */
-  readonly allowsWhole: boolean;
   /** Builds what it needs for a network, or finds it built. `tile` is 0 for automatic. */
   open(network: LoadedNetwork, tile: number, control: Control): Promise<Runner>;
 }

@@ -70,7 +70,7 @@ export interface JobSpec {
   tile: number;
   tta: number;
   wraps: boolean;
-  allowsWhole: boolean;
+  onEngine: boolean;
   nearest: boolean;
 }
 

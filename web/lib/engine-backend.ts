@@ -18,7 +18,6 @@ interface Packed {
 /** Runs convolutional networks on our own engine. */
 export class EngineBackend implements Backend {
   readonly name = "engine";
-  readonly allowsWhole = true;
   readonly engine: Engine;
   readonly #core: Core;
   readonly #packed = new RecentlyUsed<Packed>(SPARE_BYTES, (packed) => packed.network.delete());

@@ -178,7 +178,7 @@ export class Service {
       tile: plan.tile,
       tta: settings.tta,
       wraps: settings.edges === "wrap",
-      allowsWhole: plan.backend.allowsWhole,
+      onEngine: plan.backend instanceof EngineBackend,
       nearest: model === "nearest",
     };
     run.chargeTo("encode");

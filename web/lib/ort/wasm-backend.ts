@@ -5,7 +5,6 @@ import { fixedSize, runTile, type Shapes, tileGeometry } from "./tiles.ts";
 /** Runs any network on ONNX Runtime Web's CPU threads. */
 export class WasmBackend implements Backend {
   readonly name = "ort-wasm";
-  readonly allowsWhole = false;
   readonly #provider: Provider;
   readonly #shapes: Shapes;
 

@@ -11,7 +11,6 @@ type TileRun = (request: Request, job: Job) => Promise<Float32Array>;
 /** Runs one job on the GPU, and the rest of it on the CPU from the first failure on. */
 export class WebGpuBackend implements Backend {
   name: BackendName = "ort-webgpu";
-  readonly allowsWhole = false;
   readonly #gpu: () => Promise<Gpu>;
   readonly #trials: GpuTrials;
   readonly #cpuFor: (network: LoadedNetwork) => Backend;
