@@ -130,7 +130,7 @@ TEST_CASE("sampled gates, of a later pass too, do not depend on the tiles or the
   CHECK(difference(runJob(picture, spec, onEngine(tester)), wide, 101, 33) < 0.25);
 }
 
-TEST_CASE("alpha that tiles skip, between tiles that enlarge it, gets no stale handover") {
+TEST_CASE("alpha that only some tiles of a row enlarge is that of the job in one piece") {
   Dice dice(5);
   const Graph graph = smallUnet(dice);
   EngineTester tester(graph, measure(graph));
