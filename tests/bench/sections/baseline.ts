@@ -47,17 +47,17 @@ export const threads: Section = async ({ site, browsers, rounds }) => {
   for (const browser of browsers) {
     for (const model of ["cunet 2×", "upconv_7"] as const) {
       const runs = await site.visit(browser, async (page) => {
-        const contenders = [];
-        for (const threads of counts) {
-          contenders.push([
-            threads,
-            await tensorRunner(page, { on: "relaxed", threads, network: NETWORKS[model] }),
-          ]);
-        }
-        return inTurns(
-          rounds,
-          Object.fromEntries(contenders) as Record<string, Awaited<ReturnType<typeof tensorRunner>>>,
-        );
+        const start = (threads: number) =>
+          tensorRunner(page, { on: "relaxed", threads, network: NETWORKS[model] });
+        const contenders: Record<string, Awaited<ReturnType<typeof start>>> = {};
+        for (const threads of counts) contenders[threads] = await start(threads);
+        // Two engines that share nothing show what the machine itself gives for a second thread.
+        const pair = [contenders[1]!, await start(1)];
+        contenders.apart = async () => {
+          const [first, second] = await Promise.all(pair.map((run) => run()));
+          return { ...first!, milliseconds: (first!.milliseconds + second!.milliseconds) / 2 };
+        };
+        return inTurns(rounds, contenders);
       });
       const [all, crowded] = counts.slice(-2).map((count) => times(runs[count]!));
       const gains = counts
@@ -68,6 +68,7 @@ export const threads: Section = async ({ site, browsers, rounds }) => {
         model,
         "1 thread ms": median(times(runs[1]!)),
         ...Object.fromEntries(gains),
+        "gain of 2 apart": 2 * ratio(times(runs[1]!), times(runs.apart!)),
         [`time on ${counts.at(-1)} ÷ on ${counts.at(-2)}`]: ratio(crowded!, all!),
       });
     }
