@@ -42,7 +42,7 @@ void repeatRow(const FeatureMap& input, int factor, const FeatureMap& output, Ro
   float* to = output.at(row.image, row.y, 0);
   for (int x = input.width; x > 0; --x, from += channels) {
     for (int copy = 0; copy < factor; ++copy, to += channels) {
-      for (int channel = 0; channel < channels; channel += kLanes) store(to + channel, load(from + channel));
+      copyVectors(from, channels, to);
     }
   }
 }

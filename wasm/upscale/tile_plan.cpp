@@ -13,7 +13,7 @@ constexpr int kExactGatesArea = 312 * 312;
 constexpr int kSampleSide = 12;
 // A row of tiles is held whole until it is finished: at most 64 MiB of pixels, where the width allows.
 constexpr std::int64_t kBandPixels = 8 << 20;
-// Taller tiles would save under 1% of the work, and make the row of tiles and the handover larger.
+// Taller tiles would save about 1% of the work, and make the row of tiles and the handover larger.
 constexpr int kTallestAutomaticSide = 512;
 // However little memory allows, smaller tiles would be nearly all context.
 constexpr int kSmallestAutomaticSide = 32;
@@ -26,7 +26,7 @@ Span align(Span span, int multiple) { return {floorTo(span.start, multiple), cei
 
 Size align(Size size, int multiple) { return {ceilTo(size.width, multiple), ceilTo(size.height, multiple)}; }
 
-// Equal tiles within the memory limit, in the grid that repeats the least context.
+// Tiles within the memory limit, in the grid that repeats the least work.
 Size automaticSize(const Geometry& geometry, Size area, bool handsOver) {
   const int multiple = geometry.multiple;
   const int repeated = 2 * geometry.context + geometry.overlap;
