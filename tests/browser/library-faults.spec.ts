@@ -2,7 +2,7 @@ import { expect, type Page } from "@playwright/test";
 import { testModel } from "../support/data.ts";
 import { test } from "../support/library-site.ts";
 import { pattern } from "../support/pictures.ts";
-import { beforeWorker, sabotages } from "../support/sabotage.ts";
+import { beforeWorker, collectWhileThreadsLoad, sabotages } from "../support/sabotage.ts";
 
 const lite = { model: "lite" } as const;
 
@@ -15,6 +15,13 @@ for (const [fault, sabotage] of Object.entries(sabotages)) {
     expect(await site.upscale()).toMatchObject({ width: 80, threads: 2 });
   });
 }
+
+test("the threads of both back ends outlive a garbage collection while they load", async ({ site }) => {
+  site.sabotage = collectWhileThreadsLoad;
+  expect(await site.start({ threads: 2 })).toMatchObject({ threads: 2 });
+  expect(await site.upscale({ ...lite, backend: "ort-wasm" })).toMatchObject({ width: 80, threads: 2 });
+  expect(site.server.requests.filter((path) => path.endsWith("/worker.js"))).toHaveLength(1);
+});
 
 test("running out of memory is named, and the next job works", async ({ site }) => {
   await site.start({ threads: 2, unstable: { maxHeapBytes: 48 * 2 ** 20 } });

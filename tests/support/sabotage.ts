@@ -70,3 +70,19 @@ export const beforeWorker = (code: string): Sabotage => ({
   file: /^worker\.js$/,
   rewrite: (source) => `{${code}}${source}`,
 });
+
+/** Keeps the worker busy making garbage while each of its threads loads, so that collections fall into that time. */
+export const collectWhileThreadsLoad = beforeWorker(`
+  const { postMessage } = Worker.prototype;
+  const loading = new WeakSet();
+  function makeGarbage(rounds) {
+    for (const end = performance.now() + 60; performance.now() < end; );
+    for (let count = 0; count < 10; count++) new ArrayBuffer(2 ** 23);
+    if (rounds > 1) setTimeout(makeGarbage, 0, rounds - 1);
+  }
+  Worker.prototype.postMessage = function (...message) {
+    if (!loading.has(this)) setTimeout(makeGarbage, 0, 9);
+    loading.add(this);
+    postMessage.apply(this, message);
+  };
+`);

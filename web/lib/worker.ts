@@ -3,6 +3,7 @@
 import { classify } from "./errors.ts";
 import { Run } from "./job/run.ts";
 import { Service } from "./job/service.ts";
+import { keepNestedWorkers } from "./keep-workers.ts";
 import { isNode } from "./platform.ts";
 import type { FromWorker, Method, StartUp, ToWorker } from "./protocol.ts";
 
@@ -48,4 +49,7 @@ port.addEventListener("message", ({ data }) => {
   if (data.method === "cancel") cancellers.get(data.id)?.abort();
   else void answer(data.id, data.method, data.argument);
 });
-if (!isNode) showLife();
+if (!isNode) {
+  keepNestedWorkers();
+  showLife();
+}
