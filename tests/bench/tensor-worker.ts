@@ -2,6 +2,7 @@
 import { setAssetUrls } from "../../web/lib/asset-loader.ts";
 import { EngineBackend } from "../../web/lib/engine-backend.ts";
 import { Run } from "../../web/lib/job/run.ts";
+import { keepNestedWorkers } from "../../web/lib/keep-workers.ts";
 import { loadCore } from "../../web/lib/loading/load-core.ts";
 import { loadRuntime } from "../../web/lib/ort/runtime.ts";
 import type { BuildName, EngineStatistics } from "../../web/lib/types.ts";
@@ -60,6 +61,7 @@ async function load({ on, threads, network, library }: Contender) {
   };
 }
 
+keepNestedWorkers();
 let loading: ReturnType<typeof load> | undefined;
 
 addEventListener("message", async ({ data }: MessageEvent<Contender>) => {
