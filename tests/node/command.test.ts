@@ -108,6 +108,27 @@ test("a user's own ncnn pair, by its path", { skip: ownNcnn.skip }, async () => 
   assert.equal((await decode(stdout)).width, 48);
 });
 
+test("an output through folders that do not exist yet never replaces the input", async () => {
+  const cwd = folderWith({ "v.png": png, "deep/er/other.png": png });
+  symlinkSync("deep/er", join(cwd, "down"));
+  symlinkSync("v.png", join(cwd, "link.png"));
+  for (const output of [
+    "nodir/../v.png",
+    "no/dir/../../v.png",
+    "nodir/../link.png",
+    "nodir/../down/../../v.png",
+    `${cwd}/nodir/.././v.png`,
+    "nodir/../",
+  ]) {
+    const { status, stderr } = await runCommand(["-i", "v.png", "-o", output, "-m", "nearest"], { cwd });
+    assert.match(stderr, /would overwrite the input v.png/, output);
+    assert.equal(status, 2);
+  }
+  assert.equal((await runCommand("-i v.png -o nodir/../w.png -m nearest", { cwd })).status, 0);
+  assert.deepEqual(await decode(join(cwd, "w.png")), doubled);
+  assert.ok(readFileSync(join(cwd, "v.png")).equals(png));
+});
+
 test("a wrong command line is explained, and writes nothing", async () => {
   const cwd = folderWith({ "a.png": png, "in/b.png": png, "bad.onnx": "nonsense" });
   linkSync(join(cwd, "a.png"), join(cwd, "same.png"));

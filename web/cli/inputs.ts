@@ -1,7 +1,7 @@
 /** Finding the files that -i names. */
 
-import { type BigIntStats, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { type BigIntStats, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 
 export interface Input {
   path: string;
@@ -26,6 +26,20 @@ export function statusOf(path: string): BigIntStats | undefined {
 export function identityOf(path: string): string | undefined {
   const status = statusOf(path);
   return status && `${status.dev}:${status.ino}`;
+}
+
+/**
+ * Where a file written to `path` lands: links are followed, and `..` leaves a folder that is yet to be made.
+ * Checking and writing this one spelling keeps the two from meaning different files.
+ */
+export function destinationOf(path: string): string {
+  if (dirname(path) === path) return realpathSync.native(path);
+  const destination = join(destinationOf(dirname(path)), basename(path));
+  try {
+    return realpathSync.native(destination);
+  } catch {
+    return destination;
+  }
 }
 
 /** Lists a tree in a fixed order, without hidden files. `avoided` has the identities of folders not to enter. */

@@ -3,7 +3,7 @@
 import { basename, extname, join, resolve } from "node:path";
 import type { OutputFormat } from "kakudai";
 import { type Flags, FORMATS } from "./flags.ts";
-import { type Input, identityOf, statusOf, walk } from "./inputs.ts";
+import { destinationOf, type Input, identityOf, statusOf, walk } from "./inputs.ts";
 import { UsageError } from "./terminal.ts";
 
 export const STANDARD_STREAM = "-";
@@ -77,7 +77,7 @@ function protectInputs(tasks: Task[]): void {
   const files = tasks.filter(({ path }) => path !== STANDARD_STREAM && statusOf(path)?.isFile());
   const inputs = new Map<string | undefined, string>(files.map(({ path }) => [identityOf(path), path]));
   for (const { output } of tasks) {
-    const input = output !== STANDARD_STREAM && inputs.get(identityOf(output));
+    const input = output !== STANDARD_STREAM && inputs.get(identityOf(destinationOf(output)));
     if (input)
       throw new UsageError(`Writing ${output} would overwrite the input ${input}. Choose another output.`);
   }

@@ -1,14 +1,14 @@
 /** Carrying one picture from its input to its output. */
 
 import { constants, existsSync, openAsBlob } from "node:fs";
-import { access, mkdir, readFile, realpath, writeFile } from "node:fs/promises";
+import { access, mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { addAbortSignal } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { UpscaleOptions, UpscaleResult, Upscaler } from "kakudai";
 import { writeAtomically } from "kakudai/node";
-import { statusOf } from "./inputs.ts";
+import { destinationOf, statusOf } from "./inputs.ts";
 import { looksLikePicture, STANDARD_STREAM, type Task } from "./plan.ts";
 import { describeError } from "./terminal.ts";
 
@@ -39,10 +39,10 @@ async function read(path: string, signal: AbortSignal): Promise<File> {
 /** Finds out before the long work, and not after it, whether the output can be written. */
 async function openOutput(output: string): Promise<(blob: Blob) => Promise<void>> {
   if (output === STANDARD_STREAM) return (blob) => pipeline(blob.stream(), process.stdout, { end: false });
-  const status = statusOf(output);
+  const path = destinationOf(output);
+  const status = statusOf(path);
   // A pipe or a device such as /dev/null is to be written to, and a link followed: neither is replaced.
-  if (status && !status.isFile()) return (blob) => writeFile(output, blob.stream());
-  const path = status ? await realpath(output) : output;
+  if (status && !status.isFile()) return (blob) => writeFile(path, blob.stream());
   await mkdir(dirname(path), { recursive: true });
   await access(dirname(path), constants.W_OK);
   return (blob) => writeAtomically(path, blob.stream());
@@ -59,7 +59,7 @@ export async function runTask(
   };
   try {
     if (task.error) throw task.error;
-    if (skipExisting && existsSync(task.output)) return { skipped: "output-exists" };
+    if (skipExisting && existsSync(destinationOf(task.output))) return { skipped: "output-exists" };
     if (await isBystander(task, upscaler)) return { skipped: "not-a-picture" };
     const picture = await read(task.path, options.signal);
     const write = await openOutput(task.output).catch(cannotWrite);
