@@ -16,6 +16,9 @@ include_directories(SYSTEM ${KAKUDAI_SOURCES}/stb ${KAKUDAI_SOURCES}/zlib ${KAKU
 # Multiply-adds are fused only where a kernel asks for it, so that results do not depend on the optimiser.
 add_compile_options(-ffp-contract=off "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
+# stb_image keeps palettes on the stack, and a file may index past the entries that it gave.
+set_source_files_properties(wasm/image/stb.cpp PROPERTIES COMPILE_OPTIONS -ftrivial-auto-var-init=zero)
+
 # A variant is an interface library that holds flags. Each layer is compiled once for each variant that needs it.
 set(LAYERS zlib image graph kernels engine upscale)
 set(image_USES zlib)

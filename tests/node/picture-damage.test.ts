@@ -1,16 +1,21 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import sharp from "sharp";
+import { testData } from "../support/data.ts";
 import {
   bigEndian,
   chunksOf,
   concat,
   littleEndian,
+  pngColours,
   pngFrom,
   rawBmp,
+  rawPng,
   rawTiff,
 } from "../support/picture-files.ts";
 import { pictureJobs, unchanged } from "../support/picture-jobs.ts";
-import { encodePng, pattern, toSharp } from "../support/pictures.ts";
+import { decode, draw, encodePng, maxDifference, pattern, toSharp } from "../support/pictures.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
 
 const upscaler = await sharedUpscaler();
@@ -68,7 +73,53 @@ test("a JPEG that lacks restart intervals is refused", async () => {
     coded,
   );
   assert.equal((await run(concat(start, "\xff\xd1", coded, "\xff\xd9"))).height, 24);
-  await refuses(concat(start, "\xff\xd9"), "bad-picture", /cut short/);
+  assert.equal((await run(concat(start, "\xff\xd1", coded, "\xff\xd2\xff\xd9"))).height, 24);
+  for (const end of ["\xff\xd9", "\xff\xd1\xff\xd9"])
+    await refuses(concat(start, end), "bad-picture", /cut short/);
+});
+
+for (const progressive of [false, true]) {
+  const kind = progressive ? "progressive" : "baseline";
+
+  test(`stray bytes before any segment of a ${kind} JPEG change nothing`, async () => {
+    const file = await toSharp(picture).jpeg({ progressive }).toBuffer();
+    const expected = (await run(file)).file;
+    const markers = [...file.toString("latin1").matchAll(/\xff[\xc0\xc2\xc4\xd9\xda]/g)];
+    assert.ok(markers.length >= 4);
+    for (const { index } of markers) {
+      const strayed = concat(file.subarray(0, index), "\0stray", file.subarray(index));
+      assert.deepEqual((await run(strayed)).file, expected, `at byte ${index}`);
+    }
+  });
+
+  test(`a ${kind} JPEG whose decoding stops midway is refused`, async () => {
+    const file = await toSharp(picture).jpeg({ progressive }).toBuffer();
+    const lastScan = file.lastIndexOf("\xff\xda", undefined, "latin1");
+    for (const [at, obstacle] of [
+      [lastScan, "\xff\xf0\0\x02"],
+      [lastScan + 30, "\xff\x05"],
+      [lastScan + 30, "\xff\xd3"],
+    ] as const) {
+      await refuses(concat(file.subarray(0, at), obstacle, file.subarray(at)), "bad-picture");
+    }
+  });
+}
+
+const strayed = testData("samples/reported/stray-bytes-before-scan.jpg");
+test("a reported JPEG with stray bytes gives its picture, not the one before", strayed, async () => {
+  const expected = await decode(await sharp(`${strayed.path}.expected.png`).removeAlpha().toBuffer());
+  await run(await toSharp(pattern(expected.width, expected.height)).negate().jpeg().toBuffer());
+  assert.ok(maxDifference(await (await run(readFileSync(strayed.path))).pixels(), expected) <= 4);
+});
+
+test("a PNG's indices past its palette never show the palette before", async () => {
+  const indexed = (entries: number) =>
+    rawPng(4, 8, pngColours.palette, [concat([0, 9, 99, 255])], {
+      PLTE: concat(Array(3 * entries).fill(200)),
+    });
+  await run(indexed(256));
+  const expected = draw(4, 1, (x) => Array(3).fill(x === 0 ? 200 : 0));
+  assert.deepEqual(await (await run(indexed(1))).pixels(), expected);
 });
 
 test("bytes after a picture's end are ignored", async () => {

@@ -28,7 +28,7 @@ Samples decodePng(ByteView file, int depth, Workers& workers) {
 
 Samples decodeSamples(ByteView file, const Header& header, Workers& workers) {
   if (header.format == "png") return decodePng(file, header.depth, workers);
-  if (header.format == "jpeg") return decodeWithStb(guardedJpeg(file), 8);
+  if (header.format == "jpeg") return decodeWithStb(guardedJpeg(file), 8, Remainder::Refused);
   if (header.format == "gif") return decodeWithStb(plainGif(file), 8);
   return decodeWithStb(plainBmp(file), 8);
 }

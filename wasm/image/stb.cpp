@@ -17,7 +17,9 @@ void* noteFailure(void* memory) {
 
 }  // namespace
 
-#define STBI_MALLOC(size) noteFailure(std::malloc(size))
+// It may leave parts of a buffer unwritten, where an earlier picture must not show. For the same reason,
+// CMakeLists.txt has its local variables cleared.
+#define STBI_MALLOC(size) noteFailure(std::calloc(1, size))
 #define STBI_REALLOC(memory, size) noteFailure(std::realloc(memory, size))
 #define STBI_FREE(memory) std::free(memory)
 #define STB_IMAGE_IMPLEMENTATION
@@ -34,16 +36,18 @@ void* noteFailure(void* memory) {
 
 namespace kakudai {
 
-Samples decodeWithStb(ByteView file, int depth) {
+Samples decodeWithStb(ByteView file, int depth, Remainder remainder) {
   ranOutOfMemory = false;
   SampleLayout layout{.depth = depth};
+  stbi__context source;
+  stbi__start_mem(&source, file.data(), static_cast<int>(file.size()));
   const auto load = [&](auto loader) -> void* {
-    return loader(file.data(), static_cast<int>(file.size()), &layout.size.width, &layout.size.height,
-                  &layout.channels, 0);
+    return loader(&source, &layout.size.width, &layout.size.height, &layout.channels, 0);
   };
   const std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
-      depth == 16 ? load(stbi_load_16_from_memory) : load(stbi_load_from_memory), stbi_image_free);
-  if (!pixels) {
+      depth == 16 ? load(stbi__load_and_postprocess_16bit) : load(stbi__load_and_postprocess_8bit),
+      stbi_image_free);
+  if (!pixels || (remainder == Remainder::Refused && stbi__at_eof(&source) == 0)) {
     const std::string reason = stbi_failure_reason() == nullptr ? "unknown" : stbi_failure_reason();
     if (ranOutOfMemory) throw std::bad_alloc();
     throw damagedPicture("its pixel data is cut short or corrupt (" + reason + ")");

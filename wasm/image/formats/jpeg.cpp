@@ -33,8 +33,6 @@ constexpr auto kProfileName = "ICC_PROFILE\0"sv;
 struct Segment {
   std::uint8_t marker = 0;
   ByteView data;
-  // The restart markers in the coded data before it.
-  int restarts = 0;
 };
 
 // Passes over coded data, and over any junk between segments.
@@ -44,7 +42,6 @@ Segment nextSegment(ByteReader& reader) {
          (segment.marker >= kFirstRestart && segment.marker <= kStart)) {
     if (segment.marker != 0xff) reader.skip(asText(reader.rest()).find('\xff')).skip(1);
     segment.marker = reader.u8();
-    if (segment.marker >= kFirstRestart && segment.marker < kStart) ++segment.restarts;
   }
   if (segment.marker != kEnd) segment.data = reader.take(reader.u16() - 2);
   return segment;
@@ -79,6 +76,7 @@ Frame readFrame(const Segment& segment) {
     const int table = reader.u8();
     component = {std::max(sampling >> 4, 1), std::max(sampling & 15, 1)};
     if (index == 0) frame.brightnessTable = table;
+    if (std::ssize(frame.components) <= index) throw damagedPicture("two of its channels have one number");
   }
   return frame;
 }
@@ -130,30 +128,31 @@ int readScan(ByteReader reader, Frame& frame) {
          ((frame.size.height * unit.blocksDown + largest.height - 1) / largest.height);
 }
 
-// Throws if scans or restart intervals are missing, and gives the offset of the end marker.
-std::size_t checkScans(ByteView file) {
-  ByteReader reader(file);
-  Frame frame;
-  int interval = 0;
-  int restartsDue = 0;
-  for (Segment segment; segment.marker != kEnd;) {
-    segment = nextSegment(reader);
-    if (segment.restarts < restartsDue) throw truncatedPicture();
-    restartsDue = 0;
-    if (isFrame(segment.marker) && frame.components.empty()) frame = readFrame(segment);
-    if (segment.marker == kRestartInterval) interval = ByteReader(segment.data).u16();
-    if (segment.marker == kScan) {
-      const int units = readScan(ByteReader(segment.data), frame);
-      if (interval > 0) restartsDue = (units - 1) / interval;
+struct CodedData {
+  ByteView bytes;
+  int restarts = 0;
+};
+
+// What follows a scan's header, without the fill bytes and restart markers at its end.
+CodedData findCodedData(ByteView rest) {
+  CodedData coded;
+  int restarts = 0;
+  for (std::size_t at = 0; at + 1 < rest.size(); ++at) {
+    const std::uint8_t next = rest[at + 1];
+    if (rest[at] != 0xff || next == 0) {
+      if (rest[at] == 0xff) ++at;
+      coded = {rest.first(at + 1), restarts};
+    } else if (next >= kFirstRestart && next < kStart) {
+      ++restarts;
+      ++at;
+    } else if (next != 0xff) {
+      break;
     }
   }
-  for (const auto& [id, component] : frame.components) {
-    if (component.complete != ~0ULL) throw truncatedPicture();
-  }
-  return file.size() - reader.rest().size() - 2;
+  return coded;
 }
 
-void appendSegment(ByteBuffer& file, Marker marker, std::string_view name, ByteView data) {
+void appendSegment(ByteBuffer& file, std::uint8_t marker, std::string_view name, ByteView data) {
   file.insert(file.end(), {0xff, marker});
   appendNumber(file, 2 + name.size() + data.size(), 2);
   append(file, name);
@@ -206,11 +205,29 @@ Header readJpeg(ByteView file) {
 ByteBuffer guardedJpeg(ByteView file) {
   // No Huffman code is all ones. A whole scan never reads these, and one that is cut fails on them.
   constexpr int kGuardBytes = 256;
-  const std::size_t end = asText(file).find_last_not_of('\xff', checkScans(file)) + 1;
-  ByteBuffer guarded;
-  guarded.reserve(end + 2 * kGuardBytes + 2);
-  append(guarded, file.first(end));
-  for (int index = 0; index < kGuardBytes; ++index) guarded.insert(guarded.end(), {0xff, 0});
+  constexpr int kUsualScans = 16;
+  ByteBuffer guarded{0xff, kStart};
+  guarded.reserve(file.size() + kUsualScans * 2 * kGuardBytes);
+  std::size_t lastScanEnd = 0;
+  Frame frame;
+  int interval = 0;
+  ByteReader reader(file);
+  for (Segment segment = nextSegment(reader); segment.marker != kEnd; segment = nextSegment(reader)) {
+    appendSegment(guarded, segment.marker, "", segment.data);
+    if (isFrame(segment.marker) && frame.components.empty()) frame = readFrame(segment);
+    if (segment.marker == kRestartInterval) interval = ByteReader(segment.data).u16();
+    if (segment.marker != kScan) continue;
+    const int units = readScan(ByteReader(segment.data), frame);
+    const CodedData coded = findCodedData(reader.rest());
+    if (interval > 0 && coded.restarts < (units - 1) / interval) throw truncatedPicture();
+    append(guarded, reader.take(coded.bytes.size()));
+    for (int index = 0; index < kGuardBytes; ++index) guarded.insert(guarded.end(), {0xff, 0});
+    lastScanEnd = guarded.size();
+  }
+  for (const auto& [id, component] : frame.components) {
+    if (component.complete != ~0ULL) throw truncatedPicture();
+  }
+  guarded.resize(lastScanEnd);
   guarded.insert(guarded.end(), {0xff, kEnd});
   return guarded;
 }

@@ -6,7 +6,8 @@ namespace kakudai {
 
 Header readJpeg(ByteView file);
 
-// A copy on which stb_image fails if the last scan ends early; it would fill the rest in silently.
+// A copy without stray bytes between its segments, on which stb_image fails if a scan ends early; it would
+// fill the rest in silently. Throws if scans or restart intervals are missing.
 ByteBuffer guardedJpeg(ByteView file);
 
 ByteBuffer attachToJpeg(ByteView file, const Metadata& metadata);
