@@ -17,23 +17,30 @@ include_directories(SYSTEM ${KAKUDAI_SOURCES}/stb ${KAKUDAI_SOURCES}/zlib ${KAKU
 add_compile_options(-ffp-contract=off "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 
 # stb_image keeps palettes on the stack, and a file may index past the entries that it gave.
-set_source_files_properties(wasm/image/stb.cpp PROPERTIES COMPILE_OPTIONS -ftrivial-auto-var-init=zero)
+set_source_files_properties(wasm/codecs/stb.cpp PROPERTIES COMPILE_OPTIONS -ftrivial-auto-var-init=zero)
 
-# A variant is an interface library that holds flags. Each layer is compiled once for each variant that needs it.
-set(LAYERS zlib image graph kernels engine upscale)
-set(image_USES zlib)
-set(engine_USES graph kernels)
+# A variant is an interface library that holds flags. It takes the layers that it does not compile from its BASE.
+set(LAYERS zlib image codecs graph schedule kernels engine upscale)
+set(codecs_USES image zlib)
+set(schedule_USES graph)
+set(engine_USES schedule kernels)
 set(upscale_USES image)
 
-function(add_layer layer variant)
+# Standard headers take most of a file's time, so a layer is compiled as one file. The private names in it must
+# differ. The kernels stay apart, as their speed depends on what the compiler sees together.
+function(add_layer layer variant type)
   if(layer STREQUAL zlib)
     file(GLOB sources ${KAKUDAI_SOURCES}/zlib/*.c)
   else()
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS wasm/${layer}/*.cpp)
   endif()
-  add_library(${layer}-${variant} STATIC EXCLUDE_FROM_ALL ${sources})
-  target_compile_options(${layer}-${variant} PRIVATE ${${layer}_OPTIMISATION})
-  target_link_libraries(${layer}-${variant} PRIVATE ${variant})
+  add_library(${layer}-${variant} ${type} EXCLUDE_FROM_ALL ${sources})
+  # Not linked to its variant, whose link flags would then reach the variants that share this layer.
+  target_compile_options(${layer}-${variant} PRIVATE ${${layer}_OPTIMISATION}
+                         $<TARGET_PROPERTY:${variant},INTERFACE_COMPILE_OPTIONS>)
+  if(NOT layer MATCHES "zlib|kernels")
+    set_target_properties(${layer}-${variant} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
 endfunction()
 
 # Links `layers`, and the layers that they use, into `target`.

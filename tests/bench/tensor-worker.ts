@@ -1,11 +1,12 @@
 // Times one bare tensor through a network: on the engine, or on stock ONNX Runtime Web with the same weights.
-import { setAssetUrls } from "../../web/lib/asset-loader.ts";
-import { EngineBackend } from "../../web/lib/engine-backend.ts";
-import { Run } from "../../web/lib/job/run.ts";
-import { keepNestedWorkers } from "../../web/lib/keep-workers.ts";
-import { loadCore } from "../../web/lib/loading/load-core.ts";
-import { loadRuntime } from "../../web/lib/ort/runtime.ts";
-import type { BuildName, EngineStatistics } from "../../web/lib/types.ts";
+
+import type { BuildName, EngineStatistics } from "../../web/lib/api/types.ts";
+import { setAssetUrls } from "../../web/lib/worker/assets.ts";
+import { EngineBackend } from "../../web/lib/worker/backends/engine/engine-backend.ts";
+import { loadRuntime } from "../../web/lib/worker/backends/ort/runtime.ts";
+import { loadCore } from "../../web/lib/worker/core/load-core.ts";
+import { JobMonitor } from "../../web/lib/worker/job/monitor.ts";
+import { keepNestedWorkers } from "../../web/lib/worker/keep-workers.ts";
 
 export interface Contender {
   on: BuildName | "ort";
@@ -23,7 +24,6 @@ export interface Timed {
 }
 
 const SIDE = 256;
-// No two neighbours are equal, so the engine finds nothing to skip.
 const input = Float32Array.from({ length: 3 * SIDE * SIDE }, (_, index) => 0.5 + 0.4 * Math.sin(index / 9));
 
 async function load({ on, threads, network, library }: Contender) {
@@ -31,7 +31,7 @@ async function load({ on, threads, network, library }: Contender) {
   const core = await loadCore(on === "ort" ? 1 : threads, { build: on === "ort" ? "simd" : on });
   const read = async (type: string) =>
     new Uint8Array(await (await fetch(`/models/${network}.${type}`)).arrayBuffer());
-  const graph = core.readNcnn(await read("param"), await read("bin"));
+  const graph = core.readNcnn(await read("param"), await read("bin"), false);
 
   if (on === "ort") {
     const ort = await loadRuntime("ort-wasm", threads);
@@ -47,17 +47,26 @@ async function load({ on, threads, network, library }: Contender) {
     return { run: async () => (await session.run(feeds)).output!.data as Float32Array, layers: () => [] };
   }
   const backend = new EngineBackend(core);
-  const size = { width: SIDE, height: SIDE };
-  const loaded = {
-    key: network,
-    name: network,
-    graph,
-    geometry: { ...graph.measure(), fixed: size, reflects: false },
-  };
-  const control = new Run(new AbortController().signal, () => {});
+  const loaded = { key: network, name: network, graph, geometry: graph.geometry() };
+  const runner = await backend.open(
+    loaded,
+    { tile: 0 },
+    new JobMonitor(new AbortController().signal, () => {}),
+  );
   return {
-    run: () => backend.runTensor(loaded, size, input, new Float32Array(), control),
-    layers: () => backend.engine.statistics().layers,
+    async run() {
+      const inference = new core.Inference(
+        loaded.geometry,
+        { width: SIDE, height: SIDE },
+        input,
+        new Float32Array(),
+      );
+      await runner.run(inference);
+      const output = inference.output();
+      inference.delete();
+      return output;
+    },
+    layers: () => backend.statistics().layers,
   };
 }
 

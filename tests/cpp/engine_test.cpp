@@ -1,7 +1,6 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "engine/arena_layout.h"
 #include "engine_tester.h"
 
 using namespace kakudai;
@@ -120,31 +119,31 @@ TEST_CASE("a row of tiles that hand over gives the pixels of one piece, whatever
     INFO("seed ", seed);
     Dice dice(seed);
     const Graph graph = randomUpscaler(dice);
-    const Measures measures = measure(graph);
-    if (measures.overlap > 0) continue;
+    const Geometry geometry = measure(graph);
+    if (geometry.overlap > 0) continue;
     ++checked;
-    EngineTester tester(graph, measures);
-    const int repeated = 2 * measures.context;
-    const int margin = measures.margin * measures.scale;
+    EngineTester tester(graph, geometry);
+    const int repeated = 2 * geometry.context;
+    const int margin = geometry.margin * geometry.scale;
     constexpr int kWidth = 48;
     const naive::Tensor row = seed % 3 == 0 ? partlyFlat(dice, 1, repeated + 20, repeated + kWidth)
                                             : dice.tensor(1, 3, repeated + 4, repeated + kWidth);
-    const std::vector<float> gates = dice.numbers(measures.gateChannels);
-    const std::vector<float> whole = tester.run(row, Gates::Frozen, gates);
+    const std::vector<float> gates = dice.numbers(geometry.gateChannels);
+    const std::vector<float> whole = tester.run(row, GateMode::Frozen, gates);
     naive::Tensor poison = row;
     std::ranges::fill(poison.values, NAN);
 
     std::vector<float> handover;
     for (int left = 0; left < kWidth;) {
-      const int width = std::min(measures.multiple * dice.between(1, 12), kWidth - left);
+      const int width = std::min(geometry.multiple * dice.between(1, 12), kWidth - left);
       naive::Tensor tile{1, row.shape, columnsOf(row.values, row.shape.width, left, repeated + width)};
       tile.shape.width = repeated + width;
       tester.run(poison);
-      const std::vector<float> output = tester.run(tile, Gates::Frozen, gates, &handover);
-      const int delivered = width * measures.scale;
+      const std::vector<float> output = tester.run(tile, GateMode::Frozen, gates, &handover);
+      const int delivered = width * geometry.scale;
       CHECK(EngineTester::difference(columnsOf(output, delivered + 2 * margin, margin, delivered),
-                                     columnsOf(whole, kWidth * measures.scale + 2 * margin,
-                                               margin + left * measures.scale, delivered)) < 1e-3);
+                                     columnsOf(whole, kWidth * geometry.scale + 2 * margin,
+                                               margin + left * geometry.scale, delivered)) < 1e-3);
       left += width;
     }
   }
@@ -156,13 +155,13 @@ TEST_CASE("after a handover, tiles of whole cells issue no more multiply-adds th
   Graph graph = smallUnet(dice);
   // The U-net's own last layer is shifted by half a pixel, which takes one more column.
   graph.nodes.back().operation = Deconvolution{dice.filter(8, 3, 2, 2)};
-  const Measures measures = measure(graph);
-  const std::vector<float> gates = dice.numbers(measures.gateChannels);
+  const Geometry geometry = measure(graph);
+  const std::vector<float> gates = dice.numbers(geometry.gateChannels);
   const auto issued = [&](int tiles, int width) {
-    EngineTester tester(graph, measures);
+    EngineTester tester(graph, geometry);
     std::vector<float> handover;
     for (; tiles > 0; --tiles)
-      tester.run(dice.tensor(1, 3, 20, width + 2 * measures.context), Gates::Frozen, gates, &handover);
+      tester.run(dice.tensor(1, 3, 20, width + 2 * geometry.context), GateMode::Frozen, gates, &handover);
     return tester.engine.statistics().multiplyAdds;
   };
   CHECK(issued(5, 12) == issued(1, 60));
@@ -173,10 +172,10 @@ TEST_CASE("sampled gates are those of the pooled batch, and frozen gates are obe
   const Graph graph = smallUnet(dice);
   EngineTester tester(graph);
   const naive::Tensor batch = dice.tensor(3, 3, 16, 20);
-  const std::vector<float> gates = tester.run(batch, Gates::Sample);
+  const std::vector<float> gates = tester.run(batch, GateMode::Sample);
   CHECK(EngineTester::difference(gates, naive::run(graph, batch)[findGates(graph)[0].value].values) < 1e-5);
-  CHECK(tester.run(batch, Gates::Frozen, gates) == tester.run(batch));
-  CHECK(EngineTester::difference(tester.run(batch, Gates::Frozen, dice.numbers(12)), tester.run(batch)) >
+  CHECK(tester.run(batch, GateMode::Frozen, gates) == tester.run(batch));
+  CHECK(EngineTester::difference(tester.run(batch, GateMode::Frozen, dice.numbers(12)), tester.run(batch)) >
         0.01);
 }
 
@@ -186,7 +185,7 @@ TEST_CASE("flat areas are skipped, and come out as if computed") {
   const naive::Tensor input = partlyFlat(dice, 2, 120, 160);
   const std::vector<float> skipped = tester.run(input);
   const double issuedSkipping = tester.engine.statistics().multiplyAdds;
-  tester.engine.skipFlatAreas(false);
+  tester.skipsFlatAreas = false;
   CHECK(EngineTester::difference(skipped, tester.run(input)) < 1e-4);
   CHECK(2 * issuedSkipping < tester.engine.statistics().multiplyAdds - issuedSkipping);
 }
@@ -196,19 +195,15 @@ TEST_CASE("a tile allocates nothing once its shape is planned") {
   const Graph graph = smallUnet(dice);
   EngineTester tester(graph, measure(graph));
   const naive::Tensor tensor = partlyFlat(dice, 1, 60, 80);
-  const std::vector<float> input(tensor.values.begin(), tensor.values.end());
   const int atFirst = allocations;
-  std::vector<float> output = tester.run(tensor);
+  tester.run(tensor);
   const std::vector<float> gates = dice.numbers(12);
   std::vector<float> handover;
-  tester.run(tensor, Gates::Frozen, gates, &handover);
+  tester.run(tensor, GateMode::Frozen, gates, &handover);
+  Inference inferences[] = {tester.inferenceOf(tensor),
+                            tester.inferenceOf(tensor, GateMode::Frozen, gates, &handover)};
   const int before = allocations;
-  for (const Task& task : {Task{Gates::Live, 1, 60, 80, input, {}, output},
-                           Task{Gates::Frozen, 1, 60, 80, input, gates, output, &handover}}) {
-    tester.engine.start(tester.network, task);
-    while (!tester.engine.advance(1)) {
-    }
-  }
+  for (Inference& inference : inferences) tester.complete(inference, 1);
   const int after = allocations;
   CHECK(before > atFirst);
   CHECK(after == before);
@@ -219,31 +214,11 @@ TEST_CASE("an abandoned tile leaves the engine fit for the next, and tensors of 
   EngineTester tester(smallUnet(dice));
   const naive::Tensor tensor = dice.tensor(1, 3, 30, 30);
   const std::vector<float> expected = tester.run(tensor);
-  const std::vector<float> other = dice.numbers(3 * 30 * 30);
-  std::vector<float> output(expected.size());
-  tester.engine.start(tester.network, {Gates::Live, 1, 30, 30, other, {}, output});
+  Inference other = tester.inferenceOf(dice.tensor(1, 3, 30, 30));
+  tester.engine.start(tester.packed, other);
   for (int slice = 0; slice < 5; ++slice) CHECK_FALSE(tester.engine.advance(0));
-  CHECK_THROWS(tester.engine.start(tester.network, {Gates::Live, 1, 32, 30, other, {}, output}));
+  Inference misshapen = tester.inferenceOf(tensor);
+  misshapen.size.height = 32;
+  CHECK_THROWS(tester.engine.start(tester.packed, misshapen));
   CHECK(tester.run(tensor) == expected);
-}
-
-TEST_CASE("the arena shares memory between lifetimes that do not meet, and only those") {
-  CHECK(layOut({{10, 0, 1}, {8, 1, 2}, {10, 2, 3}, {4, 3, 4}}).size == 18);
-  Dice dice(6);
-  std::vector<Lifetime> lifetimes(60);
-  for (Lifetime& lifetime : lifetimes) {
-    const int first = dice.between(0, 40);
-    lifetime = {dice.between(1, 100), first, first + dice.between(0, 8)};
-  }
-  const ArenaLayout layout = layOut(lifetimes);
-  for (std::size_t a = 0; a < lifetimes.size(); ++a) {
-    CHECK(layout.offsets[a] + lifetimes[a].size <= layout.size);
-    for (std::size_t b = 0; b < a; ++b) {
-      const bool meetInTime =
-          lifetimes[a].first <= lifetimes[b].last && lifetimes[b].first <= lifetimes[a].last;
-      const bool meetInMemory = layout.offsets[a] < layout.offsets[b] + lifetimes[b].size &&
-                                layout.offsets[b] < layout.offsets[a] + lifetimes[a].size;
-      CHECK_FALSE((meetInTime && meetInMemory));
-    }
-  }
 }

@@ -8,13 +8,13 @@
 #include <random>
 #include <vector>
 
+#include "codecs/decoder.h"
+#include "codecs/encoder.h"
+#include "codecs/writers/png_filter.h"
+#include "codecs/writers/run_coder.h"
 #include "image/bleed.h"
-#include "image/decode.h"
-#include "image/encode.h"
 #include "image/pack.h"
-#include "image/png_filter.h"
 #include "image/resampler.h"
-#include "image/run_coder.h"
 #include "picture_headers.h"
 
 namespace kakudai {
@@ -239,21 +239,25 @@ TEST_CASE("a PNG of any layout reads back, and is the same however it was writte
     const Picture picture(layout, samples);
     const Pixels pixels = pixelsOf(picture);
     const auto encode = [&](Workers&& workers, int band) {
-      const auto writer = makeWriter(picture, "png", layout.size, 1, workers);
-      writeInBands(*writer, pixels, layout.size.width, band);
-      return writer->take();
+      const Encoder encoder(picture, "png", layout.size, 1, workers);
+      writeInBands(encoder.sink(), pixels, layout.size.width, band);
+      return encoder.sink().take();
     };
     const ByteBuffer file = encode(Workers(), layout.size.height);
     CHECK((file == encode(Backwards(), 7)));
     Workers workers;
-    CHECK((pixelsOf(decode(file, workers)) == pixels));
+    Decoder decoder(file, workers);
+    REQUIRE(decoder.next());
+    CHECK((pixelsOf(decoder.takePicture()) == pixels));
+    CHECK_FALSE(decoder.next());
   }
 }
 
 TEST_CASE("an AVIF is cropped, then turned, then mirrored") {
   ByteBuffer samples(64);
   std::iota(samples.begin(), samples.end(), 0);
-  const Pixels pixels = pixelsOf(adopt(testing::viewOf(testing::sampleAvif()), {{8, 8}, 1, 8}, samples));
+  const Pixels pixels =
+      pixelsOf(testing::adopt(testing::viewOf(testing::sampleAvif()), {{{8, 8}, 1, 8}, samples}));
   REQUIRE(pixels.size() == 24);
   for (int index = 0; index < 24; ++index)
     CHECK(toByte(pixels[index].red) == 8 * (1 + index % 4) + 2 + index / 4);
@@ -262,8 +266,7 @@ TEST_CASE("an AVIF is cropped, then turned, then mirrored") {
 TEST_CASE("a header with any byte changed, or cut anywhere, is read or refused") {
   for (const std::string& file : testing::samplePictures()) {
     const ByteView whole = testing::viewOf(file);
-    CHECK(inspect(whole).width == 4);
-    CHECK(inspect(whole).height == 6);
+    CHECK(testing::uprightSize(whole) == Size{4, 6});
     for (std::size_t at = 0; at < file.size(); ++at) {
       CHECK_NOTHROW(testing::readOrRefuse(ByteBuffer(whole.begin(), whole.begin() + at)));
       for (const int value : {0, 1, 0x80, 0xff}) {

@@ -1,5 +1,7 @@
 #include "upscale/job.h"
 
+#include <deque>
+
 #include "engine_tester.h"
 #include "tile_limits.h"
 
@@ -37,21 +39,27 @@ JobSpec specFor(const Picture& picture, const Geometry& geometry, int passes) {
     spec.output = {spec.output.width * geometry.scale, spec.output.height * geometry.scale};
   }
   spec.window = {0, 0, spec.output.width, spec.output.height};
+  spec.abilities = {.gates = true, .handover = true, .flatAreas = true};
   return spec;
 }
 
 // Also checks that progress only rises, and that the previews cover the window.
 template <typename Backend>
-Patch runJob(const Picture& picture, const JobSpec& spec, const Backend& backend) {
+Patch runJob(const Picture& picture, const JobSpec& spec, const Backend& backend, std::size_t inFlight = 1) {
   Workers workers;
   Collector result;
   Job job(picture, spec, workers, result);
   job.keepPreviews();
   double progress = 0;
   int previewed = 0;
+  std::deque<Inference*> out;
   while (!job.done()) {
-    if (const auto request = job.next()) {
-      backend(*request, job);
+    if (out.size() < inFlight && job.canStep()) {
+      if (Inference* const inference = job.next()) out.push_back(inference);
+    } else {
+      REQUIRE_FALSE(out.empty());
+      backend(*out.front(), out.size());
+      out.pop_front();
       job.accept();
     }
     REQUIRE(job.progress() >= progress);
@@ -65,14 +73,7 @@ Patch runJob(const Picture& picture, const JobSpec& spec, const Backend& backend
 }
 
 auto onEngine(EngineTester& tester) {
-  return [&tester](const Request& request, Job& job) {
-    constexpr Gates kModes[] = {Gates::Sample, Gates::Frozen, Gates::Live};
-    tester.engine.start(tester.network,
-                        {kModes[static_cast<int>(request.kind)], request.batch, request.size.height,
-                         request.size.width, job.input(), job.gates(), job.output(), job.handover()});
-    while (!tester.engine.advance(100)) {
-    }
-  };
+  return [&tester](Inference& inference, std::size_t /*out*/) { tester.complete(inference, 100); };
 }
 
 // In 8-bit levels.
@@ -105,7 +106,7 @@ TEST_CASE("random sizes, tiles and windows give the pixels of the job in one pie
     INFO("seed ", seed);
     Dice dice(seed);
     const Picture picture = noise(dice, {dice.between(1, 30), dice.between(1, 30)}, dice.between(3, 4));
-    Geometry geometry{measure(graph)};
+    Geometry geometry = Network(graph).geometry;
     geometry.reflects = dice.between(0, 1) == 1;
     JobSpec spec = specFor(picture, geometry, dice.between(1, 2));
     spec.wraps = dice.between(0, 2) == 0;
@@ -117,12 +118,63 @@ TEST_CASE("random sizes, tiles and windows give the pixels of the job in one pie
   }
 }
 
+TEST_CASE("several inferences in flight give the very pixels of one at a time") {
+  Dice weights(1);
+  const Graph graph = smallUnet(weights);
+  EngineTester tester(graph, measure(graph));
+  std::size_t most = 0;
+  const auto counting = [&](Inference& inference, std::size_t out) {
+    most = std::max(most, out);
+    tester.complete(inference, 100);
+  };
+  for (int seed = 0; seed < 24; ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    const Picture picture = noise(dice, {dice.between(8, 26), dice.between(8, 26)}, dice.between(3, 4));
+    Geometry geometry = Network(graph).geometry;
+    if (seed % 4 == 0) geometry.overlap = 4;
+    JobSpec spec = specFor(picture, geometry, dice.between(1, 2));
+    spec.abilities.handover = seed % 2 == 1;
+    spec.tta = seed % 3 == 0 ? 2 : 1;
+    spec.tile = dice.between(8, 16);
+    spec.window = somewhereIn(dice, spec.output);
+    CHECK(difference(runJob(picture, spec, counting, dice.between(2, 5)),
+                     runJob(picture, spec, onEngine(tester))) == 0);
+  }
+  CHECK(most == 5);
+}
+
+TEST_CASE("a job asks a back end for no more than it states") {
+  Dice dice(6);
+  const Graph graph = smallUnet(dice);
+  EngineTester tester(graph, measure(graph));
+  const Picture picture = noise(dice, {24, 20}, 3);
+  JobSpec spec = specFor(picture, Network(graph).geometry, 1);
+  const auto asked = [&](Abilities abilities) {
+    std::array<bool, 3> seen{};
+    spec.abilities = abilities;
+    for (const int tile : {0, 12}) {
+      spec.tile = tile;
+      runJob(picture, spec, [&](Inference& inference, std::size_t /*out*/) {
+        seen[0] |= inference.gateMode == GateMode::Live;
+        seen[1] |= inference.handover != nullptr;
+        seen[2] |= inference.gateMode != GateMode::Sample && inference.skipsFlatAreas;
+        tester.complete(inference, 100);
+      });
+    }
+    return seen;
+  };
+  CHECK(asked({.gates = true}) == std::array{true, false, false});
+  CHECK(asked({.handover = true}) == std::array{false, true, false});
+  CHECK(asked({.flatAreas = true}) == std::array{false, false, true});
+}
+
 TEST_CASE("sampled gates, of a later pass too, do not depend on the tiles or the window") {
   Dice dice(2);
   const Graph graph = smallUnet(dice);
   EngineTester tester(graph, measure(graph));
   const Picture picture = draw({1100, 90}, 3, [&](int x, int, int) { return x / 6 + dice.between(0, 60); });
-  JobSpec spec = specFor(picture, {measure(graph)}, 2);
+  JobSpec spec = specFor(picture, Network(graph).geometry, 2);
   spec.window = {0, 0, 200, 120};
   const Patch wide = runJob(picture, spec, onEngine(tester));
   spec.tile = 14;
@@ -137,7 +189,7 @@ TEST_CASE("alpha that only some tiles of a row enlarge is that of the job in one
   const Picture picture = draw({96, 30}, 4, [&](int x, int, int channel) {
     return channel == 3 && x > 20 && x < 70 ? 255 : dice.between(0, 255);
   });
-  JobSpec spec = specFor(picture, {measure(graph)}, 1);
+  JobSpec spec = specFor(picture, Network(graph).geometry, 1);
   const Patch whole = runJob(picture, spec, onEngine(tester));
   spec.tile = 12;
   CHECK(difference(runJob(picture, spec, onEngine(tester)), whole) < 0.25);
@@ -150,7 +202,7 @@ TEST_CASE("with all eight turns, a transposed picture gives the transposed resul
   sketch.then(PixelShuffle{2});
   EngineTester tester(sketch.graph);
   const auto upscale = [&](const Picture& picture) {
-    JobSpec spec = specFor(picture, {measure(sketch.graph)}, 1);
+    JobSpec spec = specFor(picture, Network(sketch.graph).geometry, 1);
     spec.tta = 8;
     return runJob(picture, spec, onEngine(tester));
   };
@@ -165,13 +217,13 @@ TEST_CASE("with all eight turns, a transposed picture gives the transposed resul
 
 TEST_CASE("blended tiles of a fixed shape meet without a step, and a window shows the same") {
   const Picture picture = draw({70, 50}, 3, [](int, int, int channel) { return channel; });
-  const Geometry geometry{{.scale = 2, .context = 3, .overlap = 8}, {30, 26}};
+  const Geometry geometry{.scale = 2, .context = 3, .overlap = 8, .fixed = {30, 26}};
   // Each tile is flat, and brighter the further its corner is from the picture's.
   int tile = 0;
-  const auto shades = [&](const Request& request, Job& job) {
-    CHECK(request.size == Size{30, 26});
+  const auto shades = [&](Inference& inference, std::size_t /*out*/) {
+    CHECK(inference.size == Size{30, 26});
     const int distance = tile % 4 + tile / 4;
-    std::ranges::fill(job.output(), static_cast<float>(distance) * 0.125F);
+    std::ranges::fill(inference.output, static_cast<float>(distance) * 0.125F);
     ++tile;
   };
   const Patch result = runJob(picture, specFor(picture, geometry, 1), shades);
@@ -190,7 +242,9 @@ TEST_CASE("blended tiles of a fixed shape meet without a step, and a window show
 
   Dice dice(4);
   const Picture noisy = noise(dice, {70, 50}, 3);
-  const auto corner = [](const Request&, Job& job) { std::ranges::fill(job.output(), job.input()[0]); };
+  const auto corner = [](Inference& inference, std::size_t /*out*/) {
+    std::ranges::fill(inference.output, inference.input[0]);
+  };
   JobSpec spec = specFor(noisy, geometry, 1);
   const Patch whole = runJob(noisy, spec, corner);
   for (int round = 0; round < 30; ++round) {
@@ -202,13 +256,13 @@ TEST_CASE("blended tiles of a fixed shape meet without a step, and a window show
 TEST_CASE("no network is run on alpha where a tile has only one") {
   const Picture picture =
       draw({64, 16}, 4, [](int x, int, int channel) { return channel < 3 || x < 56 ? channel : 255; });
-  JobSpec spec = specFor(picture, {{.scale = 2, .context = 2}}, 1);
+  JobSpec spec = specFor(picture, {.scale = 2, .context = 2}, 1);
   spec.passes[0].alphaNetwork = 1;
   spec.tile = 16;
   int runs[2] = {};
-  const Patch result = runJob(picture, spec, [&](const Request& request, Job& job) {
-    ++runs[request.network];
-    std::ranges::fill(job.output(), 0.5F);
+  const Patch result = runJob(picture, spec, [&](Inference& inference, std::size_t /*out*/) {
+    ++runs[inference.network];
+    std::ranges::fill(inference.output, 0.5F);
   });
   CHECK(runs[0] == 4);
   CHECK(runs[1] == 1);
@@ -219,7 +273,7 @@ TEST_CASE("no network is run on alpha where a tile has only one") {
 
 TEST_CASE("edge tiles are no larger than what is left of the picture") {
   const PassSetup setup{
-      .geometry = {{.scale = 2, .context = 18, .multiple = 4}}, .inputSize = {130, 10}, .tile = 64};
+      .geometry = {.scale = 2, .context = 18, .multiple = 4}, .inputSize = {130, 10}, .tile = 64};
   const TilePlan plan = planTiles(setup, {0, 0, 130, 10});
   CHECK(plan.columns == std::vector<Span>{{0, 64}, {64, 128}, {128, 132}});
   CHECK(plan.rows == std::vector<Span>{{0, 12}});
@@ -230,18 +284,18 @@ TEST_CASE(
   for (int seed = 0; seed < 300; ++seed) {
     INFO("seed ", seed);
     Dice dice(seed);
-    const Measures measures{.scale = dice.between(1, 4),
+    const Geometry geometry{.scale = dice.between(1, 4),
                             .context = dice.between(0, 32),
                             .multiple = 1 << dice.between(0, 2),
                             .bytesPerPixel = dice.between(100, 4000)};
     const Size size{dice.between(1, seed % 2 == 0 ? 200 : 8000), dice.between(1, 3000)};
-    const PassSetup setup{.geometry = {measures}, .inputSize = size, .handsOver = seed % 3 > 0};
+    const PassSetup setup{.geometry = geometry, .inputSize = size, .handsOver = seed % 3 > 0};
     const TilePlan plan = planTiles(setup, {0, 0, size.width, size.height});
-    CHECK(plan.columns.back().end == roundUp(size.width, measures.multiple));
-    CHECK(plan.rows.back().end == roundUp(size.height, measures.multiple));
+    CHECK(plan.columns.back().end == roundUp(size.width, geometry.multiple));
+    CHECK(plan.rows.back().end == roundUp(size.height, geometry.multiple));
     const int width = plan.columns[0].length();
-    CHECK((width + 2 * measures.context) * (plan.rows[0].length() + 2 * measures.context) <=
-          largestTileArea(measures.bytesPerPixel));
-    if (setup.handsOver && plan.columns.size() > 1) CHECK(width % (kTileWidthStep * measures.multiple) == 0);
+    CHECK((width + 2 * geometry.context) * (plan.rows[0].length() + 2 * geometry.context) <=
+          largestTileArea(geometry.bytesPerPixel));
+    if (setup.handsOver && plan.columns.size() > 1) CHECK(width % (kTileWidthStep * geometry.multiple) == 0);
   }
 }

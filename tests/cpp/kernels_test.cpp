@@ -97,7 +97,7 @@ TEST_CASE(
       sketch.add(Binary{Binary::Kind::Add}, {skip, sketch.last()});
       if (residualFirst) sketch.then(leaky);
       EngineTester tester(sketch.graph);
-      CHECK(tester.network.program().layers.size() == 3);  // the input, the constant and the convolution
+      CHECK(tester.packed.network().fused.steps.size() == 3);  // the input, the constant and the convolution
       tester.checkAgainstNaive(dice.tensor(2, channels, 11, 16));
     }
   }

@@ -1,4 +1,4 @@
-#include "graph/ncnn_reader.h"
+#include "graph/readers/ncnn_reader.h"
 
 #include <doctest/doctest.h>
 
@@ -8,6 +8,7 @@
 #include "graph/gates.h"
 #include "graph/measure.h"
 #include "graph/model_error.h"
+#include "graph/rewrites/enlarged_input.h"
 #include "model_files.h"
 
 using namespace kakudai;
@@ -16,13 +17,6 @@ using namespace kakudai::testing;
 namespace {
 
 Graph read(const NcnnFiles& files) { return readNcnn(files.param, files.bin); }
-
-// Without the memory figure, which no test should have to work out.
-Measures geometryOf(const Graph& graph) {
-  Measures measures = measure(graph);
-  measures.bytesPerPixel = 0;
-  return measures;
-}
 
 NcnnFiles paddedStack(int depth) {
   return ncnnFiles(std::vector<std::string>(depth, "Convolution c 1 1 x x 0=3 1=3 4=1 6=81"),
@@ -40,7 +34,7 @@ TEST_CASE("a gated U-net becomes plain nodes") {
   CHECK(graph.nodes[10] == Node{Crop{2, 2, 2, 2}, {2}});
   REQUIRE(findGates(graph).size() == 1);
   CHECK(findGates(graph).front().value == 7);
-  CHECK(geometryOf(graph) == Measures{.scale = 2, .context = 4, .multiple = 2, .gateChannels = 2});
+  CHECK(measure(graph) == Geometry{.scale = 2, .context = 4, .multiple = 2, .gateChannels = 2});
 }
 
 TEST_CASE("the layers of community models are read") {
@@ -54,7 +48,7 @@ TEST_CASE("the layers of community models are read") {
   CHECK(graph.nodes[16] == Node{Binary{Binary::Kind::Subtract}, {15, 14}});
   CHECK(graph.nodes[17] == Node{Activation{Activation::Kind::Clip, {}, 0, 1}, {16}});
   CHECK(findGates(graph).empty());
-  CHECK(geometryOf(graph) == Measures{.scale = 2, .context = 4, .margin = 4, .multiple = 2});
+  CHECK(measure(graph) == Geometry{.scale = 2, .context = 4, .margin = 4, .multiple = 2});
 }
 
 TEST_CASE("Windows line ends, newer arrays and one channel are read, and dead layers dropped") {
@@ -85,16 +79,16 @@ TEST_CASE("every finite float16 survives a round trip") {
 }
 
 TEST_CASE("tiles are exact up to 32 pixels of context, and blended beyond") {
-  CHECK(geometryOf(read(paddedStack(32))) == Measures{.context = 32, .margin = 32});
-  CHECK(geometryOf(read(paddedStack(33))) == Measures{.context = 16, .margin = 16, .overlap = 16});
+  CHECK(measure(read(paddedStack(32))) == Geometry{.context = 32, .margin = 32});
+  CHECK(measure(read(paddedStack(33))) == Geometry{.context = 16, .margin = 16, .overlap = 16});
 }
 
 TEST_CASE("the enlarged input is cropped to the output") {
   Graph graph = read(gatedNcnn());
-  const Measures before = geometryOf(graph);
+  const Geometry before = measure(graph);
   addEnlargedInput(graph);
   CHECK(graph.nodes[graph.nodes.size() - 3] == Node{Crop{4, 4, 4, 4}, {0}});
-  CHECK(geometryOf(graph) == before);
+  CHECK(measure(graph) == before);
 }
 
 TEST_CASE("files that are cut short or do not belong together are bad") {

@@ -2,10 +2,10 @@
 
 #include "graph/gates.h"
 #include "graph/model_error.h"
-#include "graph/ncnn_reader.h"
-#include "graph/onnx_description.h"
-#include "graph/onnx_reader.h"
-#include "graph/onnx_writer.h"
+#include "graph/readers/ncnn_reader.h"
+#include "graph/readers/onnx_description.h"
+#include "graph/readers/onnx_reader.h"
+#include "graph/writer/onnx_writer.h"
 #include "model_files.h"
 
 using namespace kakudai;

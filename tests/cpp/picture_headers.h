@@ -4,11 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "image/decode.h"
-#include "image/formats/bmp.h"
-#include "image/formats/detect.h"
-#include "image/formats/jpeg.h"
-#include "image/formats/png.h"
+#include "codecs/bmp.h"
+#include "codecs/decoder.h"
+#include "codecs/encoder.h"
+#include "codecs/formats.h"
+#include "codecs/jpeg.h"
+#include "codecs/png.h"
+#include "codecs/writers/png_writer.h"
 
 // Small files with every structure that the header readers know. Their coded pixels are not real.
 namespace kakudai::testing {
@@ -104,22 +106,37 @@ inline std::vector<std::string> samplePictures() {
   return {samplePng(), sampleJpeg(), sampleWebp(), sampleAvif(), sampleTiff(), sampleGif(), sampleBmp()};
 }
 
+// The picture that a file comes to, if its codec gives these samples.
+inline Picture adopt(ByteView file, Samples samples) {
+  Workers workers;
+  Decoder decoder({file.begin(), file.end()}, workers);
+  decoder.supply(std::move(samples));
+  return decoder.takePicture();
+}
+
+inline Size uprightSize(ByteView file) {
+  const Header header = recogniseFormat(file).inspect(file);
+  return header.orientation.upright(header.size);
+}
+
 // Runs all of our own code that reads a file. It may refuse the file with an Error, and do nothing else.
 inline void readOrRefuse(ByteView file) {
   try {
-    const Header header = readHeader(file);
-    static_cast<void>(header.metadata.chunksDepartFromSrgb());
-    static_cast<void>(header.metadata.profileSpace());
-    if (header.format == "png") checkPngStream(file);
-    if (header.format == "jpeg") guardedJpeg(file);
-    if (header.format == "bmp") plainBmp(file);
-    if (header.format == "webp" || header.format == "avif") prepareForCodec(file);
+    Workers workers;
+    Decoder decoder({file.begin(), file.end()}, workers);
+    const Header& header = decoder.header();
+    const std::string_view format = decoder.format();
+    if (format == "png") checkPngStream(file);
+    if (format == "jpeg") guardedJpeg(file);
+    if (format == "bmp") plainBmp(file);
+    if (format == "webp" || format == "avif") decoder.next();
     const SampleLayout layout{header.frame ? Size{header.frame->width, header.frame->height} : header.size, 4,
                               8};
     if (std::max({layout.size.width, layout.size.height, header.size.width, header.size.height}) > 200)
       return;
-    const Picture picture = adopt(file, layout, ByteBuffer(layout.bytes(), 1));
-    startPng(layout, picture.metadata());
+    const Picture picture = adopt(file, {layout, ByteBuffer(layout.bytes(), 1)});
+    for (const char* const written : {"png", "jpeg"})
+      Encoder(picture, written, picture.size(), 1, workers).sink().take();
   } catch (const Error&) {
     return;
   }

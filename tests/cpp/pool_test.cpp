@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "engine/partition.h"
 #include "engine_tester.h"
 
 using namespace kakudai;
@@ -101,10 +102,10 @@ TEST_CASE("an open batch is finished before the next, and an abandoned one leave
 TEST_CASE("shares cover every item once, in tasks of at most the grain") {
   for (const int grain : {1, 5, 24}) {
     for (int items = 0; items < 400; ++items) {
-      const Shares shares(items, grain);
+      const Partition partition(items, grain);
       int next = 0;
-      for (int task = 0; task < shares.tasks(); ++task) {
-        const auto [first, count] = shares.of(task);
+      for (int task = 0; task < partition.tasks(); ++task) {
+        const auto [first, count] = partition.of(task);
         REQUIRE((first == next && count > 0 && count <= grain));
         next += count;
       }
@@ -137,8 +138,8 @@ TEST_CASE("the thread count changes no bit of the engine's output") {
   const auto outputs = [&](int threads) {
     EngineTester tester(graph, measure(graph), threads);
     std::vector<float> handover;
-    tester.run(input, Gates::Frozen, gates, &handover);
-    return std::pair(tester.run(input), tester.run(input, Gates::Frozen, gates, &handover));
+    tester.run(input, GateMode::Frozen, gates, &handover);
+    return std::pair(tester.run(input), tester.run(input, GateMode::Frozen, gates, &handover));
   };
   const auto expected = outputs(1);
   for (const int threads : kThreadCounts) CHECK(outputs(threads) == expected);

@@ -11,19 +11,57 @@ const SHARED = readdirSync(join(root, "wasm"))
   .filter((file) => file.endsWith(".h"))
   .map((file) => `wasm/${file}`);
 
-/** For each layer, the beginnings of the project paths that it may use besides its own. */
+const WORKER = "web/lib/worker/";
+const inWorker = (...parts: string[]) => parts.map((part) => WORKER + part);
+/** What any part of the worker may use. */
+const WORKER_SHARED = [
+  "web/lib/api/",
+  ...inWorker("assets.ts", "cache.ts", "context.ts", "recently-used.ts"),
+];
+const BACKEND_SHARED = [
+  ...WORKER_SHARED,
+  ...inWorker("core/", "backends/backend.ts", "backends/adapter.ts", "backends/planes.ts"),
+];
+
+/**
+ * For each layer, the folders and files that it may use besides its own. A file is in the first
+ * that it matches, and so is what it uses.
+ */
 const ALLOWED: Record<string, string[]> = {
   "wasm/kernels/": ["wasm/rounding.h"],
   "wasm/graph/": SHARED,
   "wasm/image/": SHARED,
-  "wasm/engine/": [...SHARED, "wasm/graph/", "wasm/kernels/"],
+  "wasm/codecs/": [...SHARED, "wasm/image/"],
+  "wasm/schedule/": [...SHARED, "wasm/graph/"],
+  "wasm/engine/": [...SHARED, "wasm/schedule/", "wasm/graph/", "wasm/kernels/"],
   "wasm/upscale/": [...SHARED, "wasm/image/"],
   ...Object.fromEntries(SHARED.map((header) => [header, SHARED])),
-  "wasm/bindings.cpp": ["wasm/", "embind"],
-  "web/lib/": ["models/catalogue.json"],
-  "web/app/": ["kakudai", "headers/_headers"],
-  "web/cli/": ["kakudai", "package.json"],
+  "wasm/bindings/": ["wasm/", "embind"],
+  "web/lib/api/": ["models/catalogue.json"],
+  "web/lib/client/": ["web/lib/api/", "kakudai:assets"],
+  "web/lib/node/": ["web/lib/api/"],
+  "web/lib/kakudai.ts": ["web/lib/api/", "web/lib/client/"],
+  [`${WORKER}core/`]: [...WORKER_SHARED, "kakudai:core"],
+  [`${WORKER}codecs/`]: [...WORKER_SHARED, ...inWorker("core/")],
+  [`${WORKER}backends/engine/`]: BACKEND_SHARED,
+  [`${WORKER}backends/ort/`]: BACKEND_SHARED,
+  // Only these two know which back ends there are.
+  [`${WORKER}backends/registry.ts`]: [...BACKEND_SHARED, ...inWorker("backends/engine/", "backends/ort/")],
+  [`${WORKER}service.ts`]: ["web/lib/api/", WORKER],
+  [`${WORKER}backends/`]: BACKEND_SHARED,
+  [`${WORKER}models/`]: [
+    ...BACKEND_SHARED,
+    ...inWorker("backends/selector.ts"),
+    "web/lib/node/folder-store.ts",
+  ],
+  [`${WORKER}job/`]: [...BACKEND_SHARED, ...inWorker("backends/selector.ts", "models/", "codecs/")],
+  [`${WORKER}main.ts`]: ["web/lib/api/", ...inWorker("service.ts", "job/monitor.ts", "keep-workers.ts")],
+  [WORKER]: ["web/lib/api/"],
+  "web/app/": ["kakudai", "kakudai:site", "headers/_headers"],
+  "web/cli/": ["kakudai", "kakudai/node", "package.json"],
 };
+
+const layerOf = (path: string) => Object.keys(ALLOWED).find((start) => path.startsWith(start));
 
 function cppDependencies(source: string): string[] {
   const headers = [...source.matchAll(/^#include "(.+)"/gm)].map(([, header]) => join("wasm", header!));
@@ -31,16 +69,17 @@ function cppDependencies(source: string): string[] {
 }
 
 function scriptDependencies(file: string, source: string): string[] {
-  const imports = source.matchAll(/\b(?:from|import)\s*\(?"(\.[^"]+|kakudai(?:\/[^"]+)?)"/g);
+  const imports = source.matchAll(/\b(?:from|import)\s*\(?"(\.[^"]+|kakudai(?:[/:][^"]+)?)"/g);
   return [...imports].map(([, name]) => (name!.startsWith(".") ? join(dirname(file), name!) : name!));
 }
 
 function violations(file: string, source: string): string[] {
-  const layer = Object.keys(ALLOWED).find((start) => file.startsWith(start));
+  const layer = layerOf(file);
   if (!layer) return [`${file} is in no layer`];
-  const allowed = [layer, ...ALLOWED[layer]!];
+  const allows = (start: string, used: string) =>
+    start.endsWith("/") ? used.startsWith(start) : used === start;
   return (file.startsWith("wasm/") ? cppDependencies(source) : scriptDependencies(file, source))
-    .filter((used) => !allowed.some((start) => used.startsWith(start)))
+    .filter((used) => layerOf(used) !== layer && !ALLOWED[layer]!.some((start) => allows(start, used)))
     .map((used) => `${file} uses ${used}`);
 }
 
@@ -49,7 +88,7 @@ test("every layer uses only those below it", () => {
     .flatMap((folder) => filesIn(join(root, folder)).map((file) => join(folder, file)))
     .filter((file) => /\.(cpp|h|tsx?)$/.test(file) && !file.startsWith("web/build/"));
   assert.ok(
-    files.includes("wasm/bindings.cpp") && files.includes("web/lib/kakudai.ts"),
+    files.includes("wasm/bindings/job.cpp") && files.includes("web/lib/kakudai.ts"),
     "the sources were found",
   );
   assert.deepEqual(
@@ -63,8 +102,13 @@ test("a dependency the wrong way is noticed", () => {
     ["wasm/kernels/a.h", '#include "graph/graph.h"', "wasm/graph/graph.h"],
     ["wasm/image/a.h", '#include "image/../engine/pool.h"', "wasm/engine/pool.h"],
     ["wasm/engine/a.cpp", "#include <emscripten/val.h>", "embind"],
-    ["web/app/a.tsx", 'import type { Core } from "../lib/core.ts";', "web/lib/core.ts"],
-    ["web/lib/a.ts", 'await import("../cli/main.ts");', "web/cli/main.ts"],
+    ["web/app/a.tsx", 'import type { Core } from "../lib/api/a.ts";', "web/lib/api/a.ts"],
+    ["wasm/schedule/a.h", '#include "kernels/gemm.h"', "wasm/kernels/gemm.h"],
+    ["web/lib/client/a.ts", 'await import("../worker/assets.ts");', "web/lib/worker/assets.ts"],
+    ["web/lib/api/a.ts", 'import type { Job } from "kakudai:core";', "kakudai:core"],
+    [`${WORKER}a.ts`, 'import { Jobs } from "./job/jobs.ts";', `${WORKER}job/jobs.ts`],
+    [`${WORKER}backends/a.ts`, 'import { Gpu } from "./ort/gpu.ts";', `${WORKER}backends/ort/gpu.ts`],
+    [`${WORKER}backends/ort/a.ts`, 'import "../engine/a.ts";', `${WORKER}backends/engine/a.ts`],
   ] as const) {
     assert.deepEqual(violations(file, source), [`${file} uses ${used}`]);
   }

@@ -261,7 +261,7 @@ test("Node waits for a job, but not for an idle upscaler", async () => {
 
 test("docs/api.md explains every error code and notice code", () => {
   const read = (file: string) => readFileSync(join(root, file), "utf8");
-  const noticeCodes = read("web/lib/types.ts")
+  const noticeCodes = read("web/lib/api/types.ts")
     .match(/type NoticeCode =[^;]+/)![0]
     .match(/(?<=")[a-z-]+(?=")/g)!;
   const manual = read("docs/api.md");

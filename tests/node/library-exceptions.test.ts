@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { mock, test } from "node:test";
-import { type CoreModule, translateExceptions } from "../../web/lib/loading/exceptions.ts";
+import { type CoreModule, translateExceptions } from "../../web/lib/worker/core/exceptions.ts";
 
 const CASES = [
   ["kakudai::Error", "bad-model: It is cut short.", { code: "bad-model", message: "It is cut short." }],

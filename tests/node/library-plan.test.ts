@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { type NoiseLevel, outputSize } from "kakudai";
-import { findModel } from "../../web/lib/catalogue.ts";
-import { chooseChain, withAlpha } from "../../web/lib/job/passes.ts";
-import { RecentlyUsed } from "../../web/lib/loading/recently-used.ts";
+import { findModel } from "../../web/lib/api/catalogue.ts";
+import { chooseChain, withAlpha } from "../../web/lib/worker/models/passes.ts";
+import { RecentlyUsed } from "../../web/lib/worker/recently-used.ts";
 
 const nameOf = (network?: { files: { path: string }[] }) =>
   network?.files[0]?.path.replace(/^.*\/|\.\w+$/g, "");

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { checkersEnvironment } from "../../wasm/toolchain/checkers.mjs";
 import { run } from "../../wasm/toolchain/system.mjs";
+import { buildCoreTypes } from "../../web/build/cores.ts";
 import type { Stage } from "./tally.ts";
 
 /** The project's files below `paths`, committed or not. */
@@ -31,5 +32,5 @@ export const lintStage: Stage = async (tally, paths, options) => {
   await check(/\.py$/, "ruff", ["format", ...(fix ? [] : ["--check"])]);
   await check(/\.py$/, "ruff", ["check", ...(fix ? ["--fix"] : [])]);
   await check(/^(?!tests\/).*\.py$/, "mypy", []);
-  if (paths.length === 0) await tally.check("tsc", () => run("tsc", []));
+  if (paths.length === 0) await tally.check("tsc", () => buildCoreTypes().then(() => run("tsc", [])));
 };

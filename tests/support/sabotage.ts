@@ -32,7 +32,9 @@ const TRAP = [
 
 const TRAPPING_DECODER = `export default async (options) => {
   const trap = await WebAssembly.instantiate(new Uint8Array([${TRAP}]));
-  return Object.assign(await createCore(options), { decodePicture: () => trap.instance.exports.f() });
+  const core = await createCore(options);
+  core.Decoder.prototype.next = () => trap.instance.exports.f();
+  return core;
 }`;
 
 const onInference = (action: string) => `{
@@ -85,4 +87,13 @@ export const collectWhileThreadsLoad = beforeWorker(`
     loading.add(this);
     postMessage.apply(this, message);
   };
+`);
+
+/** In any browser, a hardware GPU whose device does nothing and is never lost. It says when it is asked for. */
+export const hardwareAdapter = beforeWorker(`
+  const info = { vendor: "acme", architecture: "one", device: "", description: "", isFallbackAdapter: false };
+  const device = { features: new Set(), lost: new Promise(() => {}), pushErrorScope() {}, popErrorScope: async () => null };
+  const requestDevice = () => fetch("device-requested").then(() => device);
+  const adapter = { info, limits: {}, features: new Set(), requestDevice };
+  Object.defineProperty(navigator, "gpu", { value: { requestAdapter: async () => adapter } });
 `);

@@ -1,20 +1,20 @@
 #pragma once
 
-#include "engine/plan.h"
 #include "kernels/feature_map.h"
+#include "schedule/schedule.h"
 
 namespace kakudai {
 
-// Where a plan's values lie in memory.
+// Where a schedule's values lie in memory.
 class Arena {
  public:
   Arena() = default;
-  Arena(const Plan& plan, float* memory) : plan_(&plan), memory_(memory) {}
+  Arena(const Schedule& schedule, float* memory) : schedule_(&schedule), memory_(memory) {}
 
   [[nodiscard]] FeatureMap map(ValueId value) const {
-    const Shape& shape = plan_->shapes[value];
-    FeatureMap map =
-        FeatureMap::dense(memory_ + plan_->arena.offsets[value], shape.height, shape.width, shape.channels);
+    const Shape& shape = schedule_->shapes[value];
+    FeatureMap map = FeatureMap::dense(memory_ + schedule_->arena.offsets[value], shape.height, shape.width,
+                                       shape.channels);
     if (!shape.spatial) map.imageStride = 0;
     return map;
   }
@@ -27,7 +27,7 @@ class Arena {
   }
 
  private:
-  const Plan* plan_ = nullptr;
+  const Schedule* schedule_ = nullptr;
   float* memory_ = nullptr;
 };
 

@@ -17,19 +17,20 @@ Reach reachOf(const std::vector<Reach>& axis, int first, int count) {
 
 }  // namespace
 
-void FlatAreas::reset(const Plan& plan) {
-  shape_ = plan.shape;
-  channels_ = plan.shapes[0].channels;
+void FlatAreas::reset(const Schedule& schedule, std::size_t mostCells) {
+  batch_ = schedule.tile.batch;
+  size_ = schedule.tile.size;
+  channels_ = schedule.shapes[0].channels;
   largestSquare_ = 0;
-  squares_.resize(static_cast<std::size_t>(shape_.batch) * shape_.height * shape_.width);
-  computed_.reserve(plan.mostCells);
-  repeated_.reserve(plan.mostCells);
+  squares_.resize(static_cast<std::size_t>(batch_) * size_.height * size_.width);
+  computed_.reserve(mostCells);
+  repeated_.reserve(mostCells);
 }
 
 FlatAreas::Colour FlatAreas::colourAt(int image, int y, int x) const {
   Colour colour{};
   for (int channel = 0; channel < channels_; ++channel) {
-    colour[channel] = input_[((image * channels_ + channel) * shape_.height + y) * shape_.width + x];
+    colour[channel] = input_[((image * channels_ + channel) * size_.height + y) * size_.width + x];
   }
   return colour;
 }
@@ -37,15 +38,15 @@ FlatAreas::Colour FlatAreas::colourAt(int image, int y, int x) const {
 void FlatAreas::survey(std::span<const float> input) {
   if (channels_ > std::ssize(Colour{})) return;
   input_ = input;
-  const int width = shape_.width;
+  const int width = size_.width;
   int largest = 1;
   std::ranges::fill(squares_, 1);
-  for (int image = 0; image < shape_.batch; ++image) {
-    for (int y = 1; y < shape_.height; ++y) {
-      std::uint8_t* const row = &squares_[(image * shape_.height + y) * width];
+  for (int image = 0; image < batch_; ++image) {
+    for (int y = 1; y < size_.height; ++y) {
+      std::uint8_t* const row = &squares_[(image * size_.height + y) * width];
       std::fill(row + 1, row + width, kLargestSquare);
       for (int channel = 0; channel < channels_; ++channel) {
-        const float* const here = &input[((image * channels_ + channel) * shape_.height + y) * width];
+        const float* const here = &input[((image * channels_ + channel) * size_.height + y) * width];
         const float* const above = here - width;
         for (int x = 1; x < width; ++x) {
           if (here[x] != here[x - 1] || here[x] != above[x] || here[x] != above[x - 1]) row[x] = 1;
@@ -66,7 +67,7 @@ void FlatAreas::survey(std::span<const float> input) {
 std::optional<FlatAreas::Colour> FlatAreas::colourOver(int image, Reach rows, Reach columns) const {
   if (rows.first < 0 || columns.first < 0) return {};
   const int side = std::max(rows.last - rows.first, columns.last - columns.first) + 1;
-  if (squares_[(image * shape_.height + rows.last) * shape_.width + columns.last] < side) return {};
+  if (squares_[(image * size_.height + rows.last) * size_.width + columns.last] < side) return {};
   return colourAt(image, rows.last, columns.last);
 }
 

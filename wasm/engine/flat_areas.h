@@ -6,8 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "engine/plan.h"
 #include "kernels/convolution.h"
+#include "schedule/receptive_field.h"
+#include "schedule/schedule.h"
 
 namespace kakudai {
 
@@ -22,7 +23,7 @@ struct RepeatedCell {
 class FlatAreas {
  public:
   // Makes room for a tile, in which nothing is flat until it is surveyed.
-  void reset(const Plan& plan);
+  void reset(const Schedule& schedule, std::size_t mostCells);
   // The input is [image][channel][y][x] and must outlive the tile.
   void survey(std::span<const float> input);
 
@@ -44,7 +45,8 @@ class FlatAreas {
   [[nodiscard]] std::optional<Colour> colourOver(int image, Reach rows, Reach columns) const;
   std::optional<Cell> findOriginal(const Epilogue& epilogue, const Cell& cell, const ReceptiveField& field);
 
-  TileShape shape_;
+  int batch_ = 0;
+  Size size_;
   int channels_ = 0;
   std::span<const float> input_;
   // For each pixel, the side of the largest square of one colour that has it at the bottom right.

@@ -2,30 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "engine/arena_layout.h"
-#include "engine/program.h"
-#include "engine/receptive_field.h"
-#include "graph/shapes.h"
+#include "engine/layers/layer.h"
+#include "schedule/receptive_field.h"
 
 namespace kakudai {
-
-enum class Gates : std::uint8_t {
-  Live,    // computed from this very input
-  Frozen,  // given by the caller
-  Sample,  // computed and handed to the caller, in place of a picture
-};
-
-struct TileShape {
-  Gates mode = Gates::Live;
-  int batch = 1;
-  int height = 0;
-  int width = 0;
-  bool handsOver = false;
-
-  bool operator==(const TileShape&) const = default;
-};
 
 // Part of a map that passes between neighbouring tiles: one task's copying.
 struct Strip {
@@ -39,45 +22,28 @@ struct Strip {
   std::size_t offset = 0;  // in the handover
 };
 
-// Tasks that may run side by side. A stage starts when the one before it has ended.
-struct Stage {
-  enum class Kind : std::uint8_t {
-    Import,     // the caller's input into the arena
-    Convolve,   // the cells that have to be computed
-    Repeat,     // the flat cells, copied from those
-    SumRows,    // the first half of a global average
-    Average,    // its second half
-    MapRows,    // any other operation
-    ThawGate,   // a frozen gate into the arena
-    Export,     // the output to the caller
-    ExportGate  // a sampled gate to the caller
-  };
-  Kind kind = Kind::Import;
-  const Layer* layer = nullptr;
-  int gateOffset = 0;
+struct PlannedStage {
+  std::unique_ptr<Stage> stage;
   // The share of the tile's work that is done when the stage ends.
   double progress = 0;
-  // Where a convolution's cells start after a handover.
-  int firstFresh = 0;
+  // Copied beside the stage's own tasks.
   std::vector<Strip> strips;
 };
 
-// All that can be known of a tile before its pixels are.
+// A schedule as stages for the engine: all that can be known of a tile before its pixels are.
 struct Plan {
-  TileShape shape;
-  std::vector<Stage> stages;
-  // These three are indexed by value.
-  std::vector<Shape> shapes;
-  std::vector<ReceptiveField> fields;
-  ArenaLayout arena;              // in floats
-  std::size_t scratchFloats = 0;  // for each thread
-  std::size_t sumFloats = 0;
-  std::size_t handoverFloats = 0;
-  std::size_t mostCells = 0;
+  Schedule schedule;
+  std::vector<PlannedStage> stages;
+  std::vector<std::size_t> firstStages;  // of each instruction
+  StageNeeds needs;                      // the most of any stage
+  std::vector<ReceptiveField> fields;    // by value
 
-  [[nodiscard]] int batchOf(ValueId value) const { return shapes[value].spatial ? shape.batch : 1; }
+  bool handsOver = false;
+  std::size_t handoverFloats = 0;
+  std::vector<int> firstFresh;  // by value: where its cells start after a handover
 };
 
-Plan makePlan(const Program& program, const TileShape& shape);
+// `layers` has one for each of the network's steps.
+Plan makePlan(const Network& network, const Layers& layers, const TileShape& tile);
 
 }  // namespace kakudai

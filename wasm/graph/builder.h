@@ -25,16 +25,13 @@ class GraphBuilder {
   Graph finish(ValueId output) &&;
 
  private:
-  void check(Node& node);
-  void checkFilter(Filter& filter);
+  template <Operator Op>
+  void check(Op& op, Shapes inputs);
   void checkNumbers(std::vector<float>& numbers);
 
   Graph graph_;
   std::vector<Shape> shapes_;
   std::int64_t numberCount_ = 0;
 };
-
-// A size read from a file. Throws UnsupportedModel, with `what` it is, unless it is whole and in the range.
-int checkedSize(double value, int low, int high, const char* what);
 
 }  // namespace kakudai

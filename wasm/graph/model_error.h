@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,13 @@ class UnsupportedModel : public Error {
  public:
   explicit UnsupportedModel(const std::string& reason) : Error("unsupported-model", reason) {}
 };
+
+// A size read from a file. Throws UnsupportedModel, with `what` it is, unless it is whole and in the range.
+inline int checkedSize(double value, int low, int high, const char* what) {
+  if (value >= low && value <= high && value == std::floor(value)) return static_cast<int>(value);
+  throw UnsupportedModel(std::string(what) + " is not a whole number from " + std::to_string(low) + " to " +
+                         std::to_string(high));
+}
 
 // A name from a file, made short and printable for a message.
 inline std::string printable(std::string_view name) {

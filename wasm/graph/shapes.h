@@ -6,19 +6,12 @@
 
 namespace kakudai {
 
-struct Shape {
-  int channels = 0;
-  int height = 1;
-  int width = 1;
-  // False for constants and for what derives from them and global averages alone: a batch shares those.
-  bool spatial = false;
+// The shapes of a node's inputs, among those of the values before it.
+std::vector<Shape> inputShapes(const Node& node, Shapes shapes);
 
-  bool operator==(const Shape&) const = default;
-};
-
-// The shape of a node that is not the Input, given those of the values before it. It takes on trust that
-// the maps it joins are of one size, which depends on the size of the input.
-Shape resultShape(const Node& node, const std::vector<Shape>& shapes);
+// The shape of a node that is not the Input. It takes on trust that the node fits its inputs, which depends
+// on the size of the picture.
+Shape resultShape(const Node& node, Shapes inputs);
 
 // Every value's shape for an input of this size. Throws where the graph cannot take it.
 std::vector<Shape> inferShapes(const Graph& graph, int height, int width);

@@ -32,8 +32,6 @@ struct Metadata {
   std::optional<Resolution> resolution;
 
   [[nodiscard]] ProfileSpace profileSpace() const;
-  // Whether the chunks say something other than sRGB, which is what viewers assume without them.
-  [[nodiscard]] bool chunksDepartFromSrgb() const;
 };
 
 }  // namespace kakudai

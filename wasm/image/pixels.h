@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "size.h"
+
 namespace kakudai {
 
 // The one pixel format between decoding and encoding: straight alpha, 8-bit values times 257.
@@ -31,13 +33,6 @@ inline std::uint16_t toSample(float value) {
   const float clamped = std::min(std::max(0.0F, value), float{kFull});
   return static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(clamped + (1 << 23)));
 }
-
-struct Size {
-  int width = 0;
-  int height = 0;
-
-  bool operator==(const Size&) const = default;
-};
 
 struct Rect {
   int x = 0;

@@ -37,9 +37,9 @@ struct Epilogue {
   int spread = 1;
   int shift = 0;
   const float* bias = nullptr;
-  // A channel's slope below zero, less one: 0 is no activation, -1 is ReLU.
-  const float* leak = nullptr;
-  Residual order = Residual::None;
+  // Each channel's leaky slope, less one: 0 is no activation, -1 is ReLU.
+  const float* slopesLessOne = nullptr;
+  Residual residualMode = Residual::None;
   FeatureMap residual;
   const float* residualGain = nullptr;
 
@@ -61,6 +61,7 @@ struct ConvolutionCall {
 
 // One way to convolve. Filters come as [columns][kernel][kernel][inputs].
 struct ConvolutionKernel {
+  const char* name;
   std::size_t (*packedSize)(const FilterShape& shape);
   // Packs the block of kBlockColumns columns that starts at `column`.
   void (*pack)(const FilterShape& shape, const float* filter, int column, float* packed);

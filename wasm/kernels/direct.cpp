@@ -87,11 +87,11 @@ void prefetchSpread(const Epilogue& epilogue, const FeatureMap& map, const Cell&
   }
 }
 
-template <Residual kOrder>
+template <Residual kResidual>
 void scatter(const Epilogue& epilogue, const Cell& cell, int row, const float* matrixRow) {
-  if (kOrder != Residual::None) prefetchSpread(epilogue, epilogue.residual, cell, row);
+  if (kResidual != Residual::None) prefetchSpread(epilogue, epilogue.residual, cell, row);
   prefetchSpread(epilogue, epilogue.output, cell, row);
-  const Finisher<kOrder> finish(epilogue);
+  const Finisher<kResidual> finish(epilogue);
   finish(cell, row, [&](int column, Float4 bias, const auto& put) {
     const float* const from = matrixRow + columnOffset(column);
     for (int x = 0; x < kCell; ++x) put(x, load(from + x * kChunk) + bias);
@@ -110,8 +110,8 @@ void run(const ConvolutionCall& call, std::span<const Cell> cells, float* scratc
       for (int row = 0; row < kPassRows; ++row) gather(call, cell, top + row, pixels + row * kCell * kChunk);
       multiply(shape, pixels, call.weights, products);
       for (int row = 0; row < kPassRows; ++row) {
-        withOrder(epilogue.order, [&]<Residual kOrder>() {
-          scatter<kOrder>(epilogue, cell, top + row, products + row * kCell * kChunk);
+        withResidual(epilogue.residualMode, [&]<Residual kResidual>() {
+          scatter<kResidual>(epilogue, cell, top + row, products + row * kCell * kChunk);
         });
       }
     }
@@ -120,6 +120,7 @@ void run(const ConvolutionCall& call, std::span<const Cell> cells, float* scratc
 
 }  // namespace
 
-const ConvolutionKernel kDirect{packedSize, pack, cellsPerCall, scratchSize, multiplyAddsPerCell, run};
+const ConvolutionKernel kDirect{"direct",    packedSize,          pack, cellsPerCall,
+                                scratchSize, multiplyAddsPerCell, run};
 
 }  // namespace kakudai

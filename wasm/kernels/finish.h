@@ -5,7 +5,7 @@
 namespace kakudai {
 
 // A convolution's last step: it applies the epilogue to one row of a cell and stores that.
-template <Residual kOrder>
+template <Residual kResidual>
 class Finisher {
  public:
   explicit Finisher(const Epilogue& epilogue) : epilogue_(epilogue) {}
@@ -36,18 +36,18 @@ class Finisher {
     const int step = epilogue_.spread * channels;
     float* const to = epilogue_.output.at(start.image, start.y, 0);
     const float* const residual =
-        kOrder == Residual::None ? nullptr : epilogue_.residual.at(start.image, start.y, 0);
+        kResidual == Residual::None ? nullptr : epilogue_.residual.at(start.image, start.y, 0);
     for (int channel = 0; channel < channels; channel += kLanes) {
-      const Float4 leak = load(epilogue_.leak + channel);
-      const Float4 gain = kOrder == Residual::None ? Float4{} : load(epilogue_.residualGain + channel);
+      const Float4 slopesLessOne = load(epilogue_.slopesLessOne + channel);
+      const Float4 gain = kResidual == Residual::None ? Float4{} : load(epilogue_.residualGain + channel);
       const std::ptrdiff_t first = start.x * channels + channel;
       sums(firstColumn + channel, load(epilogue_.bias + channel), [&](int x, Float4 sum) {
         if (!kInside && !epilogue_.output.contains(start.y, start.x + x * epilogue_.spread)) return;
         const std::ptrdiff_t offset = first + x * step;
-        if constexpr (kOrder == Residual::BeforeActivation)
+        if constexpr (kResidual == Residual::BeforeActivation)
           sum = multiplyAdd(load(residual + offset), gain, sum);
-        sum = multiplyAdd(minimum(sum, zero_), leak, sum);
-        if constexpr (kOrder == Residual::AfterActivation)
+        sum = multiplyAdd(minimum(sum, zero_), slopesLessOne, sum);
+        if constexpr (kResidual == Residual::AfterActivation)
           sum = multiplyAdd(load(residual + offset), gain, sum);
         store(to + offset, sum);
       });
@@ -58,10 +58,10 @@ class Finisher {
   Float4 zero_ = hoisted(0);  // against a zero that the compiler sees, `minimum` takes three instructions
 };
 
-// Calls a function template with the residual's order as its argument, to keep that test out of loops.
+// Calls a function template with the residual mode as its argument, to keep that test out of loops.
 template <typename Function>
-void withOrder(Residual order, const Function& function) {
-  switch (order) {
+void withResidual(Residual residualMode, const Function& function) {
+  switch (residualMode) {
     case Residual::None:
       return function.template operator()<Residual::None>();
     case Residual::BeforeActivation:

@@ -89,9 +89,9 @@ void combineRow(Arithmetic arithmetic, const FeatureMap& a, const FeatureMap& b,
   }
 }
 
-void leakyRow(const FeatureMap& input, const float* leak, const FeatureMap& output, RowIndex row) {
-  mapRow(input, output, row, [leak](Float4 x, int channel) {
-    return multiplyAdd(minimum(x, Float4{}), load(leak + channel), x);
+void leakyRow(const FeatureMap& input, const float* slopesLessOne, const FeatureMap& output, RowIndex row) {
+  mapRow(input, output, row, [slopesLessOne](Float4 x, int channel) {
+    return multiplyAdd(minimum(x, Float4{}), load(slopesLessOne + channel), x);
   });
 }
 

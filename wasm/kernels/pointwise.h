@@ -18,8 +18,8 @@ enum class Arithmetic : std::uint8_t { Add, Subtract, Multiply, Divide };
 void combineRow(Arithmetic arithmetic, const FeatureMap& a, const FeatureMap& b, const FeatureMap& output,
                 RowIndex row);
 
-// `leak` is each channel's slope below zero, less one.
-void leakyRow(const FeatureMap& input, const float* leak, const FeatureMap& output, RowIndex row);
+// Takes each channel's leaky slope, less one.
+void leakyRow(const FeatureMap& input, const float* slopesLessOne, const FeatureMap& output, RowIndex row);
 void sigmoidRow(const FeatureMap& input, const FeatureMap& output, RowIndex row);
 void swishRow(const FeatureMap& input, const FeatureMap& output, RowIndex row);
 void tanhRow(const FeatureMap& input, const FeatureMap& output, RowIndex row);

@@ -115,10 +115,10 @@ template <typename Transform>
   }
 }
 
-template <Residual kOrder>
+template <Residual kResidual>
 [[gnu::noinline]] void restoreRows(const ConvolutionCall& call, std::span<const Cell> cells,
                                    const float* products) {
-  const Finisher<kOrder> finish(call.epilogue);
+  const Finisher<kResidual> finish(call.epilogue);
   const OutputTransform transform;
   const std::ptrdiff_t groupSize = matrixSize(kGroupRows, call.shape.columns);
   for (int row = 0; row < kCell; ++row, products += kSlot) {
@@ -146,11 +146,13 @@ void run(const ConvolutionCall& call, std::span<const Cell> cells, float* scratc
     }
     transformStrip<OutputTransform>(products, shape.rows, shape.columns);
   }
-  withOrder(call.epilogue.order, [&]<Residual kOrder>() { restoreRows<kOrder>(call, cells, scratch); });
+  withResidual(call.epilogue.residualMode,
+               [&]<Residual kResidual>() { restoreRows<kResidual>(call, cells, scratch); });
 }
 
 }  // namespace
 
-const ConvolutionKernel kWinograd{packedSize, pack, cellsPerCall, scratchSize, multiplyAddsPerCell, run};
+const ConvolutionKernel kWinograd{"Winograd",  packedSize,          pack, cellsPerCall,
+                                  scratchSize, multiplyAddsPerCell, run};
 
 }  // namespace kakudai

@@ -21,28 +21,33 @@ target_compile_options(relaxed INTERFACE -mrelaxed-simd)
 
 set(zlib_OPTIMISATION -O3)
 set(image_OPTIMISATION -O3)
+set(codecs_OPTIMISATION -O3)
 set(graph_OPTIMISATION -Os)
+set(schedule_OPTIMISATION -Os)
 set(kernels_OPTIMISATION -O3)
 set(engine_OPTIMISATION -O2)
 set(upscale_OPTIMISATION -O3)
+set(bindings_OPTIMISATION -Os)
 
-foreach(variant simd single)
-  foreach(layer IN LISTS LAYERS)
-    add_layer(${layer} ${variant})
-  endforeach()
-  add_library(bindings-${variant} OBJECT EXCLUDE_FROM_ALL wasm/bindings.cpp)
-  target_compile_options(bindings-${variant} PRIVATE -Os)
-  target_link_libraries(bindings-${variant} PRIVATE ${variant})
+foreach(layer IN LISTS LAYERS)
+  add_layer(${layer} simd STATIC)
 endforeach()
+add_layer(bindings simd OBJECT)
 
-# Only the kernels use relaxed SIMD. That build takes every other layer from the plain one.
-add_layer(kernels relaxed)
+# Only the kernels use relaxed SIMD, and only the engine and the bindings have atomic instructions. A test checks
+# that no others get into the build for one thread.
 set(relaxed_BASE simd)
+add_layer(kernels relaxed STATIC)
+set(single_BASE simd)
+add_layer(engine single STATIC)
+add_layer(bindings single OBJECT)
 
 foreach(variant relaxed simd single)
   add_executable(core-${variant})
   target_link_libraries(core-${variant} PRIVATE ${variant} embind)
-  link_layers(core-${variant} ${variant} bindings engine upscale)
+  link_layers(core-${variant} ${variant} bindings codecs engine upscale)
+  # The first link builds the system libraries, and Ninja would keep that to itself until the end.
+  set_target_properties(core-${variant} PROPERTIES JOB_POOL_LINK console)
   target_link_options(
     core-${variant} PRIVATE
     $<IF:$<BOOL:${KAKUDAI_QUICK}>,-O1,-O3>
@@ -68,3 +73,10 @@ foreach(variant relaxed simd single)
     )
   endif()
 endforeach()
+
+# Linked only for core.d.ts, the bindings' types. The cores export parts of the runtime, which would take
+# Emscripten's own TypeScript compiler.
+add_executable(core-types)
+target_link_libraries(core-types PRIVATE simd embind)
+link_layers(core-types simd bindings codecs engine upscale)
+target_link_options(core-types PRIVATE -O1 --no-entry -sASSERTIONS=0 -sMODULARIZE --emit-tsd=core.d.ts)

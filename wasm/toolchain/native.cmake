@@ -8,7 +8,7 @@ function(add_sanitized_variant variant sanitizers)
   target_compile_options(${variant} INTERFACE -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   target_link_options(${variant} INTERFACE -fsanitize=${sanitizers})
   foreach(layer IN LISTS LAYERS)
-    add_layer(${layer} ${variant})
+    add_layer(${layer} ${variant} STATIC)
   endforeach()
 endfunction()
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rounding.h"
+#include "upscale/compose.h"
 
 namespace kakudai {
 namespace {
@@ -56,7 +57,7 @@ void Band::paste(const Tile& tile, const Placement& across, const Placement& dow
     const int first = rows.start + task * kRowsPerTask;
     for (int y = first; y < std::min(first + kRowsPerTask, rows.end); ++y) {
       Pixel* const out = at(y, columns.start);
-      tile.composeRow(y - down.span.start, part, blends ? fresh.data() : out);
+      composeRow(tile, y - down.span.start, part, blends ? fresh.data() : out);
       for (int x = 0; x < std::ssize(fresh); ++x) {
         out[x] = mix(out[x], fresh[x], shareOf(across, down, y, columns.start + x));
       }

@@ -18,13 +18,16 @@ Cascade::Cascade(const Picture& picture, std::span<const PassSetup> setups, Rect
 
 bool Cascade::done() const { return passes_.empty() ? copiedRows_ == output_.height : passes_.back().done(); }
 
-bool Cascade::step(Exchange& exchange) {
+bool Cascade::canStep() const {
+  return passes_.empty() ? !done() : std::ranges::any_of(passes_, &Pass::canStep);
+}
+
+Inference* Cascade::step(InferenceQueue& queue) {
   if (passes_.empty()) {
     copySome();
-    return false;
+    return nullptr;
   }
-  active_ = &*std::find_if(passes_.rbegin(), passes_.rend(), [](const Pass& pass) { return pass.canStep(); });
-  return active_->step(exchange);
+  return std::ranges::find_if(passes_.rbegin(), passes_.rend(), &Pass::canStep)->step(queue);
 }
 
 void Cascade::copySome() {
@@ -35,13 +38,13 @@ void Cascade::copySome() {
   copiedRows_ += count;
 }
 
-double Cascade::progress(double ofPendingRequest) const {
+double Cascade::progress(double queuedWork) const {
   if (passes_.empty()) return static_cast<double>(copiedRows_) / output_.height;
   double work = 0;
-  double done = 0;
+  double done = queuedWork;
   for (const Pass& pass : passes_) {
     work += pass.work();
-    done += pass.workDone(&pass == active_ ? ofPendingRequest : 0);
+    done += pass.workDone();
   }
   return done / work;
 }

@@ -20,10 +20,12 @@ class Cascade {
   void limitCopying(int pixelsPerStep) { pixelsPerStep_ = pixelsPerStep; }
 
   [[nodiscard]] bool done() const;
-  // Makes a request, or writes some rows and returns false.
-  bool step(Exchange& exchange);
-  void accept(Exchange& exchange) { active_->accept(exchange); }
-  [[nodiscard]] double progress(double ofPendingRequest) const;
+  // False while it waits for an inference.
+  [[nodiscard]] bool canStep() const;
+  // Queues an inference, or writes some rows and returns null.
+  Inference* step(InferenceQueue& queue);
+  // From 0 to 1, with this much work done in the queue.
+  [[nodiscard]] double progress(double queuedWork) const;
 
  private:
   void copySome();
@@ -32,7 +34,6 @@ class Cascade {
   Rect output_;
   RowSink& sink_;
   std::deque<Pass> passes_;
-  Pass* active_ = nullptr;
   int pixelsPerStep_ = kPixelsPerStep;
   int copiedRows_ = 0;
 };

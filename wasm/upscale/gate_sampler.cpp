@@ -13,37 +13,37 @@ bool GateSampler::done() const {
   return !setup_.colourGates.empty() && (!setup_.alphaNetwork || !setup_.alphaGates.empty());
 }
 
-bool GateSampler::stepPatch(Exchange& exchange) {
+Inference* GateSampler::stepPatch(InferenceQueue& queue) {
   const Rect rect = rects_[patches_.size()];
   if (!cascade_ || !source_) {
     const Rect part = resolve(setup_.border, rect, setup_.inputSize);
     cascade_.emplace(picture_, earlier_, part, workers_,
                      source_.emplace(setup_.inputSize, setup_.border, part));
   }
-  if (!cascade_->done()) return cascade_->step(exchange);
+  if (!cascade_->done()) return cascade_->step(queue);
   source_->cut(rect, patches_.emplace_back());
   cascade_.reset();
-  return false;
+  return nullptr;
 }
 
-void GateSampler::request(Exchange& exchange) {
+Inference* GateSampler::step(InferenceQueue& queue) {
   while (patches_.size() < rects_.size()) {
-    if (stepPatch(exchange)) return;
+    if (!canStep()) return nullptr;
+    if (Inference* const inference = stepPatch(queue)) return inference;
   }
   const Plane plane = setup_.colourGates.empty() ? Plane::Colour : Plane::Alpha;
-  const int channels = setup_.geometry.channels;
-  exchange.request = {Request::Kind::Sample, setup_.networkOf(plane), static_cast<int>(patches_.size()),
-                      channels, patches_.front().size};
-  exchange.input.clear();
-  for (const Patch& patch : patches_) appendTensor(patch.rows(), plane, channels, Turn(), exchange.input);
-  exchange.gates = {};
-  exchange.handover = nullptr;
-  exchange.output.resize(setup_.geometry.gateChannels);
-}
-
-void GateSampler::accept(Exchange& exchange) {
-  if (cascade_) return cascade_->accept(exchange);
-  (setup_.colourGates.empty() ? setup_.colourGates : setup_.alphaGates) = exchange.output;
+  waiting_ = true;
+  Inference& inference = queue.push(0, [this, plane](Inference& finished) {
+    (plane == Plane::Colour ? setup_.colourGates : setup_.alphaGates) = finished.output;
+    waiting_ = false;
+  });
+  setup_.describe(plane, GateMode::Sample, inference);
+  inference.batch = static_cast<int>(patches_.size());
+  inference.size = patches_.front().size;
+  for (const Patch& patch : patches_)
+    appendTensor(patch.rows(), plane, inference.channels, Turn(), inference.input);
+  inference.makeRoom(setup_.geometry);
+  return &inference;
 }
 
 }  // namespace kakudai

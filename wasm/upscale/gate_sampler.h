@@ -14,11 +14,14 @@ class GateSampler {
   GateSampler(const Picture& picture, std::span<PassSetup> setups, Workers& workers);
 
   [[nodiscard]] bool done() const;
-  void request(Exchange& exchange);
-  void accept(Exchange& exchange);
+  [[nodiscard]] bool canStep() const {
+    return !waiting_ && (!cascade_ || cascade_->done() || cascade_->canStep());
+  }
+  // Queues an inference, or returns null if it has to wait for one first.
+  Inference* step(InferenceQueue& queue);
 
  private:
-  bool stepPatch(Exchange& exchange);
+  Inference* stepPatch(InferenceQueue& queue);
 
   const Picture& picture_;
   PassSetup& setup_;
@@ -26,6 +29,7 @@ class GateSampler {
   Workers& workers_;
   std::vector<Rect> rects_;
   std::vector<Patch> patches_;
+  bool waiting_ = false;  // for gates
   // For the patch in hand.
   std::optional<Source> source_;
   std::optional<Cascade> cascade_;

@@ -19,7 +19,7 @@ Size enlarged(Size size, const Geometry& geometry) {
 // Sampling exact gates costs nearly as much as the picture, so a job of one run does both at once.
 bool runsWhole(const JobSpec& spec, const PassSetup& setup) {
   const Size size = setup.inputSize;
-  if (!spec.onEngine || spec.passes.size() > 1 || spec.tta > 1 || setup.geometry.gateChannels == 0 ||
+  if (!spec.abilities.gates || spec.passes.size() > 1 || spec.tta > 1 || setup.geometry.gateChannels == 0 ||
       spec.window != Rect{0, 0, spec.output.width, spec.output.height} ||
       !hasExactGates(setup.geometry, size)) {
     return false;
@@ -49,7 +49,8 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
     setup.tta = spec.tta;
     setup.grey = picture.isGrey();
     setup.hasAlpha = picture.hasAlpha();
-    setup.handsOver = spec.onEngine && spec.tta == 1 && geometry.overlap == 0;
+    setup.handsOver = spec.abilities.handover && spec.tta == 1 && geometry.overlap == 0;
+    setup.skipsFlatAreas = spec.abilities.flatAreas;
     setup.whole = runsWhole(spec, setup);
     setups.push_back(setup);
     size = enlarged(size, geometry);
@@ -79,24 +80,19 @@ Job::Job(const Picture& picture, const JobSpec& spec, Workers& workers, RowSink&
   cascade_.limitCopying(static_cast<int>(kPixelsPerStep / std::max(growth * growth, 1.0)));
 }
 
-std::optional<Request> Job::next() {
+Inference* Job::next() {
   while (!sampler_ && sampledPasses_ < setups_.size()) {
     const PassSetup& setup = setups_[sampledPasses_++];
     if (setup.geometry.gateChannels == 0 || setup.whole) continue;
     sampler_.emplace(picture_, std::span(setups_).first(sampledPasses_), workers_);
   }
-  if (sampler_) {
-    sampler_->request(exchange_);
-  } else if (done() || !cascade_.step(exchange_)) {
-    return {};
-  }
-  return exchange_.request;
+  if (!canStep()) return nullptr;
+  return sampler_ ? sampler_->step(queue_) : cascade_.step(queue_);
 }
 
 void Job::accept() {
-  if (!sampler_) return cascade_.accept(exchange_);
-  sampler_->accept(exchange_);
-  if (sampler_->done()) sampler_.reset();
+  queue_.acceptOldest();
+  if (sampler_ && sampler_->done()) sampler_.reset();
 }
 
 void Job::keepPreviews() {

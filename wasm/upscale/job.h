@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "image/resampler.h"
@@ -16,26 +15,28 @@ namespace kakudai {
 // Upscales one picture in short steps, without knowing what runs the networks:
 //
 //   while (!job.done()) {
-//     if (auto request = job.next()) { fill job.output() from job.input(); job.accept(); }
+//     if (Inference* inference = job.next()) { fill its output from its input; job.accept(); }
 //   }
+//
+// For as long as it can step, it hands out further inferences before the first is accepted.
 class Job {
  public:
   // `output` is written the rows of the spec's window.
   Job(const Picture& picture, const JobSpec& spec, Workers& workers, RowSink& output);
 
   [[nodiscard]] bool done() const { return cascade_.done(); }
-  // Nothing, after a step that needed no network.
-  std::optional<Request> next();
-  [[nodiscard]] std::span<const float> input() const { return exchange_.input; }
-  [[nodiscard]] std::span<const float> gates() const { return exchange_.gates; }
-  [[nodiscard]] std::span<float> output() { return exchange_.output; }
-  [[nodiscard]] std::vector<float>* handover() const { return exchange_.handover; }
+  // False while it waits for an inference.
+  [[nodiscard]] bool canStep() const { return sampler_ ? sampler_->canStep() : cascade_.canStep(); }
+  // Null after a step that needed no network. The inference is the job's, and lasts until it is accepted.
+  Inference* next();
+  // Takes the result of the oldest inference that is out.
   void accept();
 
-  // Whether the pending request serves to freeze gates, which comes before all progress.
+  // Whether the inferences that are out serve to freeze gates, which comes before all progress.
   [[nodiscard]] bool sampling() const { return sampler_.has_value(); }
-  [[nodiscard]] double progress(double ofPendingRequest = 0) const {
-    return cascade_.progress(ofPendingRequest);
+  // From 0 to 1, when this much of the oldest inference is done.
+  [[nodiscard]] double progress(double ofOldest = 0) const {
+    return cascade_.progress(sampling() ? 0 : ofOldest * queue_.oldestWork());
   }
 
   void keepPreviews();
@@ -50,7 +51,7 @@ class Job {
   Cascade cascade_;
   std::size_t sampledPasses_ = 0;
   std::optional<GateSampler> sampler_;
-  Exchange exchange_;
+  InferenceQueue queue_;
 };
 
 }  // namespace kakudai

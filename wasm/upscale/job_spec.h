@@ -1,23 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "image/pixels.h"
-#include "measures.h"
+#include "inference.h"
 
 namespace kakudai {
 
-// How to cut tiles for a network: its measures, and what its graph does not tell.
-struct Geometry : Measures {
-  // The only input size that the network takes, context included; zeros where it takes any.
-  Size fixed;
-  // Borders are mirrored and not replicated.
-  bool reflects = false;
-};
-
-// One run over the whole picture. Network numbers are the caller's own and come back in requests.
+// One run over the whole picture. Network numbers are the caller's own and come back in inferences.
 struct PassSpec {
   Geometry geometry;
   int colourNetwork = 0;
@@ -36,22 +27,7 @@ struct JobSpec {
   int tile = 0;
   int tta = 1;
   bool wraps = false;
-  // Only the engine takes Request::Kind::Whole, and hands context over from tile to tile.
-  bool onEngine = true;
-};
-
-// What a job needs next from a back end. Tensors are [batch][channels][height][width], in 0..1.
-struct Request {
-  enum class Kind : std::uint8_t {
-    Sample,  // pool the batch and give the gates
-    Tile,    // run with the given gates
-    Whole,   // run with the gates of this very input
-  };
-  Kind kind = Kind::Tile;
-  int network = 0;
-  int batch = 1;
-  int channels = 3;
-  Size size;
+  Abilities abilities;  // of the back end that runs the tiles
 };
 
 }  // namespace kakudai

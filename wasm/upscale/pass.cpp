@@ -23,18 +23,17 @@ Pass::Pass(const PassSetup& setup, Rect output, const Picture* picture, Workers&
       workers_(workers),
       sink_(sink),
       plan_(planTiles(setup, inputUnder(output, setup.geometry.scale))),
-      tile_(setup, setup.handsOver && plan_.columns.size() > 1),
       source_(picture != nullptr ? Source(*picture, setup.border)
                                  : Source(setup.inputSize, setup.border, inputRect())),
       band_(output) {}
 
-Span Pass::withSurround(Span first, Span last) const {
-  return {first.start - tile_.surround(), last.end + tile_.surround()};
+Span Pass::withHalo(Span first, Span last) const {
+  return {first.start - setup_.halo(), last.end + setup_.halo()};
 }
 
 Rect Pass::inputRect() const {
-  const Span columns = withSurround(plan_.columns.front(), plan_.columns.back());
-  const Span rows = withSurround(plan_.rows.front(), plan_.rows.back());
+  const Span columns = withHalo(plan_.columns.front(), plan_.columns.back());
+  const Span rows = withHalo(plan_.rows.front(), plan_.rows.back());
   return resolve(setup_.border, Rect{columns.start, rows.start, columns.length(), rows.length()},
                  setup_.inputSize);
 }
@@ -47,45 +46,61 @@ Placement Pass::place(const std::vector<Span>& spans, std::size_t index) const {
           index + 1 < spans.size() ? (span.end - spans[index + 1].start) * scale : 0};
 }
 
-bool Pass::canStep() const {
-  return band_.hasFinishedRows() ||
-         (hasTilesLeft() && source_.holds(withSurround(plan_.rows[row_], plan_.rows[row_])));
+Rect Pass::rectOf(std::size_t tile) const {
+  const Span across = plan_.columns[tile % plan_.columns.size()];
+  const Span down = plan_.rows[tile / plan_.columns.size()];
+  return {across.start, down.start, across.length(), down.length()};
 }
 
-bool Pass::step(Exchange& exchange) {
+bool Pass::canStep() const {
+  if (band_.hasFinishedRows() || isRequesting()) return true;
+  if (cut_ == tileCount()) return false;
+  const Span rows = plan_.rows[cut_ / plan_.columns.size()];
+  return source_.holds(withHalo(rows, rows));
+}
+
+Inference* Pass::step(InferenceQueue& queue) {
   if (band_.hasFinishedRows()) {
     band_.writeSome(sink_);
-    return false;
+    return nullptr;
   }
-  if (tile_.done()) {
-    const Span across = plan_.columns[column_];
-    const Span down = plan_.rows[row_];
-    tile_.cut(source_, {across.start, down.start, across.length(), down.length()});
+  if (!isRequesting()) cutTile();
+  Tile& tile = tiles_.back();
+  const Rect rect = rectOf(cut_ - 1);
+  const double work = static_cast<double>(rect.width) * rect.height / tile.inferences();
+  Inference& inference = queue.push(work, [this, &tile, work](Inference& finished) {
+    tile.accept(finished);
+    workDone_ += work;
+    if (tile.done()) pasteTile();
+  });
+  Handover& handover = tile.request(inference) == Plane::Colour ? colourHandover_ : alphaHandover_;
+  if (setup_.handsOver && plan_.columns.size() > 1) {
+    inference.handover = &handover.values;
+    inference.followsNeighbour = std::exchange(handover.filled, true);
   }
-  tile_.request(exchange);
-  return true;
+  return &inference;
 }
 
-void Pass::accept(Exchange& exchange) {
-  tile_.accept(exchange);
-  if (!tile_.done()) return;
-  const Placement down = place(plan_.rows, row_);
-  band_.paste(tile_, place(plan_.columns, column_), down, workers_, listener_);
-  pastedWork_ += static_cast<double>(plan_.columns[column_].length()) * plan_.rows[row_].length();
-  if (++column_ < plan_.columns.size()) return;
-  column_ = 0;
-  tile_.endRow();
-  ++row_;
+void Pass::cutTile() {
+  if (spareTiles_.empty()) spareTiles_.emplace_back(setup_);
+  tiles_.splice(tiles_.end(), spareTiles_, spareTiles_.begin());
+  const bool startsRow = cut_ % plan_.columns.size() == 0;
+  tiles_.back().cut(source_, rectOf(cut_++));
+  if (startsRow) colourHandover_.filled = false;
+  if (startsRow || !tiles_.back().infersAlpha()) alphaHandover_.filled = false;
+}
+
+void Pass::pasteTile() {
+  const std::size_t row = pasted_ / plan_.columns.size();
+  const Placement down = place(plan_.rows, row);
+  band_.paste(tiles_.front(), place(plan_.columns, pasted_ % plan_.columns.size()), down, workers_,
+              listener_);
+  spareTiles_.splice(spareTiles_.begin(), tiles_, tiles_.begin());
+  if (++pasted_ % plan_.columns.size() > 0) return;
   band_.finishAbove(down.span.end - down.rampOut);
-  if (hasTilesLeft()) source_.keepOnly(withSurround(plan_.rows[row_], plan_.rows.back()));
+  if (pasted_ < tileCount()) source_.keepOnly(withHalo(plan_.rows[row + 1], plan_.rows.back()));
 }
 
 double Pass::work() const { return totalLength(plan_.columns) * totalLength(plan_.rows); }
-
-double Pass::workDone(double ofPendingRequest) const {
-  if (tile_.done()) return pastedWork_;
-  return pastedWork_ +
-         tile_.progress(ofPendingRequest) * plan_.columns[column_].length() * plan_.rows[row_].length();
-}
 
 }  // namespace kakudai

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <list>
 #include <utility>
 
 #include "upscale/band.h"
+#include "upscale/inference_queue.h"
 #include "upscale/tile_plan.h"
 
 namespace kakudai {
@@ -17,32 +19,45 @@ class Pass {
   [[nodiscard]] RowSink& source() { return source_; }
   void listen(TileListener listener) { listener_ = std::move(listener); }
 
-  [[nodiscard]] bool done() const { return !hasTilesLeft() && !band_.hasFinishedRows(); }
+  [[nodiscard]] bool done() const { return pasted_ == tileCount() && !band_.hasFinishedRows(); }
   [[nodiscard]] bool canStep() const;
-  // Makes a request, or writes some rows and returns false.
-  bool step(Exchange& exchange);
-  void accept(Exchange& exchange);
+  // Queues an inference, or writes some rows and returns null.
+  Inference* step(InferenceQueue& queue);
 
   // In input pixels.
   [[nodiscard]] double work() const;
-  [[nodiscard]] double workDone(double ofPendingRequest) const;
+  [[nodiscard]] double workDone() const { return workDone_; }
 
  private:
-  [[nodiscard]] bool hasTilesLeft() const { return row_ < plan_.rows.size(); }
-  [[nodiscard]] Span withSurround(Span first, Span last) const;
+  // What the last tile to be cut leaves for its right-hand neighbour, on one plane.
+  struct Handover {
+    std::vector<float> values;
+    bool filled = false;
+  };
+
+  [[nodiscard]] std::size_t tileCount() const { return plan_.columns.size() * plan_.rows.size(); }
+  [[nodiscard]] bool isRequesting() const { return !tiles_.empty() && !tiles_.back().requestedAll(); }
+  [[nodiscard]] Rect rectOf(std::size_t tile) const;
+  [[nodiscard]] Span withHalo(Span first, Span last) const;
   [[nodiscard]] Placement place(const std::vector<Span>& spans, std::size_t index) const;
+  void cutTile();
+  void pasteTile();
 
   const PassSetup& setup_;
   Workers& workers_;
   RowSink& sink_;
   TilePlan plan_;
-  Tile tile_;
   Source source_;
   Band band_;
   TileListener listener_;
-  std::size_t row_ = 0;
-  std::size_t column_ = 0;
-  double pastedWork_ = 0;
+  // Tiles are counted row by row. Those that are cut and not yet pasted are held, and then used again.
+  std::size_t cut_ = 0;
+  std::size_t pasted_ = 0;
+  std::list<Tile> tiles_;
+  std::list<Tile> spareTiles_;
+  Handover colourHandover_;
+  Handover alphaHandover_;
+  double workDone_ = 0;
 };
 
 }  // namespace kakudai

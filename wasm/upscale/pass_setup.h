@@ -3,9 +3,10 @@
 #include <optional>
 #include <vector>
 
+#include "upscale/bicubic.h"
 #include "upscale/border.h"
 #include "upscale/job_spec.h"
-#include "upscale/tensor.h"
+#include "upscale/planes.h"
 
 namespace kakudai {
 
@@ -22,13 +23,20 @@ struct PassSetup {
   bool hasAlpha = false;
   // A tile need not compute the context that it shares with its left neighbour.
   bool handsOver = false;
+  bool skipsFlatAreas = false;
   // The picture is one tile that finds its own gates, so none are sampled.
   bool whole = false;
   std::vector<float> colourGates;
   std::vector<float> alphaGates;
 
-  [[nodiscard]] int networkOf(Plane plane) const {
-    return plane == Plane::Alpha ? alphaNetwork.value_or(colourNetwork) : colourNetwork;
+  // The pixels that a tile reads beyond its delivered part: the network's context, or what bicubic needs.
+  [[nodiscard]] int halo() const { return std::max(geometry.context, kBicubicRadius); }
+
+  void describe(Plane plane, GateMode gateMode, Inference& inference) const {
+    inference.network = plane == Plane::Alpha ? alphaNetwork.value_or(colourNetwork) : colourNetwork;
+    inference.gateMode = gateMode;
+    inference.channels = geometry.channels;
+    inference.skipsFlatAreas = skipsFlatAreas;
   }
 };
 

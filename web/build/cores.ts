@@ -1,5 +1,7 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { wasmProject } from "../../wasm/toolchain/cmake.mjs";
+import { root } from "../../wasm/toolchain/system.mjs";
 import type { Dist } from "./dist.ts";
 
 export const VARIANTS = ["relaxed", "simd", "single"];
@@ -12,4 +14,13 @@ export async function buildCores(dist: Dist, variants: string[], quick: boolean)
   const project = await wasmProject({ quick });
   project.build(variants.map((variant) => `core-${variant}`));
   for (const file of coreFiles(variants)) dist.copy(`lib/${file}`, join(project.folder, file));
+}
+
+/** Writes the bindings' types to where tsconfig.json finds "kakudai:core". */
+export async function buildCoreTypes(): Promise<void> {
+  const project = await wasmProject();
+  project.build(["core-types"]);
+  // C++ would take bytes for a string, but it only ever gives text.
+  const types = readFileSync(join(project.folder, "core.d.ts"), "utf8");
+  writeFileSync(join(root, "build/core.d.ts"), types.replace(/(?<=^type EmbindString = ).*/m, "string;"));
 }

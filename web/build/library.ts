@@ -51,7 +51,7 @@ export async function buildLibrary(dist: Dist): Promise<void> {
   ];
   const table = generatedModules(/^kakudai:assets$/, () => assetTable(assets));
   await bundle(dist, "web/lib/kakudai.ts", "lib/kakudai.js", { plugins: [table, lazyNodeModules] });
-  await bundle(dist, "web/lib/worker.ts", "lib/worker.js", { plugins: [lazyNodeModules] });
+  await bundle(dist, "web/lib/worker/main.ts", "lib/worker.js", { plugins: [lazyNodeModules] });
   await bundle(dist, "web/lib/node/index.ts", "lib/node.js", forNode);
   await bundle(dist, "web/cli/main.ts", "lib/cli.js", {
     ...forNode,

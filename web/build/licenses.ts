@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { emscriptenEnvironment } from "../../wasm/toolchain/emscripten.mjs";
 import { sourcesFolder } from "../../wasm/toolchain/sources.mjs";
 import { root, run } from "../../wasm/toolchain/system.mjs";
-import { findModel } from "../lib/catalogue.ts";
+import { findModel } from "../lib/api/catalogue.ts";
 import { type Dist, filesIn } from "./dist.ts";
 
 function section(name: string, files: string[]): string {

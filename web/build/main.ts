@@ -1,6 +1,6 @@
 // npm run build [-- --quick] [-- relaxed|simd|single|ts ...]
 import { parseArgs } from "node:util";
-import { buildCores, VARIANTS } from "./cores.ts";
+import { buildCores, buildCoreTypes, VARIANTS } from "./cores.ts";
 import { Dist } from "./dist.ts";
 import { buildLibrary } from "./library.ts";
 import { buildLicenses } from "./licenses.ts";
@@ -25,6 +25,7 @@ await buildCores(
 await buildLibrary(dist);
 await buildPage(dist);
 if (whole && !values.quick) {
+  await buildCoreTypes();
   buildTypes(dist);
   await buildLicenses(dist);
   dist.removeStale();

@@ -1,7 +1,13 @@
 /** The flags of an upscaling run. The short ones take what waifu2x-ncnn-vulkan's take. */
 
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { OutputFormat, Rect, UpscaleOptions } from "kakudai";
+import {
+  type Option as LibraryOption,
+  type OutputFormat,
+  type Rect,
+  type UpscaleOptions,
+  upscaleOptions,
+} from "kakudai";
 
 type PassedOn = Omit<UpscaleOptions, "model" | "signal" | "onProgress" | "onTile">;
 
@@ -20,11 +26,8 @@ export interface Flags extends PassedOn {
 
 /** By flag value or file extension. */
 export const FORMATS = new Map<string, OutputFormat>([
-  ["png", "png"],
+  ...upscaleOptions.format.choices.map((format) => [format, format] as const),
   ["jpg", "jpeg"],
-  ["jpeg", "jpeg"],
-  ["webp", "webp"],
-  ["avif", "avif"],
 ]);
 
 function refuse(reason: string): never {
@@ -36,8 +39,6 @@ export function parseNumber(text: string): number {
 }
 
 const parseNumbers = (text: string) => text.split(",").map(parseNumber);
-
-const parseNoise = (text: string) => (text === "auto" ? text : parseNumber(text));
 
 /** Takes the first of a list with a size for each GPU. */
 const parseTile = (text: string) => (text !== "auto" && parseNumbers(text)[0]) || "auto";
@@ -57,33 +58,32 @@ function parseRegion(text: string): Rect {
   return { x: x!, y: y!, width: width!, height };
 }
 
-const choice = (flags: string, description: string, choices: string[]) =>
-  new Option(flags, description).choices(choices);
+/** For the options whose flags take more than a listed word or a number. */
+const PARSERS: Record<string, ((text: string) => unknown) | undefined> = {
+  model: String,
+  tile: parseTile,
+  format: parseFormat,
+  region: parseRegion,
+};
+
+/** The library checks the value, so a number out of range fails as it does there. */
+function flagsOf([name, { flag, choices = [] }]: [string, LibraryOption<unknown>]): Option[] {
+  if (!flag) return [];
+  const option = new Option(`${flag.short ? `-${flag.short}, ` : ""}--${name} <${flag.argument}>`, flag.help);
+  const parser = PARSERS[name];
+  if (parser) return [option.argParser(parser)];
+  const words = choices.filter((choice) => typeof choice === "string");
+  if (words.length > 0 && words.length === choices.length) return [option.choices(words)];
+  return [option.argParser((text) => (words.includes(text) ? text : parseNumber(text)))];
+}
 
 export function addUpscaleFlags(command: Command): Command {
-  return command
+  command
     .option("-i, --input <path...>", "pictures or folders; - is standard input")
-    .option("-o, --output <path>", "a file or a folder; - is standard output")
-    .option("-m, --model <model>", "a name from `kakudai models list`, or an .onnx or .param file")
-    .option("-n, --noise <level>", "auto (default), -1 for none, or 0 to 3", parseNoise)
-    .option("-s, --scale <factor>", "1 to 32 (default 2)", parseNumber)
-    .option("--width <pixels>", "fit inside this width instead", parseNumber)
-    .option("--height <pixels>", "fit inside this height instead", parseNumber)
-    .option(
-      "-f, --format <format>",
-      "png (default), jpg, webp or avif, unless OUT's extension tells",
-      parseFormat,
-    )
-    .option("--quality <percent>", "1 to 100; at 100 WebP is lossless", parseNumber)
-    .option("--tta <count>", "average 1 (default), 2, 4 or 8 flips and turns", parseNumber)
+    .option("-o, --output <path>", "a file or a folder; - is standard output");
+  for (const option of Object.entries(upscaleOptions).flatMap(flagsOf)) command.addOption(option);
+  return command
     .addOption(new Option("-x", "the same as --tta 8").implies({ tta: 8 }))
-    .option("-t, --tile <pixels>", "the side of a tile; 0 or auto (default) chooses", parseTile)
-    .addOption(choice("--edges <mode>", "wrap suits repeating textures", ["extend", "wrap"]))
-    .addOption(choice("--alpha <mode>", "how to enlarge transparency", ["network", "bicubic", "drop"]))
-    .option("--region <x,y,width,height>", "upscale only this part", parseRegion)
-    .addOption(
-      choice("--backend <name>", "what runs the network", ["auto", "engine", "ort-wasm", "ort-webgpu"]),
-    )
     .option("-j, --threads <count>", "a number (default: one a core), or load:proc:save", parseThreads)
     .option("-g, --gpu <id>", "accepted for waifu2x-ncnn-vulkan's sake; the CPU does the work", parseNumbers)
     .option("--models-url <place>", "a folder or an address to take models from")

@@ -1,7 +1,9 @@
 /** The public interface. docs/api.md describes it. */
 
+export { type ErrorCode, errorCodes, KakudaiError } from "./api/errors.ts";
+export { fitsFormat } from "./api/limits.ts";
+export type { Option } from "./api/option-rules.ts";
+export { upscaleOptions } from "./api/options.ts";
+export { outputSize } from "./api/sizes.ts";
+export type * from "./api/types.ts";
 export { createUpscaler } from "./client/upscaler.ts";
-export { fitsFormat } from "./codecs/limits.ts";
-export { type ErrorCode, errorCodes, KakudaiError } from "./errors.ts";
-export { outputSize } from "./sizes.ts";
-export type * from "./types.ts";

@@ -4,8 +4,8 @@
 
 #include "graph/measure.h"
 #include "graph/model_error.h"
-#include "graph/onnx_writer.h"
 #include "graph/shapes.h"
+#include "graph/writer/onnx_writer.h"
 
 namespace kakudai::testing {
 
@@ -18,12 +18,12 @@ void checkReader(Read read) {
   } catch (const Error&) {
     return;
   }
-  const Measures measures = measure(graph);
-  const auto side = [&](int steps, int border) { return steps * measures.multiple + 2 * border; };
-  const Shape output = inferShapes(graph, side(3, measures.context), side(10, measures.context)).back();
-  const int scale = measures.scale;
+  const Geometry geometry = measure(graph);
+  const auto side = [&](int steps, int border) { return steps * geometry.multiple + 2 * border; };
+  const Shape output = inferShapes(graph, side(3, geometry.context), side(10, geometry.context)).back();
+  const int scale = geometry.scale;
   if (output !=
-      Shape{measures.channels, side(3, measures.margin) * scale, side(10, measures.margin) * scale, true}) {
+      Shape{geometry.channels, side(3, geometry.margin) * scale, side(10, geometry.margin) * scale, true}) {
     std::abort();
   }
   writeOnnx(graph, {.frozenGates = true, .float16 = true});

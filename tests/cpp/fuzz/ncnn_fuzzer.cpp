@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "../model_files.h"
-#include "graph/ncnn_reader.h"
+#include "graph/readers/ncnn_reader.h"
 #include "model_checks.h"
 #include "seeds.h"
 

@@ -1,6 +1,6 @@
 #include "../model_files.h"
-#include "graph/ncnn_reader.h"
-#include "graph/onnx_reader.h"
+#include "graph/readers/ncnn_reader.h"
+#include "graph/readers/onnx_reader.h"
 #include "model_checks.h"
 #include "seeds.h"
 

@@ -1,27 +1,28 @@
 /** What the user has picked, kept from one visit to the next. choices.ts turns it into a job's options. */
 
 import { signal } from "@preact/signals";
+import { upscaleOptions as table } from "kakudai";
 
 const STORAGE_KEY = "kakudai.settings";
 const VERSION = 1;
 
 const listed = {
   kind: ["art", "photo", "pixels"],
-  noise: ["auto", -1, 0, 1, 2, 3],
-  format: ["png", "jpeg", "webp", "avif"],
-  tta: [1, 2, 4, 8],
-  tile: ["auto", 64, 128, 256, 512],
-  backend: ["auto", "engine", "ort-wasm", "ort-webgpu"],
-  alpha: ["network", "bicubic", "drop"],
-  edges: ["extend", "wrap"],
+  noise: table.noise.choices,
+  format: table.format.choices,
+  tta: table.tta.choices,
+  tile: table.tile.choices,
+  backend: table.backend.choices,
+  alpha: table.alpha.choices,
+  edges: table.edges.choices,
 } as const;
 
 /** A width, height or thread count of 0 is left to the library. */
 export const ranges = {
-  scale: { min: 1, max: 32, whole: false },
+  scale: table.scale.range,
   width: { min: 0, max: 1_000_000, whole: true },
   height: { min: 0, max: 1_000_000, whole: true },
-  quality: { min: 1, max: 100, whole: true },
+  quality: table.quality.range,
   threads: { min: 0, max: 64, whole: true },
 };
 
@@ -40,18 +41,18 @@ export function valuesOf<Name extends keyof Listed>(name: Name): readonly Listed
 const defaults: Settings = {
   kind: "art",
   model: "",
-  noise: "auto",
+  noise: table.noise.default,
   scale: 2,
   width: 0,
   height: 0,
-  format: "png",
+  format: table.format.default,
   quality: 90,
-  tta: 1,
-  tile: "auto",
+  tta: table.tta.default,
+  tile: table.tile.default,
   threads: 0,
-  backend: "auto",
-  alpha: "network",
-  edges: "extend",
+  backend: table.backend.default,
+  alpha: table.alpha.default,
+  edges: table.edges.default,
 };
 
 function isValid(name: string, value: unknown): boolean {

@@ -1,7 +1,6 @@
-import { whenAborted } from "../abort.ts";
-import { loadFailure } from "../asset-loader.ts";
-import { crashed, type ErrorCode, KakudaiError, messageOf } from "../errors.ts";
-import type { Answer, Argument, JobEvent, Method, Outcome, StartUp } from "../protocol.ts";
+import { whenAborted } from "../api/abort.ts";
+import { crashed, type ErrorCode, KakudaiError, loadFailure, messageOf } from "../api/errors.ts";
+import type { Answer, Argument, JobEvent, Method, Outcome, StartUp } from "../api/protocol.ts";
 import { spawn, type Thread } from "./spawn.ts";
 
 /** After these, the worker's heap cannot be trusted or is best given back. */

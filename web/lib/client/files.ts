@@ -1,9 +1,9 @@
 /** Turns what callers pass as files into what the worker takes. */
 
-import { KakudaiError, messageOf, naming } from "../errors.ts";
-import { badOption, isBytes } from "../options.ts";
-import type { Order, PictureFile } from "../protocol.ts";
-import type { Bytes, ModelName, UserModel } from "../types.ts";
+import { badOption, KakudaiError, messageOf, naming } from "../api/errors.ts";
+import { isBytes } from "../api/option-rules.ts";
+import type { JobRequest, PictureFile } from "../api/protocol.ts";
+import type { Bytes, ModelName, UserModel } from "../api/types.ts";
 
 /** A file must fit in the core's heap beside what it decodes to. */
 const MAX_FILE_BYTES = 1_000_000_000;
@@ -72,7 +72,7 @@ export function holdPicture(picture: Bytes): Held<PictureFile> {
   };
 }
 
-export function holdModel(model: ModelName | UserModel | undefined): Held<Order["model"]> {
+export function holdModel(model: ModelName | UserModel | undefined): Held<JobRequest["model"]> {
   if (typeof model !== "object") return { read: async () => [model, []] };
   const given = "onnx" in model ? [model.onnx] : [model.param, model.bin];
   const name = String(model.name ?? nameOf(given[0]!) ?? "custom");

@@ -1,4 +1,4 @@
-import { whenAborted } from "../abort.ts";
+import { whenAborted } from "../api/abort.ts";
 
 /** The reason with which background work is asked to make way. */
 class Displaced extends Error {}

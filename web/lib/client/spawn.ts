@@ -1,5 +1,5 @@
-import { isNode } from "../platform.ts";
-import type { FromWorker, ToWorker } from "../protocol.ts";
+import { isNode } from "../api/platform.ts";
+import type { FromWorker, ToWorker } from "../api/protocol.ts";
 
 /** A running worker, in a browser or in Node. */
 export interface Thread {

@@ -1,8 +1,9 @@
 import { assetUrls } from "kakudai:assets";
-import { badOption, checkUpscalerOptions } from "../options.ts";
-import { isNode } from "../platform.ts";
-import type { StartUp } from "../protocol.ts";
-import type { UpscalerOptions } from "../types.ts";
+import { badOption } from "../api/errors.ts";
+import { isNode } from "../api/platform.ts";
+import type { StartUp } from "../api/protocol.ts";
+import { checkUpscalerOptions } from "../api/settings.ts";
+import type { UpscalerOptions } from "../api/types.ts";
 
 /** Each thread costs a worker and its memory, and a tile's layers keep no more than this many busy. */
 const MAX_AUTOMATIC_THREADS = 16;

@@ -1,8 +1,8 @@
-import { unlessAborted, whenAborted } from "../abort.ts";
-import { KakudaiError } from "../errors.ts";
-import { settingsOf } from "../options.ts";
-import type { Answer, Argument, JobEvent, Method, StartUp } from "../protocol.ts";
-import type { Bytes, UpscaleOptions, Upscaler, UpscalerOptions } from "../types.ts";
+import { unlessAborted, whenAborted } from "../api/abort.ts";
+import { KakudaiError } from "../api/errors.ts";
+import type { Answer, Argument, JobEvent, Method, StartUp } from "../api/protocol.ts";
+import { settingsOf } from "../api/settings.ts";
+import type { Bytes, UpscaleOptions, Upscaler, UpscalerOptions } from "../api/types.ts";
 import { type CallOptions, Connection, Interrupted } from "./connection.ts";
 import { holdModel, holdPicture } from "./files.ts";
 import { Queue } from "./queue.ts";

@@ -5,8 +5,8 @@ import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
 import { openPromise } from "yauzl";
-import { type CatalogueFile, MAX_FILE_BYTES } from "../catalogue.ts";
-import { KakudaiError, messageOf } from "../errors.ts";
+import { type CatalogueFile, MAX_FILE_BYTES } from "../api/catalogue.ts";
+import { KakudaiError, messageOf } from "../api/errors.ts";
 import { externalFiles, isIntact, locate, modelsFolder } from "./models-folder.ts";
 import { writeAtomically } from "./write-atomically.ts";
 

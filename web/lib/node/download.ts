@@ -1,7 +1,7 @@
-import { type CatalogueFile, MAX_FILE_BYTES } from "../catalogue.ts";
-import { KakudaiError, messageOf } from "../errors.ts";
-import type { Transfer } from "../model-store.ts";
-import { receive } from "../receive.ts";
+import { type CatalogueFile, MAX_FILE_BYTES } from "../api/catalogue.ts";
+import { KakudaiError, messageOf } from "../api/errors.ts";
+import type { Transfer } from "../api/model-store.ts";
+import { receive } from "../api/receive.ts";
 import { isIntact, locate } from "./models-folder.ts";
 
 const SILENCE_SECONDS = 8;

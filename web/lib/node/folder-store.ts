@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { type CatalogueFile, catalogue } from "../catalogue.ts";
-import { KakudaiError } from "../errors.ts";
-import type { ModelStore } from "../model-store.ts";
+import { type CatalogueFile, catalogue } from "../api/catalogue.ts";
+import { KakudaiError } from "../api/errors.ts";
+import type { ModelStore } from "../api/model-store.ts";
 import { download } from "./download.ts";
 import { installedPaths, locate, modelsFolder, readIntact } from "./models-folder.ts";
 import { writeAtomically } from "./write-atomically.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { CatalogueFile, CatalogueName, ModelIndex } from "../catalogue.ts";
-import { KakudaiError } from "../errors.ts";
-import type { NoiseLevel } from "../types.ts";
+import type { CatalogueFile, CatalogueName, ModelIndex } from "../api/catalogue.ts";
+import { KakudaiError } from "../api/errors.ts";
+import type { NoiseLevel } from "../api/types.ts";
 import { download } from "./download.ts";
 import { externalModels, installedPaths, locate, modelsFolder, readIntact } from "./models-folder.ts";
 import { writeAtomically } from "./write-atomically.ts";

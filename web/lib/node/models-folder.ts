@@ -5,8 +5,8 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { type CatalogueFile, catalogue } from "../catalogue.ts";
-import { KakudaiError, messageOf } from "../errors.ts";
+import { type CatalogueFile, catalogue } from "../api/catalogue.ts";
+import { KakudaiError, messageOf } from "../api/errors.ts";
 
 /** The models that live in a models folder. */
 export const externalModels = catalogue.filter((model) => !model.embedded);

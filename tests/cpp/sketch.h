@@ -1,0 +1,85 @@
+#pragma once
+
+#include <random>
+
+#include "naive.h"
+
+namespace kakudai {
+
+// Seeded numbers that are the same with every standard library.
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : generator_(seed) {}
+
+  int between(int low, int high) { return low + static_cast<int>(generator_() % (high - low + 1)); }
+  float number() { return static_cast<float>(between(-1024, 1024)) / 1024; }
+
+  std::vector<float> numbers(int count, float size = 1) {
+    std::vector<float> values(count);
+    for (float& value : values) value = number() * size;
+    return values;
+  }
+
+  // Its outputs are about as large as its inputs.
+  Filter filter(int inputs, int outputs, int kernel, int stride = 1, int pad = 0) {
+    const int taps = inputs * kernel * kernel;
+    return {inputs,
+            outputs,
+            kernel,
+            stride,
+            pad,
+            numbers(outputs * taps, std::sqrt(3.0F / static_cast<float>(taps))),
+            numbers(outputs, 0.5F)};
+  }
+
+  naive::Tensor tensor(int batch, int channels, int height, int width) {
+    const std::vector<float> values = numbers(batch * channels * height * width);
+    return {batch, {channels, height, width, true}, {values.begin(), values.end()}};
+  }
+
+ private:
+  std::mt19937 generator_;
+};
+
+// A graph under construction, unchecked.
+struct Sketch {
+  Graph graph;
+
+  explicit Sketch(int channels) : graph{{{Input{channels}, {}}}} {}
+
+  ValueId add(Operation operation, std::vector<ValueId> inputs) {
+    graph.nodes.push_back({std::move(operation), std::move(inputs)});
+    return last();
+  }
+  ValueId then(Operation operation) { return add(std::move(operation), {last()}); }
+  [[nodiscard]] ValueId last() const { return static_cast<ValueId>(graph.nodes.size()) - 1; }
+
+  // Squeeze and excitation.
+  ValueId gate(Dice& dice, int channels) {
+    const ValueId map = last();
+    then(GlobalAverage{});
+    then(Convolution{dice.filter(channels, 3, 1)});
+    then(Activation{Activation::Kind::Leaky, {0}});
+    then(Convolution{dice.filter(3, channels, 1)});
+    return add(Binary{Binary::Kind::Multiply}, {map, then(Activation{Activation::Kind::Sigmoid})});
+  }
+};
+
+// Two levels of a U-net with a gate, in the manner of cunet: 2×, with a context of 5 and a multiple of 2.
+inline Graph smallUnet(Dice& dice) {
+  const Activation leaky{Activation::Kind::Leaky, {0.1F}};
+  Sketch sketch(3);
+  sketch.then(Convolution{dice.filter(3, 8, 3)});
+  const ValueId skip = sketch.then(leaky);
+  sketch.then(Convolution{dice.filter(8, 8, 2, 2)});
+  sketch.then(Convolution{dice.filter(8, 12, 3)});
+  sketch.gate(dice, 12);
+  sketch.then(Deconvolution{dice.filter(12, 8, 2, 2)});
+  const ValueId up = sketch.then(leaky);
+  sketch.add(Binary{Binary::Kind::Add}, {sketch.add(Crop{2, 2, 2, 2}, {skip}), up});
+  sketch.then(Convolution{dice.filter(8, 8, 3)});
+  sketch.then(Deconvolution{dice.filter(8, 3, 4, 2, 3)});
+  return sketch.graph;
+}
+
+}  // namespace kakudai

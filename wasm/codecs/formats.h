@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "codecs/format.h"
+
+namespace kakudai {
+
+extern const Format kPng, kJpeg, kGif, kBmp, kWebp, kTiff, kAvif;
+
+// Tells the format by content. The error for a known kind that is not read names it.
+const Format& recogniseFormat(ByteView file);
+
+// The name must be that of a format that is written.
+const Writing& writingOf(std::string_view name);
+
+}  // namespace kakudai

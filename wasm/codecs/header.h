@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "codecs/byte_io.h"
+#include "image/metadata.h"
+#include "image/orientation.h"
+#include "image/pixels.h"
+
+namespace kakudai {
+
+// All that a picture file says but its pixels.
+struct Header {
+  // As stored, before it is set upright.
+  Size size;
+  // Where the decoded samples lie, if they are not exactly the picture. The two always overlap.
+  std::optional<Rect> frame;
+  Orientation orientation;
+  int depth = 8;
+  // It has further frames or pages.
+  bool animated = false;
+  bool cmyk = false;
+  bool lossy = false;
+  // A JPEG's quality, 1 to 100 on libjpeg's scale, judged from its brightness table; else 0.
+  int jpegQuality = 0;
+  Metadata metadata;
+
+  // Throws for a size that is empty or past the limits, so readers call it before they read on.
+  void setSize(std::uint64_t width, std::uint64_t height);
+  // Ignores zeros, which mean unknown. `unitsPerMetre` is 0 where the numbers give only a pixel's shape.
+  void setResolution(double x, double y, double unitsPerMetre);
+};
+
+}  // namespace kakudai

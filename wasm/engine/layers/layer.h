@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "engine/stage.h"
+#include "schedule/schedule.h"
+#include "workers.h"
+
+namespace kakudai {
+
+// A step as the engine runs it, with its weights made ready.
+class Layer {
+ public:
+  Layer() = default;
+  Layer(const Layer&) = delete;
+  Layer& operator=(const Layer&) = delete;
+  virtual ~Layer() = default;
+
+  // They may refer to the layer, but not to the schedule.
+  [[nodiscard]] virtual Stages makeStages(const Schedule& schedule) const = 0;
+  // Whether its first stage starts at the plan's `firstFresh` column, so that the rest can be handed over.
+  [[nodiscard]] virtual bool takesHandover() const { return false; }
+  [[nodiscard]] virtual std::size_t bytes() const { return 0; }
+};
+
+using Layers = std::vector<std::unique_ptr<Layer>>;
+
+// The graph and the step outlast the layer.
+struct LayerSource {
+  const Graph& graph;
+  const Step& step;
+  int channels;  // of its result
+  Workers& workers;
+};
+
+// The engine's kernel for each operator.
+std::unique_ptr<Layer> makeLayer(const Input& input, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const Constant& constant, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const Convolution& filter, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const Deconvolution& filter, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const Activation& activation, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const Binary& binary, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const Crop& crop, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const Concat& concat, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const PixelShuffle& shuffle, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const PixelUnshuffle& unshuffle, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const Resize& resize, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const GlobalAverage& average, const LayerSource& source);
+
+}  // namespace kakudai

@@ -1,0 +1,132 @@
+// The operators whose kernel makes one row of its output at a time.
+#include <stdexcept>
+
+#include "engine/layers/row_stage.h"
+#include "engine/layers/slopes.h"
+#include "kernels/rearrange.h"
+
+namespace kakudai {
+namespace {
+
+struct RowCall {
+  const Arena& arena;
+  const Step& step;
+  const FeatureMap& output;
+  RowIndex row;
+
+  [[nodiscard]] FeatureMap input(std::size_t index = 0) const { return arena.map(step.inputs[index]); }
+};
+
+using RowKernel = std::function<void(const RowCall& call)>;
+
+class RowLayer : public Layer {
+ public:
+  RowLayer(const Step& step, RowKernel kernel) : step_(step), kernel_(std::move(kernel)) {}
+
+  [[nodiscard]] Stages makeStages(const Schedule& /*schedule*/) const override {
+    return listStages(std::make_unique<RowStage>(
+        Operand{step_.result}, [this](const Workspace& workspace, const FeatureMap& output, RowIndex row) {
+          kernel_({workspace.arena, step_, output, row});
+        }));
+  }
+
+ private:
+  const Step& step_;
+  RowKernel kernel_;
+};
+
+std::unique_ptr<Layer> byRows(const LayerSource& source, RowKernel kernel) {
+  return std::make_unique<RowLayer>(source.step, std::move(kernel));
+}
+
+Arithmetic arithmeticOf(Binary::Kind kind) {
+  switch (kind) {
+    case Binary::Kind::Subtract:
+      return Arithmetic::Subtract;
+    case Binary::Kind::Multiply:
+      return Arithmetic::Multiply;
+    case Binary::Kind::Divide:
+      return Arithmetic::Divide;
+    case Binary::Kind::Add:
+      break;
+  }
+  return Arithmetic::Add;
+}
+
+Interpolation interpolationOf(Resize::Kind kind) {
+  switch (kind) {
+    case Resize::Kind::Bilinear:
+      return Interpolation::Bilinear;
+    case Resize::Kind::Bicubic:
+      return Interpolation::Bicubic;
+    case Resize::Kind::Nearest:
+      break;
+  }
+  return Interpolation::Nearest;
+}
+
+}  // namespace
+
+std::unique_ptr<Layer> makeLayer(const Constant& constant, const LayerSource& source) {
+  return byRows(source,
+                [&](const RowCall& call) { interleaveRow(constant.values.data(), call.output, call.row); });
+}
+
+std::unique_ptr<Layer> makeLayer(const Activation& activation, const LayerSource& source) {
+  const bool leaky = activation.kind == Activation::Kind::Leaky;
+  auto slopes = leaky ? packSlopes(activation, source.channels) : std::vector<float>();
+  return byRows(source, [&activation, slopes = std::move(slopes)](const RowCall& call) {
+    switch (activation.kind) {
+      case Activation::Kind::Leaky:
+        return leakyRow(call.input(), slopes.data(), call.output, call.row);
+      case Activation::Kind::Sigmoid:
+        return sigmoidRow(call.input(), call.output, call.row);
+      case Activation::Kind::Swish:
+        return swishRow(call.input(), call.output, call.row);
+      case Activation::Kind::Tanh:
+        return tanhRow(call.input(), call.output, call.row);
+      case Activation::Kind::Clip:
+        return clipRow(call.input(), activation.low, activation.high, call.output, call.row);
+    }
+  });
+}
+
+std::unique_ptr<Layer> makeLayer(const Binary& binary, const LayerSource& source) {
+  return byRows(source, [arithmetic = arithmeticOf(binary.kind)](const RowCall& call) {
+    combineRow(arithmetic, call.input(0), call.input(1), call.output, call.row);
+  });
+}
+
+std::unique_ptr<Layer> makeLayer(const Crop& /*crop*/, const LayerSource& /*source*/) {
+  throw std::logic_error("A crop is part of an operand, and never a step.");
+}
+
+std::unique_ptr<Layer> makeLayer(const Concat& /*concat*/, const LayerSource& source) {
+  return byRows(source, [](const RowCall& call) {
+    int firstChannel = 0;
+    for (std::size_t index = 0; index < call.step.inputs.size(); ++index) {
+      const FeatureMap part = call.input(index);
+      copyChannelsRow(part, firstChannel, call.output, call.row);
+      firstChannel += part.channels;
+    }
+  });
+}
+
+std::unique_ptr<Layer> makeLayer(const PixelShuffle& shuffle, const LayerSource& source) {
+  return byRows(
+      source, [&](const RowCall& call) { shuffleRow(call.input(), shuffle.factor, call.output, call.row); });
+}
+
+std::unique_ptr<Layer> makeLayer(const PixelUnshuffle& unshuffle, const LayerSource& source) {
+  return byRows(source, [&](const RowCall& call) {
+    unshuffleRow(call.input(), unshuffle.factor, call.output, call.row);
+  });
+}
+
+std::unique_ptr<Layer> makeLayer(const Resize& resize, const LayerSource& source) {
+  return byRows(source, [&](const RowCall& call) {
+    enlargeRow(call.input(), interpolationOf(resize.kind), resize.factor, call.output, call.row);
+  });
+}
+
+}  // namespace kakudai

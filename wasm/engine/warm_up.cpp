@@ -1,0 +1,21 @@
+#include "engine/warm_up.h"
+
+namespace kakudai {
+
+void warmUp(Engine& engine, PackedNetwork& packed) {
+  const Geometry& geometry = packed.network().geometry;
+  const int side = roundUp(32, geometry.multiple) + 2 * geometry.context;
+  Inference inference{.channels = geometry.channels, .size = {side, side}, .skipsFlatAreas = true};
+  inference.makeRoom(geometry);
+  // Half flat and half not, to run both paths.
+  inference.input.resize(static_cast<std::size_t>(geometry.channels) * side * side);
+  for (int index = 0; index < std::ssize(inference.input); ++index) {
+    inference.input[index] = index / side % side < side / 2 ? 1 : static_cast<float>(index % 7) / 7;
+  }
+  engine.start(packed, inference);
+  while (!engine.advance(1000)) {
+  }
+  engine.touchArena();
+}
+
+}  // namespace kakudai

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "size.h"
+
+namespace kakudai {
+
+// How to cut tiles for a network. Lengths are in input pixels.
+struct Geometry {
+  int scale = 1;
+  // Pixels that a tile needs beyond each side of the part that it delivers.
+  int context = 0;
+  // How much of the context the network returns, to be thrown away: 0 if it is unpadded, all if it pads.
+  int margin = 0;
+  // A tile's origin and the sides of its delivered part are multiples of this.
+  int multiple = 1;
+  // Neighbouring tiles share this many pixels and are blended there. It is 0 for a local network whose exact
+  // tiles need at most 32 pixels of context.
+  int overlap = 0;
+  // 3, or 1 for a network of brightness alone.
+  int channels = 3;
+  // The number of floats in its frozen gates.
+  int gateChannels = 0;
+  // Working memory for an input pixel, which bounds automatic tiles.
+  int bytesPerPixel = 0;
+  // The only input size that the network takes, context included; zeros where it takes any.
+  Size fixed;
+  // Borders are mirrored and not replicated. No graph tells this.
+  bool reflects = false;
+
+  // What the network gives for an input of this size, margin included.
+  [[nodiscard]] Size outputFor(Size input) const {
+    const int lost = 2 * (context - margin);
+    return {(input.width - lost) * scale, (input.height - lost) * scale};
+  }
+
+  bool operator==(const Geometry&) const = default;
+};
+
+}  // namespace kakudai

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "graph/operators/operator.h"
+
+namespace kakudai {
+
+// Each channel's mean over the whole map and the whole batch.
+struct GlobalAverage {
+  static Signature signature() { return {}; }
+  static Numbers numbers() { return {}; }
+  static void check(Shapes /*inputs*/) {}
+  static Shape shape(Shapes inputs) { return {inputs[0].channels}; }
+  static bool fits(Shapes /*inputs*/) { return true; }
+  // Its result is no map. What derives from it is frozen as a gate, which leaves it no reach.
+  static Window window() { return kPointwise; }
+  static double cost() { return 0; }
+
+  bool operator==(const GlobalAverage&) const = default;
+};
+
+}  // namespace kakudai

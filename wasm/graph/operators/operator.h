@@ -1,0 +1,88 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "graph/bounds.h"
+#include "graph/model_error.h"
+
+// What every operator must say of itself. Nothing here has a default, so none is taken for another.
+namespace kakudai {
+
+struct Shape {
+  int channels = 0;
+  int height = 1;
+  int width = 1;
+  // False for constants and for what derives from them and global averages alone: a batch shares those.
+  bool spatial = false;
+
+  bool operator==(const Shape&) const = default;
+};
+
+using Shapes = std::span<const Shape>;
+
+// The inputs that an operator takes.
+struct Signature {
+  int fewest = 1;
+  int most = 1;
+  bool needsMaps = true;  // it takes nothing that is not spatial
+};
+
+// An operator's reach and period along one axis. Each `spread` output pixels read `taps` input pixels in a
+// row, and the next ones read `stride` further on.
+struct Window {
+  int taps = 1;
+  int stride = 1;
+  int pad = 0;
+  int spread = 1;
+  int shift = 0;
+  // What it adds to the border that has seen padding, in output pixels times the stride.
+  int paddedBorder = 0;
+
+  [[nodiscard]] int firstTap(int output) const { return (output + shift) / spread * stride - pad; }
+};
+
+constexpr Window kPointwise;
+
+// The lists of numbers that came from a file.
+using Numbers = std::vector<std::vector<float>*>;
+
+template <typename Op>
+concept Operator = std::equality_comparable<Op> && requires(const Op op, Op loaded, Shapes inputs) {
+  { op.signature() } -> std::same_as<Signature>;
+  { loaded.numbers() } -> std::same_as<Numbers>;
+  // Throws BadModel or UnsupportedModel for parameters that a back end could not run.
+  { loaded.check(inputs) } -> std::same_as<void>;
+  { op.shape(inputs) } -> std::same_as<Shape>;
+  // Whether it can take maps of these very sizes.
+  { op.fits(inputs) } -> std::same_as<bool>;
+  { op.window() } -> std::same_as<Window>;
+  // Multiply-adds for each value of its result.
+  { op.cost() } -> std::same_as<double>;
+};
+
+inline int checkedSide(std::int64_t side) {
+  if (side < 1) throw UnsupportedModel("a layer is left with no pixels");
+  if (side > bounds::side) throw UnsupportedModel("a layer's map is too large");
+  return static_cast<int>(side);
+}
+
+// The shape whose sides are side(the input's).
+template <typename Side>
+Shape resized(const Shape& input, int channels, Side side) {
+  return {channels, checkedSide(side(input.height)), checkedSide(side(input.width)), input.spatial};
+}
+
+inline bool haveOneSize(Shapes inputs) {
+  const Shape& first = inputs.front();
+  return !first.spatial || std::ranges::all_of(inputs, [&](const Shape& other) {
+    return !other.spatial || (other.height == first.height && other.width == first.width);
+  });
+}
+
+inline void checkFactor(int factor) { checkedSize(factor, 1, bounds::factor, "a layer's factor"); }
+
+}  // namespace kakudai

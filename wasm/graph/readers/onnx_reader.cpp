@@ -1,0 +1,205 @@
+#include "graph/readers/onnx_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "graph/builder.h"
+#include "graph/model_error.h"
+#include "graph/readers/onnx_description.h"
+#include "graph/readers/onnx_layers.h"
+
+namespace kakudai {
+namespace {
+
+using namespace onnx;
+
+// A value of the graph, as the file sees it: the same numbers in the same order, perhaps reshaped.
+struct View {
+  ValueId value = 0;
+  Dims dims;
+};
+
+std::optional<Binary::Kind> binaryKind(std::string_view type) {
+  if (type == "Add") return Binary::Kind::Add;
+  if (type == "Sub") return Binary::Kind::Subtract;
+  if (type == "Mul") return Binary::Kind::Multiply;
+  if (type == "Div") return Binary::Kind::Divide;
+  return std::nullopt;
+}
+
+std::int64_t findOpset(Message file) {
+  for (const Message entry : file.messages(model::opset)) {
+    const std::string_view domain = entry.text(opset::domain);
+    if (domain.empty() || domain == "ai.onnx") return entry.integer(opset::version);
+  }
+  return 1;
+}
+
+// Follows the file for an input of one size, which makes all its arithmetic on shapes constant.
+class OnnxReader {
+ public:
+  OnnxReader(Message file, const OnnxDescription& description, int height, int width)
+      : body_(file.message(model::graph)),
+        opset_(findOpset(file)),
+        constants_(body_),
+        builder_(description.channels == 0 ? 3 : description.channels, height, width) {
+    views_[description.input] = viewOf(0);
+  }
+
+  Graph read(std::string_view output) && {
+    for (const Message stored : body_.messages(graph::node)) follow(NodeProto(stored));
+    const auto found = views_.find(output);
+    if (found == views_.end() || found->second.dims != viewOf(found->second.value).dims) {
+      throw UnsupportedModel("its output is not a picture");
+    }
+    return std::move(builder_).finish(found->second.value);
+  }
+
+ private:
+  void follow(const NodeProto& op) {
+    if (std::ranges::none_of(op.inputs, [&](std::string_view name) { return views_.contains(name); })) {
+      constants_.set(op.output, constants_.fold(op));
+    } else if (op.type == "Shape") {
+      constants_.set(op.output, shapeOf(op));
+    } else {
+      views_[op.output] = translate(op);
+    }
+  }
+
+  View translate(const NodeProto& op) {
+    if (op.type == "Identity" || op.type == "Dropout") return view(op, 0);
+    if (op.type == "Cast" && isRealType(op.number("to", 0))) return view(op, 0);
+    if (onlyReshapes(op)) return {view(op, 0).value, constants_.reshaped(op, view(op, 0).dims)};
+    if (op.type == "Transpose") return transpose(op);
+    if (op.type == "Concat") return concat(op);
+    if (op.type == "BatchNormalization") return normalise(op);
+    if (const auto kind = binaryKind(op.type)) return binary(op, *kind);
+
+    const bool multiplies = op.type == "Gemm" || op.type == "MatMul";
+    const bool isActivation = op.type == "Relu" || op.type == "LeakyRelu" || op.type == "Sigmoid";
+    const size_t rank = multiplies || (isActivation && view(op, 0).dims.size() == 2) ? 2 : 4;
+    const ValueId input = plain(op, 0, rank);
+    const ValueId result =
+        builder_.add(translateLayer(op, constants_, builder_.shape(input), opset_), {input});
+    return viewOf(result, op.number("keepdims", 1) == 0 ? 2 : rank);
+  }
+
+  // The rank is 4, or 2 for a vector between fully connected layers.
+  [[nodiscard]] View viewOf(ValueId value, size_t rank = 4) const {
+    const Shape shape = builder_.shape(value);
+    if (rank == 2 && !shape.spatial) return {value, {1, shape.channels}};
+    return {value, {1, shape.channels, shape.height, shape.width}};
+  }
+
+  [[nodiscard]] const View& view(const NodeProto& op, size_t index) const {
+    op.require(op.hasInput(index) && views_.contains(op.inputs[index]));
+    return views_.at(op.inputs[index]);
+  }
+
+  // An input that the file sees as the graph does.
+  [[nodiscard]] ValueId plain(const NodeProto& op, size_t index, size_t rank = 4) const {
+    const View& input = view(op, index);
+    op.require(input.dims.size() == rank && input.dims == viewOf(input.value, rank).dims);
+    return input.value;
+  }
+
+  [[nodiscard]] Array shapeOf(const NodeProto& op) const {
+    const View& input = view(op, 0);
+    const auto rank = static_cast<int>(input.dims.size());
+    const auto position = [&](std::string_view name, int absent) {
+      const int index = checkedSize(op.number(name, static_cast<float>(absent)), -rank, rank, "an axis");
+      return input.dims.begin() + (index < 0 ? index + rank : index);
+    };
+    op.require(position("start", 0) <= position("end", rank));
+    const std::vector<float> dims(position("start", 0), position("end", rank));
+    return {{static_cast<int>(dims.size())}, dims, true};
+  }
+
+  // PyTorch writes a pixel unshuffle, and in old opsets a shuffle, as a Transpose between two Reshapes.
+  View transpose(const NodeProto& op) {
+    const View& input = view(op, 0);
+    const std::vector<float> order = constants_.setting(op, "perm", 1);
+    const bool shuffles = order == std::vector<float>{0, 1, 4, 2, 5, 3};
+    op.require(input.dims.size() == 6 && (shuffles || order == std::vector<float>{0, 1, 3, 5, 2, 4}));
+    const int factor = input.dims[3];
+    const Operation operation = shuffles ? Operation{PixelShuffle{factor}} : PixelUnshuffle{factor};
+    View result{builder_.add(operation, {input.value}), {}};
+    const Shape before = builder_.shape(input.value);
+    const Shape after = builder_.shape(result.value);
+    op.require(input.dims == (shuffles
+                                  ? Dims{1, after.channels, factor, factor, before.height, before.width}
+                                  : Dims{1, before.channels, after.height, factor, after.width, factor}));
+    for (const float axis : order) result.dims.push_back(input.dims[static_cast<size_t>(axis)]);
+    return result;
+  }
+
+  View concat(const NodeProto& op) {
+    op.require(op.number("axis", 1) == 1 || op.number("axis", 1) == -3);
+    std::vector<ValueId> inputs(op.inputs.size());
+    for (size_t index = 0; index < inputs.size(); ++index) inputs[index] = plain(op, index);
+    return viewOf(builder_.add(Concat{}, std::move(inputs)));
+  }
+
+  View normalise(const NodeProto& op) {
+    std::vector<float> gains = constants_.input(op, 1).values;
+    std::vector<float> offsets = constants_.input(op, 2).values;
+    const std::vector<float> means = constants_.input(op, 3).values;
+    const std::vector<float> variances = constants_.input(op, 4).values;
+    op.require(offsets.size() == gains.size() && means.size() == gains.size() &&
+               variances.size() == gains.size());
+    const float epsilon = op.number("epsilon", 1e-5F);
+    for (size_t channel = 0; channel < gains.size(); ++channel) {
+      op.require(variances[channel] + epsilon > 0);
+      gains[channel] /= std::sqrt(variances[channel] + epsilon);
+      offsets[channel] -= means[channel] * gains[channel];
+    }
+    const ValueId scaled = builder_.combine(Binary::Kind::Multiply, plain(op, 0), std::move(gains));
+    return viewOf(builder_.combine(Binary::Kind::Add, scaled, std::move(offsets)));
+  }
+
+  View binary(const NodeProto& op, Binary::Kind kind) {
+    op.require(op.inputs.size() == 2);
+    const size_t rank = view(op, views_.contains(op.inputs[0]) ? 0 : 1).dims.size();
+    op.require(rank == 2 || rank == 4);
+    const auto operand = [&](size_t index) {
+      if (views_.contains(op.inputs[index])) return plain(op, index, rank);
+      return builder_.add(Constant{channelValues(op, constants_.input(op, index), rank, opset_)}, {});
+    };
+    const ValueId left = operand(0);
+    const ValueId right = operand(1);
+    // ONNX had no Swish when today's models were exported.
+    const Node sigmoidOfLeft{Activation{Activation::Kind::Sigmoid, {}}, {left}};
+    if (kind == Binary::Kind::Multiply && builder_.node(right) == sigmoidOfLeft) {
+      return viewOf(builder_.add(Activation{Activation::Kind::Swish, {}}, {left}), rank);
+    }
+    return viewOf(builder_.add(Binary{kind}, {left, right}), rank);
+  }
+
+  Message body_;
+  std::int64_t opset_;
+  Constants constants_;
+  GraphBuilder builder_;
+  std::map<std::string_view, View> views_;
+};
+
+}  // namespace
+
+Graph readOnnx(std::string_view bytes) {
+  const OnnxDescription description = describeOnnx(bytes);
+  const auto read = [&](int openHeight, int openWidth) {
+    const int height = description.height == 0 ? openHeight : description.height;
+    const int width = description.width == 0 ? openWidth : description.width;
+    return OnnxReader(Message(bytes), description, height, width).read(description.output);
+  };
+  // A second size tells the constants that only held for the first.
+  constexpr int otherSide = sampleSide * 4 / 5;
+  Graph graph = read(sampleSide, otherSide);
+  if (graph != read(otherSide, sampleSide))
+    throw UnsupportedModel("its layers depend on the size of its input");
+  return graph;
+}
+
+}  // namespace kakudai

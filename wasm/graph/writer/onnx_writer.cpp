@@ -1,0 +1,278 @@
+#include "graph/writer/onnx_writer.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <protozero/pbf_writer.hpp>
+#include <variant>
+#include <vector>
+
+#include "graph/float16.h"
+#include "graph/gates.h"
+#include "graph/onnx_fields.h"
+#include "graph/overloaded.h"
+#include "graph/shapes.h"
+
+namespace kakudai {
+namespace {
+
+using namespace onnx;
+using protozero::pbf_writer;
+using Integers = std::vector<std::int64_t>;
+using Names = std::vector<std::string>;
+
+constexpr int irVersion = 7;
+constexpr int opsetVersion = 13;
+
+struct Attribute {
+  const char* name;
+  std::variant<int, float, const char*, Integers> value;
+};
+
+void writeAttribute(pbf_writer out, const Attribute& item) {
+  out.add_string(attribute::name, item.name);
+  const AttributeType type =
+      std::visit(Overloaded{
+                     [&](int value) {
+                       out.add_int64(attribute::integer, value);
+                       return AttributeType::Integer;
+                     },
+                     [&](float value) {
+                       out.add_float(attribute::real, value);
+                       return AttributeType::Real;
+                     },
+                     [&](const char* value) {
+                       out.add_string(attribute::text, value);
+                       return AttributeType::Text;
+                     },
+                     [&](const Integers& values) {
+                       out.add_packed_int64(attribute::integers, values.begin(), values.end());
+                       return AttributeType::Integers;
+                     },
+                 },
+                 item.value);
+  out.add_enum(attribute::type, static_cast<int>(type));
+}
+
+// Writes what PyTorch would export, so that ONNX Runtime fuses and folds it as it does any model.
+class OnnxWriter {
+ public:
+  OnnxWriter(pbf_writer& body, bool float16) : body_(body), float16_(float16) {}
+
+  // Declares a float32 input, and gives the name of its value in the type that the graph computes in.
+  std::string input(const std::string& name, int channels, const char* height, const char* width) {
+    declare(graph::input, name, channels, height, width);
+    return float16_ ? add("Cast", {name}, {{"to", static_cast<int>(ElementType::Float16)}}) : name;
+  }
+
+  void output(const std::string& value, int channels) {
+    if (float16_) {
+      addNamed("output", "Cast", {value}, {{"to", static_cast<int>(ElementType::Float)}});
+    } else {
+      addNamed("output", "Identity", {value}, {});
+    }
+    declare(graph::output, "output", channels, "output_height", "output_width");
+  }
+
+  std::string slice(const std::string& value, const Integers& axes, const Integers& starts,
+                    const Integers& ends) {
+    return add("Slice", {value, integers(starts), integers(ends), integers(axes)});
+  }
+
+  std::string translate(const Operation& operation, const Names& inputs, int channels) {
+    constexpr std::array binaryTypes{"Add", "Sub", "Mul", "Div"};
+    return std::visit(
+        Overloaded{
+            [](const Input&) { return std::string(); },
+            [&](const Constant& constant) { return reals(constant.values, {1, channels, 1, 1}); },
+            [&](const Convolution& layer) {
+              return filter("Conv", layer, inputs[0],
+                            reals(layer.weights, {layer.outputs, layer.inputs, layer.kernel, layer.kernel}));
+            },
+            [&](const Deconvolution& layer) {
+              return filter("ConvTranspose", layer, inputs[0],
+                            reals(swapChannels(layer.weights, layer.outputs, layer.inputs),
+                                  {layer.inputs, layer.outputs, layer.kernel, layer.kernel}));
+            },
+            [&](const Activation& layer) { return activation(layer, inputs[0]); },
+            [&](const Binary& layer) { return add(binaryTypes.at(static_cast<size_t>(layer.kind)), inputs); },
+            [&](const Crop& crop) {
+              const auto end = [](int side) { return side == 0 ? std::numeric_limits<int>::max() : -side; };
+              return slice(inputs[0], {2, 3}, {crop.top, crop.left}, {end(crop.bottom), end(crop.right)});
+            },
+            [&](const Concat&) { return add("Concat", inputs, {{"axis", 1}}); },
+            [&](const PixelShuffle& layer) {
+              return add("DepthToSpace", inputs, {{"blocksize", layer.factor}, {"mode", "CRD"}});
+            },
+            [&](const PixelUnshuffle& layer) { return unshuffle(layer.factor, inputs[0], channels); },
+            [&](const Resize& layer) { return resize(layer, inputs[0]); },
+            [&](const GlobalAverage&) { return add("GlobalAveragePool", inputs); },
+        },
+        operation);
+  }
+
+ private:
+  std::string filter(const char* type, const Filter& layer, const std::string& value,
+                     const std::string& weights) {
+    return add(type, {value, weights, reals(layer.bias, {layer.outputs})},
+               {{"kernel_shape", Integers(2, layer.kernel)},
+                {"strides", Integers(2, layer.stride)},
+                {"pads", Integers(4, layer.pad)}});
+  }
+
+  std::string activation(const Activation& layer, const std::string& value) {
+    switch (layer.kind) {
+      case Activation::Kind::Sigmoid:
+        return add("Sigmoid", {value});
+      case Activation::Kind::Swish:
+        return add("Mul", {value, add("Sigmoid", {value})});
+      case Activation::Kind::Tanh:
+        return add("Tanh", {value});
+      case Activation::Kind::Clip:
+        return add("Clip", {value, reals({layer.low}, {}), reals({layer.high}, {})});
+      case Activation::Kind::Leaky:
+        break;
+    }
+    const std::vector<float>& slopes = layer.slopes;
+    if (slopes.size() > 1) return add("PRelu", {value, reals(slopes, {std::ssize(slopes), 1, 1})});
+    return slopes[0] == 0 ? add("Relu", {value}) : add("LeakyRelu", {value}, {{"alpha", slopes[0]}});
+  }
+
+  // SpaceToDepth orders its channels by position first, and PyTorch by input channel.
+  std::string unshuffle(int factor, const std::string& value, int channels) {
+    const int positions = factor * factor;
+    Integers order(channels);
+    for (int index = 0; index < channels; ++index) {
+      order[index] = index % positions * (channels / positions) + index / positions;
+    }
+    return add("Gather", {add("SpaceToDepth", {value}, {{"blocksize", factor}}), integers(order)},
+               {{"axis", 1}});
+  }
+
+  std::string resize(const Resize& layer, const std::string& value) {
+    constexpr std::array modes{"nearest", "linear", "cubic"};
+    const auto factor = static_cast<float>(layer.factor);
+    const std::string scales = initializer(ElementType::Float, std::vector<float>{1, 1, factor, factor}, {4});
+    const char* coordinates = layer.kind == Resize::Kind::Nearest ? "asymmetric" : "half_pixel";
+    return add("Resize", {value, "", scales},
+               {{"mode", modes.at(static_cast<size_t>(layer.kind))},
+                {"coordinate_transformation_mode", coordinates},
+                {"nearest_mode", "floor"}});
+  }
+
+  std::string integers(const Integers& values) {
+    return initializer(ElementType::Int64, values, {std::ssize(values)});
+  }
+
+  std::string reals(const std::vector<float>& values, const Integers& dims) {
+    if (!float16_) return initializer(ElementType::Float, values, dims);
+    std::vector<std::uint16_t> halves(values.size());
+    std::ranges::transform(values, halves.begin(), toFloat16);
+    return initializer(ElementType::Float16, halves, dims);
+  }
+
+  template <class Stored>
+  std::string initializer(ElementType type, const std::vector<Stored>& values, const Integers& dims) {
+    std::string name = newName();
+    pbf_writer out(body_, graph::initializer);
+    out.add_packed_int64(tensor::dims, dims.begin(), dims.end());
+    out.add_enum(tensor::type, static_cast<int>(type));
+    out.add_string(tensor::name, name);
+    out.add_bytes(tensor::raw, reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Stored));
+    return name;
+  }
+
+  std::string add(const char* type, const Names& inputs, std::initializer_list<Attribute> attributes = {}) {
+    std::string name = newName();
+    addNamed(name, type, inputs, attributes);
+    return name;
+  }
+
+  void addNamed(const std::string& name, const char* type, const Names& inputs,
+                std::initializer_list<Attribute> attributes) {
+    pbf_writer out(body_, graph::node);
+    for (const std::string& value : inputs) out.add_string(node::input, value);
+    out.add_string(node::output, name);
+    out.add_string(node::type, type);
+    for (const Attribute& item : attributes) writeAttribute(pbf_writer(out, node::attribute), item);
+  }
+
+  // A side without a name is 1.
+  void declare(Field field, const std::string& name, int channels, const char* height, const char* width) {
+    pbf_writer out(body_, field);
+    out.add_string(port::name, name);
+    pbf_writer type(out, port::type);
+    pbf_writer tensorType(type, port::tensorType);
+    tensorType.add_enum(port::elementType, static_cast<int>(ElementType::Float));
+    pbf_writer shape(tensorType, port::shape);
+    for (const int size : {1, channels}) pbf_writer(shape, port::dim).add_int64(port::dimValue, size);
+    for (const char* side : {height, width}) {
+      pbf_writer dim(shape, port::dim);
+      side == nullptr ? dim.add_int64(port::dimValue, 1) : dim.add_string(port::dimName, side);
+    }
+  }
+
+  std::string newName() { return "v" + std::to_string(names_++); }
+
+  pbf_writer& body_;
+  bool float16_;
+  int names_ = 0;
+};
+
+void nameGates(OnnxWriter& writer, const std::vector<Gate>& gates, Names& names) {
+  int total = 0;
+  for (const Gate& gate : gates) total += gate.channels;
+  if (total == 0) return;
+  const std::string all = writer.input("gates", total, nullptr, nullptr);
+  int first = 0;
+  for (const Gate& gate : gates) {
+    names[gate.value] = writer.slice(all, {1}, {first}, {first + gate.channels});
+    first += gate.channels;
+  }
+}
+
+// The nodes that the output needs, given the values that have names already.
+std::vector<bool> findNeeded(const Graph& network, const Names& names) {
+  std::vector<bool> needed(names.size());
+  needed.back() = true;
+  for (size_t id = names.size(); id-- > 0;) {
+    if (!names[id].empty()) needed[id] = false;
+    if (!needed[id]) continue;
+    for (const ValueId input : network.nodes[id].inputs) needed[input] = true;
+  }
+  return needed;
+}
+
+void writeGraph(pbf_writer body, const Graph& network, OnnxOptions options) {
+  body.add_string(graph::name, "network");
+  const std::vector<Shape> shapes = sampleShapes(network);
+  OnnxWriter writer(body, options.float16);
+  Names names(shapes.size());
+  names.front() = writer.input("input", shapes.front().channels, "height", "width");
+  if (options.frozenGates) nameGates(writer, findGates(network), names);
+
+  const std::vector<bool> needed = findNeeded(network, names);
+  for (size_t id = 0; id < names.size(); ++id) {
+    if (!needed[id]) continue;
+    Names inputs;
+    for (const ValueId input : network.nodes[id].inputs) inputs.push_back(names[input]);
+    names[id] = writer.translate(network.nodes[id].operation, inputs, shapes[id].channels);
+  }
+  writer.output(names.back(), shapes.back().channels);
+}
+
+}  // namespace
+
+std::string writeOnnx(const Graph& graph, OnnxOptions options) {
+  std::string bytes;
+  pbf_writer file(bytes);
+  file.add_int64(model::irVersion, irVersion);
+  file.add_string(model::producer, "kakudai");
+  pbf_writer(file, model::opset).add_int64(opset::version, opsetVersion);
+  writeGraph(pbf_writer(file, model::graph), graph, options);
+  return bytes;
+}
+
+}  // namespace kakudai

@@ -1,0 +1,136 @@
+#include "schedule/fusion.h"
+
+#include <algorithm>
+
+#include "graph/shapes.h"
+
+namespace kakudai {
+namespace {
+
+class Fuser {
+ public:
+  explicit Fuser(const Graph& graph)
+      : nodes_(graph.nodes), shapes_(sampleShapes(graph)), readers_(nodes_.size()), stored_(nodes_.size()) {
+    for (const Node& node : nodes_) {
+      for (const ValueId input : node.inputs) ++readers_[input];
+    }
+  }
+
+  // From the output backwards, so that a node gets a step only if some step reads it from memory.
+  FusedGraph run() {
+    const auto last = static_cast<ValueId>(nodes_.size()) - 1;
+    FusedGraph fused{{}, read(last, false)};
+    for (ValueId value = last; value >= 0; --value) {
+      if (stored_[value]) fused.steps.push_back(stepFor(value));
+    }
+    std::reverse(fused.steps.begin(), fused.steps.end());
+    return fused;
+  }
+
+ private:
+  template <typename Op>
+  [[nodiscard]] bool is(ValueId value, typename Op::Kind kind) const {
+    const auto* operation = std::get_if<Op>(&nodes_[value].operation);
+    return operation != nullptr && operation->kind == kind;
+  }
+
+  [[nodiscard]] bool isConvolution(ValueId value) const {
+    const Operation& operation = nodes_[value].operation;
+    return std::holds_alternative<Convolution>(operation) || std::holds_alternative<Deconvolution>(operation);
+  }
+
+  // Which input of a product is a factor for each channel of the other.
+  [[nodiscard]] std::optional<int> gainSide(ValueId value) const {
+    if (!is<Binary>(value, Binary::Kind::Multiply)) return {};
+    const std::vector<ValueId>& inputs = nodes_[value].inputs;
+    for (const int side : {0, 1}) {
+      const Shape& gain = shapes_[inputs[side]];
+      const Shape& map = shapes_[inputs[1 - side]];
+      if (!gain.spatial && map.spatial && gain.channels == map.channels) return side;
+    }
+    return {};
+  }
+
+  Operand read(ValueId value, bool withGain) {
+    Operand operand{value, {}, {}};
+    for (;;) {
+      const Node& node = nodes_[operand.value];
+      if (const auto* crop = std::get_if<Crop>(&node.operation)) {
+        const Crop& outer = operand.crop;
+        operand.crop = {outer.top + crop->top, outer.left + crop->left, outer.bottom + crop->bottom,
+                        outer.right + crop->right};
+        operand.value = node.inputs[0];
+      } else if (const auto side = gainSide(operand.value); side && withGain && !operand.gain) {
+        operand.gain = node.inputs[*side];
+        stored_[node.inputs[*side]] = true;
+        operand.value = node.inputs[1 - *side];
+      } else {
+        stored_[operand.value] = true;
+        return operand;
+      }
+    }
+  }
+
+  // Extends a step backwards from `value` until it reaches a convolution, if it can.
+  [[nodiscard]] std::optional<Step> absorb(Step step, ValueId value) const {  // NOLINT(misc-no-recursion)
+    if (value != step.result && readers_[value] != 1) return {};
+    if (isConvolution(value)) {
+      step.node = value;
+      return step;
+    }
+    const std::vector<ValueId>& inputs = nodes_[value].inputs;
+    if (!step.activation && is<Activation>(value, Activation::Kind::Leaky)) {
+      step.activation = value;
+      return absorb(step, inputs[0]);
+    }
+    if (!step.residual && is<Binary>(value, Binary::Kind::Add) && shapes_[inputs[0]] == shapes_[inputs[1]]) {
+      step.residualFirst = step.activation.has_value();
+      // The later input first: the earlier one is usually the skip.
+      const auto [earlier, later] = std::minmax(inputs[0], inputs[1]);
+      step.residual = Operand{earlier, {}, {}};
+      if (auto fused = absorb(step, later)) return fused;
+      step.residual = Operand{later, {}, {}};
+      return absorb(step, earlier);
+    }
+    return {};
+  }
+
+  Step stepFor(ValueId value) {
+    Step plain;
+    plain.node = plain.result = value;
+    Step step = absorb(plain, value).value_or(plain);
+    const Node& node = nodes_[step.node];
+    for (const ValueId input : node.inputs) step.inputs.push_back(read(input, takesGain(node.operation)));
+    if (step.residual) step.residual = read(step.residual->value, true);
+    return step;
+  }
+
+  const std::vector<Node>& nodes_;
+  std::vector<Shape> shapes_;
+  std::vector<int> readers_;
+  std::vector<bool> stored_;
+};
+
+}  // namespace
+
+std::vector<ValueId> Step::reads() const {
+  std::vector<ValueId> values;
+  const auto add = [&](const Operand& operand) {
+    values.push_back(operand.value);
+    if (operand.gain) values.push_back(*operand.gain);
+  };
+  std::ranges::for_each(inputs, add);
+  if (residual) add(*residual);
+  return values;
+}
+
+FusedGraph fuse(const Graph& graph) { return Fuser(graph).run(); }
+
+bool takesGain(const Operation& operation) {
+  if (const auto* filter = std::get_if<Convolution>(&operation))
+    return filter->kernel == 1 || filter->stride > 1;
+  if (const auto* filter = std::get_if<Deconvolution>(&operation)) return filter->kernel <= filter->stride;
+  return false;
+}
+
+}  // namespace kakudai

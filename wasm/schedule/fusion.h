@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace kakudai {
+
+// A stored value as a step reads it: through a crop, and times a factor for each channel.
+struct Operand {
+  ValueId value = 0;
+  Crop crop;
+  std::optional<ValueId> gain;
+};
+
+// One pass over memory. A convolution takes in the activation and the sum that follow it.
+struct Step {
+  ValueId node = 0;    // whose operation it runs
+  ValueId result = 0;  // the last node that it covers
+  std::vector<Operand> inputs;
+  std::optional<ValueId> activation;  // a leaky one
+  std::optional<Operand> residual;
+  bool residualFirst = false;  // added before the activation
+
+  // The stored values that it reads.
+  [[nodiscard]] std::vector<ValueId> reads() const;
+};
+
+struct FusedGraph {
+  std::vector<Step> steps;  // in running order, from the input's
+  Operand output;
+};
+
+// Crops never become steps. Gates do not where they feed residual sums or convolutions that take a gain.
+// Any other node that matches no fusion is a step of its own.
+FusedGraph fuse(const Graph& graph);
+
+// Whether an operation is a convolution that reads each input pixel about once, and so can scale it for free.
+bool takesGain(const Operation& operation);
+
+}  // namespace kakudai

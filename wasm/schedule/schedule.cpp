@@ -1,0 +1,80 @@
+#include "schedule/schedule.h"
+
+#include <algorithm>
+
+#include "graph/shapes.h"
+#include "rounding.h"
+
+namespace kakudai {
+namespace {
+
+// Where each gate starts among the frozen ones, by value; -1 for other values.
+std::vector<int> gateOffsets(const Network& network) {
+  std::vector<int> offsets(network.graph.nodes.size(), -1);
+  int offset = 0;
+  for (const Gate& gate : network.gates) {
+    offsets[gate.value] = offset;
+    offset += gate.channels;
+  }
+  return offsets;
+}
+
+// From the end backwards, so that only what the mode needs gets an instruction.
+std::vector<Instruction> listInstructions(const Network& network, GateMode mode) {
+  using Kind = Instruction::Kind;
+  const std::vector<int> gates = gateOffsets(network);
+  std::vector<bool> needed(gates.size());
+  std::vector<Instruction> instructions;
+  if (mode != GateMode::Sample) {
+    needed[network.fused.output.value] = true;
+    instructions.push_back({Kind::StoreOutput});
+  }
+  for (auto index = static_cast<int>(network.fused.steps.size()); index-- > 0;) {
+    const Step& step = network.fused.steps[index];
+    const int gate = gates[step.result];
+    if (gate >= 0 && mode == GateMode::Sample) {
+      needed[step.result] = true;
+      instructions.push_back({Kind::StoreGate, index, gate});
+    }
+    if (!needed[step.result]) continue;
+    if (gate >= 0 && mode == GateMode::Frozen) {
+      instructions.push_back({Kind::LoadGate, index, gate});
+    } else {
+      instructions.push_back({Kind::Compute, index});
+      for (const ValueId value : step.reads()) needed[value] = true;
+    }
+  }
+  std::ranges::reverse(instructions);
+  return instructions;
+}
+
+std::vector<Lifetime> findLifetimes(const Network& network, const Schedule& schedule, MapLayout layout) {
+  std::vector<Lifetime> lifetimes(schedule.shapes.size());
+  for (int time = 0; time < std::ssize(schedule.instructions); ++time) {
+    const auto use = [&](ValueId value) {
+      const Shape& shape = schedule.shapes[value];
+      const std::int64_t size = std::int64_t{schedule.batchOf(value)} * shape.height * shape.width *
+                                roundUp(shape.channels, layout.channelMultiple);
+      Lifetime& lifetime = lifetimes[value];
+      if (lifetime.size == 0)
+        lifetime = {(size + layout.alignment - 1) / layout.alignment * layout.alignment, time};
+      lifetime.last = time;
+    };
+    const Instruction& instruction = schedule.instructions[time];
+    const Step& step = network.fused.steps[instruction.step];
+    use(instruction.kind == Instruction::Kind::StoreOutput ? network.fused.output.value : step.result);
+    if (instruction.kind == Instruction::Kind::Compute) std::ranges::for_each(step.reads(), use);
+  }
+  return lifetimes;
+}
+
+}  // namespace
+
+Schedule makeSchedule(const Network& network, const TileShape& tile, MapLayout layout) {
+  Schedule schedule{tile, listInstructions(network, tile.gateMode),
+                    inferShapes(network.graph, tile.size.height, tile.size.width)};
+  schedule.arena = layOut(findLifetimes(network, schedule, layout));
+  return schedule;
+}
+
+}  // namespace kakudai

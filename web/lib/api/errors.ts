@@ -1,0 +1,82 @@
+/** Every cause of failure. The codes are stable; docs/api.md gives each one's remedy. */
+export const errorCodes = [
+  "bad-option",
+  "bad-picture",
+  "unsupported-format",
+  "too-large",
+  "bad-model",
+  "unsupported-model",
+  "model-missing",
+  "download-failed",
+  "load-failed",
+  "unsupported-platform",
+  "backend-failed",
+  "out-of-memory",
+  "crashed",
+  "disposed",
+  "internal",
+] as const;
+
+export type ErrorCode = (typeof errorCodes)[number];
+
+export class KakudaiError extends Error {
+  override readonly name = "KakudaiError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function hasCode(thrown: unknown, ...codes: ErrorCode[]): thrown is KakudaiError {
+  return thrown instanceof KakudaiError && codes.includes(thrown.code);
+}
+
+/** The text of anything thrown. */
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** Runs `work`, and puts the name of the file that it is about before any KakudaiError's message. */
+export async function naming<T>(name: string | undefined, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!name || !(error instanceof KakudaiError)) throw error;
+    throw new KakudaiError(error.code, `${name}: ${error.message}`);
+  }
+}
+
+export function badOption(message: string): KakudaiError {
+  return new KakudaiError("bad-option", message);
+}
+
+export function loadFailure(url: string, reason: string): KakudaiError {
+  return new KakudaiError(
+    "load-failed",
+    `${url} could not be loaded: ${reason}. Check the connection, and that all of the library's files are in place.`,
+  );
+}
+
+export function outOfMemory(): KakudaiError {
+  return new KakudaiError(
+    "out-of-memory",
+    "There is not enough memory. Try a smaller tile, picture or scale, or PNG as the format.",
+  );
+}
+
+export function crashed(cause: string): KakudaiError {
+  return new KakudaiError("crashed", `The upscaler crashed (${cause}). It restarts itself, so try again.`);
+}
+
+/** Gives whatever was thrown its code. */
+export function classify(thrown: unknown): KakudaiError {
+  if (thrown instanceof KakudaiError) return thrown;
+  // This is how Emscripten leaves a wait for a thread that has crashed.
+  if (thrown === "unwind") return crashed("a thread stopped");
+  if (thrown instanceof WebAssembly.RuntimeError) return crashed(thrown.message);
+  // Engines have no common type for a failed allocation.
+  if (/out of memory|allocation failed|could not allocate/i.test(messageOf(thrown))) return outOfMemory();
+  return new KakudaiError("internal", `Kakudai has a fault; please report it: ${messageOf(thrown)}`);
+}

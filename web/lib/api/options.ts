@@ -1,0 +1,97 @@
+/** The one list of a job's options. Their types and checks, the command's flags and the page's menus come from it. */
+
+import { catalogue } from "./catalogue.ts";
+import { MAX_SCALE, outputFormats } from "./limits.ts";
+import { between, callback, either, isBytes, isObject, oneOf, rule, whole } from "./option-rules.ts";
+import type { ModelName, NoiseLevel, OutputFormat, Progress, Rect, Tile, UserModel } from "./types.ts";
+
+export const NOISE_LEVELS = [-1, 0, 1, 2, 3] as const;
+export const BACKENDS = ["engine", "ort-wasm", "ort-webgpu"] as const;
+const MAX_TILE = 4096;
+
+function isUserModel(value: unknown): boolean {
+  return (
+    isObject(value) && ("onnx" in value ? isBytes(value.onnx) : isBytes(value.param) && isBytes(value.bin))
+  );
+}
+
+function isRect(value: unknown): boolean {
+  return (
+    isObject(value) &&
+    [value.x, value.y].every(whole(0).accepts) &&
+    [value.width, value.height].every(whole(1).accepts)
+  );
+}
+
+export const upscaleOptions = {
+  model: {
+    ...either(
+      oneOf<ModelName>(...catalogue.map((model) => model.name), "nearest"),
+      rule<UserModel>("{ onnx } or { param, bin } with the files' contents", isUserModel),
+    ),
+    flag: {
+      short: "m",
+      argument: "model",
+      help: "a name from `kakudai models list`, or an .onnx or .param file",
+    },
+  },
+  noise: {
+    ...oneOf<"auto" | NoiseLevel>("auto", ...NOISE_LEVELS),
+    default: "auto" as const,
+    flag: { short: "n", argument: "level", help: "auto (default), -1 for none, or 0 to 3" },
+  },
+  scale: {
+    ...between(1, MAX_SCALE),
+    flag: { short: "s", argument: "factor", help: `1 to ${MAX_SCALE} (default 2)` },
+  },
+  width: { ...whole(1), flag: { argument: "pixels", help: "fit inside this width instead" } },
+  height: { ...whole(1), flag: { argument: "pixels", help: "fit inside this height instead" } },
+  tta: {
+    ...oneOf(1, 2, 4, 8),
+    default: 1 as const,
+    flag: { argument: "count", help: "average 1 (default), 2, 4 or 8 flips and turns" },
+  },
+  tile: {
+    ...either(
+      rule<"auto">('"auto"', (value) => value === "auto"),
+      whole(1, MAX_TILE),
+    ),
+    default: "auto" as const,
+    choices: ["auto", 64, 128, 256, 512] as const,
+    flag: { short: "t", argument: "pixels", help: "the side of a tile; 0 or auto (default) chooses" },
+  },
+  edges: {
+    ...oneOf("extend", "wrap"),
+    default: "extend" as const,
+    flag: { argument: "mode", help: "wrap suits repeating textures" },
+  },
+  alpha: {
+    ...oneOf("network", "bicubic", "drop"),
+    default: "network" as const,
+    flag: { argument: "mode", help: "how to enlarge transparency" },
+  },
+  backend: {
+    ...oneOf("auto", ...BACKENDS),
+    default: "auto" as const,
+    flag: { argument: "name", help: "what runs the network" },
+  },
+  format: {
+    ...oneOf(...(Object.keys(outputFormats) as OutputFormat[])),
+    default: "png" as const,
+    flag: {
+      short: "f",
+      argument: "format",
+      help: "png (default), jpg, webp or avif, unless OUT's extension tells",
+    },
+  },
+  /** At 100, WebP is lossless. */
+  quality: { ...whole(1, 100), flag: { argument: "percent", help: "1 to 100; at 100 WebP is lossless" } },
+  /** The part to upscale, in upright input pixels. */
+  region: {
+    ...rule<Rect>("{ x, y, width, height } in whole pixels, and not empty", isRect),
+    flag: { argument: "x,y,width,height", help: "upscale only this part" },
+  },
+  signal: rule<AbortSignal>("an AbortSignal", (value) => value instanceof AbortSignal),
+  onProgress: callback<Progress>(),
+  onTile: callback<Tile>(),
+};

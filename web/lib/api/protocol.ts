@@ -1,0 +1,70 @@
+/** The messages between an upscaler and its worker. */
+
+import type { ErrorCode } from "./errors.ts";
+import type { Settings } from "./settings.ts";
+import type {
+  BuildName,
+  Diagnosis,
+  ModelInfo,
+  ModelName,
+  PictureInfo,
+  Progress,
+  Tile,
+  UnstableOptions,
+  UpscaleResult,
+} from "./types.ts";
+
+type Content = Uint8Array<ArrayBuffer>;
+
+export interface StartUp {
+  assetUrls: Record<string, string>;
+  threads: number;
+  /** It ends in a slash. Absent for Node's usual folder. */
+  modelsUrl: string | undefined;
+  unstable: UnstableOptions;
+}
+
+export interface PictureFile {
+  /** The same for the same Blob, whose decoded picture the worker may still have. */
+  id: number;
+  name: string | undefined;
+  content: Content;
+}
+
+export interface UserFiles {
+  name: string;
+  files: { onnx: Content } | { param: Content; bin: Content };
+}
+
+export interface JobRequest {
+  model: ModelName | UserFiles | undefined;
+  settings: Settings;
+}
+
+/** What a worker can do. It is given one `upscale` or `prepare` at a time, and the others at any time. */
+export interface Calls {
+  start(startUp: StartUp): { build: BuildName; threads: number };
+  upscale(job: JobRequest & { picture: PictureFile; wantsTiles: boolean }): UpscaleResult;
+  prepare(request: JobRequest): undefined;
+  inspect(picture: PictureFile): PictureInfo;
+  models(nothing: undefined): ModelInfo[];
+  diagnose(nothing: undefined): Diagnosis;
+}
+
+export type Method = keyof Calls;
+export type Argument<M extends Method> = Parameters<Calls[M]>[0];
+export type Answer<M extends Method> = ReturnType<Calls[M]>;
+
+export type ToWorker = { id: number } & ({ method: Method; argument: unknown } | { method: "cancel" });
+
+export type JobEvent = { kind: "progress"; progress: Progress } | { kind: "tile"; tile: Tile };
+
+export type Outcome =
+  | { kind: "done"; answer: unknown }
+  | { kind: "cancelled" }
+  | { kind: "failed"; code: ErrorCode; message: string };
+
+/** The name of a lock that a browser's worker holds for as long as it lives. */
+export type Alive = { kind: "alive"; lock: string };
+
+export type FromWorker = Alive | ({ id: number } & (JobEvent | Outcome));

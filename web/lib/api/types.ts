@@ -1,0 +1,154 @@
+/** The public interface's types. docs/api.md describes them at length. */
+
+import type { outputFormats } from "./limits.ts";
+import type { ValuesOf } from "./option-rules.ts";
+import type { BACKENDS, NOISE_LEVELS, upscaleOptions } from "./options.ts";
+
+export type ModelName =
+  | "cunet"
+  | "upconv7-art"
+  | "upconv7-photo"
+  | "cugan"
+  | "swin-art"
+  | "swin-art-scan"
+  | "swin-photo"
+  | "lite"
+  | "nearest";
+
+/** A file's content. A `File` lends its name to error messages. */
+export type Bytes = Blob | ArrayBuffer | Uint8Array;
+
+/** A user's own network: an ONNX file, or an ncnn pair. */
+export type UserModel = { name?: string } & ({ onnx: Bytes } | { param: Bytes; bin: Bytes });
+
+export type NoiseLevel = (typeof NOISE_LEVELS)[number];
+export type BackendName = (typeof BACKENDS)[number];
+export type OutputFormat = keyof typeof outputFormats;
+export type BuildName = "relaxed" | "simd" | "single";
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Rect extends Size {
+  x: number;
+  y: number;
+}
+
+export interface Progress {
+  stage: "load" | "decode" | "prepare" | "infer" | "encode";
+  /** Of this stage, from 0 to 1. */
+  fraction: number;
+}
+
+/** A finished part of the result, as 8-bit RGBA with straight alpha. */
+export interface Tile extends Rect {
+  pixels: Uint8ClampedArray<ArrayBuffer>;
+  outputWidth: number;
+  outputHeight: number;
+}
+
+export interface UpscaleOptions extends ValuesOf<typeof upscaleOptions> {}
+
+/** Milliseconds. */
+export interface Timings {
+  load: number;
+  decode: number;
+  prepare: number;
+  infer: number;
+  encode: number;
+  total: number;
+}
+
+export type NoticeCode =
+  | "default-model"
+  | "other-scale"
+  | "single-thread"
+  | "first-frame"
+  | "cmyk"
+  | "flattened"
+  | "colour-space-dropped"
+  | "gpu-fallback";
+
+/** Something the user should know about a result. `code` is stable, so that a page can translate it. */
+export interface Notice {
+  code: NoticeCode;
+  message: string;
+}
+
+export interface UpscaleResult {
+  blob: Blob;
+  width: number;
+  height: number;
+  model: string;
+  noise: NoiseLevel;
+  backend: BackendName;
+  threads: number;
+  notices: Notice[];
+  timings: Timings;
+}
+
+/** What a file's header says. Sizes are upright. */
+export interface PictureInfo {
+  format: string;
+  width: number;
+  height: number;
+  /** The level that `noise: "auto"` takes. */
+  noise: NoiseLevel;
+}
+
+export interface ModelInfo {
+  name: ModelName;
+  installed: boolean;
+  /** The levels whose networks are installed. */
+  noiseLevels: NoiseLevel[];
+  /** The back ends that can run it. */
+  backends: BackendName[];
+}
+
+export interface UpscalerOptions {
+  threads?: number;
+  modelsUrl?: string | URL;
+  unstable?: UnstableOptions;
+}
+
+/** For tests and benchmarks. These may change in any release. */
+export interface UnstableOptions {
+  /** Loads this build without probing. */
+  build?: BuildName;
+  skipFlatAreas?: boolean;
+  maxHeapBytes?: number;
+  /** Records how long each of the pool's tasks takes. */
+  trace?: boolean;
+  /** Whether ONNX Runtime Web's sessions fix the tile's shape. */
+  shapes?: "static" | "dynamic";
+}
+
+export interface EngineStatistics {
+  /** Issued since the worker started. */
+  multiplyAdds: number;
+  /** Of the last tile. */
+  layers: { name: string; milliseconds: number; multiplyAdds: number; directMultiplyAdds: number }[];
+}
+
+/** For tests and benchmarks. This may change in any release. */
+export interface Diagnosis {
+  /** The size of the core's heap, which never shrinks. */
+  heapBytes: number;
+  engine: EngineStatistics;
+  /** With `trace`: each batch of parallel tasks since the last diagnosis, in milliseconds. */
+  trace: Float32Array[];
+}
+
+export interface Upscaler {
+  readonly build: BuildName;
+  readonly threads: number;
+  upscale(picture: Bytes, options?: UpscaleOptions): Promise<UpscaleResult>;
+  inspect(picture: Bytes): Promise<PictureInfo>;
+  /** Loads and warms up what a job with these options needs, so that it starts at once. */
+  prepare(options?: UpscaleOptions): Promise<void>;
+  models(): Promise<ModelInfo[]>;
+  diagnose(): Promise<Diagnosis>;
+  dispose(): Promise<void>;
+}

@@ -1,2 +1,0 @@
-export { inspectPicture, openPicture } from "./input.ts";
-export { Output } from "./output.ts";

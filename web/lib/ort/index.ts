@@ -1,2 +1,0 @@
-export { OrtBackends } from "./backends.ts";
-export { loadUserNetwork } from "./user-network.ts";

@@ -1,0 +1,78 @@
+import type { BackendName, Size } from "../../api/types.ts";
+import type { JobContext } from "../context.ts";
+import type { Abilities, Geometry, Inference, Network } from "../core/core.ts";
+
+/** One network, read and ready for a back end. Its loader owns `graph`; use it only while a job runs. */
+export interface LoadedNetwork {
+  /** Made of its files' digests, so that a back end can keep what it builds under it. */
+  key: string;
+  /** For messages. */
+  name: string;
+  geometry: Geometry;
+  /** Where the core could read it. */
+  graph?: Network;
+  /** Its own file, where the core could not. */
+  onnx?: Uint8Array<ArrayBuffer>;
+}
+
+export interface RunnerOptions {
+  /** The side of a tile's delivered part, or 0 for automatic. */
+  tile: number;
+  /** A back end that cannot compute in half precision fails. */
+  float16?: boolean;
+}
+
+/** A network that a back end has opened for one job. */
+export interface Runner {
+  /** The network's own, or a narrower one: a back end may fix the tile's shape. */
+  readonly geometry: Geometry;
+  /**
+   * Fills the output tensor from the input tensor, and touches neither once it has settled. It may be called
+   * again before that. `report` takes this run's progress, from 0 to 1.
+   */
+  run(inference: Inference, report?: (fraction: number) => void): Promise<void>;
+  /** Spends a moment to make the first run faster. */
+  warmUp?(): void;
+}
+
+/** What a job runs on. */
+export interface Executor {
+  /** Read when the job ends, so that one that fell back names what it used. */
+  readonly name: BackendName;
+  readonly abilities: Abilities;
+  /** How many runs it gains from having at once. */
+  readonly inFlight: number;
+  /** Builds what it needs for a network, or finds it built. */
+  open(network: LoadedNetwork, options: RunnerOptions, context: JobContext): Promise<Runner>;
+}
+
+export interface Backend extends Executor {
+  /** A GPU's results are checked against the CPU's, which also takes over when it fails. */
+  readonly device: "cpu" | "gpu";
+  readonly needsGraph: boolean;
+  /** Learns which networks the next job needs, and may free others. */
+  makeRoomFor?(networks: LoadedNetwork[]): void;
+}
+
+export const NO_ABILITIES: Abilities = { gates: false, handover: false, flatAreas: false };
+
+export function fixedSize({ fixed }: Geometry): Size | undefined {
+  return fixed.width > 0 ? fixed : undefined;
+}
+
+/** The smallest square input that delivers `side` pixels a side, unless the network fixes its size. */
+export function inputSize(geometry: Geometry, side: number): Size {
+  const { multiple, context, overlap } = geometry;
+  const padded = Math.ceil(Math.max(side, 2 * overlap) / multiple) * multiple + 2 * context;
+  return fixedSize(geometry) ?? { width: padded, height: padded };
+}
+
+/** For what can run one thing at a time: each piece of work starts when the one before it has settled. */
+export function inTurns(): <T>(work: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const result = last.then(work);
+    last = result.catch(() => undefined);
+    return result;
+  };
+}

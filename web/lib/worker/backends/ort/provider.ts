@@ -1,0 +1,90 @@
+import type { InferenceSession } from "onnxruntime-web";
+import { unlessAborted } from "../../../api/abort.ts";
+import type { Size } from "../../../api/types.ts";
+import type { JobContext } from "../../context.ts";
+import type { Core, OnnxDescription } from "../../core/core.ts";
+import type { LoadedNetwork } from "../backend.ts";
+import { loadRuntime, type Runtime, type RuntimeName } from "./runtime.ts";
+import { type OnnxModel, Session } from "./session.ts";
+
+/** One job uses up to four networks: for colour and for alpha, in its first pass and in the later ones. */
+const KEPT_SESSIONS = 4;
+
+/** The names that wasm/graph/writer/onnx_writer.h promises. */
+const WRITTEN: OnnxDescription = {
+  input: "input",
+  output: "output",
+  float16: false,
+  channels: 0,
+  height: 0,
+  width: 0,
+  batchName: "",
+  heightName: "height",
+  widthName: "width",
+};
+
+/** Which of a network's sessions is meant. */
+export interface Variant {
+  /** The only size that it takes, if there is one. */
+  size?: Size;
+  float16?: boolean;
+}
+
+/** One of ONNX Runtime Web's execution providers: loaded at first need, with its latest sessions. */
+export class Provider {
+  readonly #core: Core;
+  readonly #name: RuntimeName;
+  readonly #config: InferenceSession.ExecutionProviderConfig;
+  /** The latest used comes last. */
+  readonly #sessions = new Map<string, Session>();
+  #runtime: Promise<Runtime> | undefined;
+
+  /** Without a device it is the CPU's. */
+  constructor(core: Core, device?: GPUDevice) {
+    this.#core = core;
+    this.#name = device ? "ort-webgpu" : "ort-wasm";
+    this.#config = device ? { name: "webgpu", device } : "wasm";
+  }
+
+  /** A session that the caller releases. */
+  async build(model: OnnxModel, size: Size | undefined, context: JobContext): Promise<Session> {
+    // The GPU's build only hands out work, so it gets no pool of its own.
+    this.#runtime ??= loadRuntime(this.#name, this.#name === "ort-wasm" ? this.#core.threads : 1).catch(
+      (error) => {
+        this.#runtime = undefined;
+        throw error;
+      },
+    );
+    return Session.build(await unlessAborted(this.#runtime, context.signal), this.#config, model, size);
+  }
+
+  /** A kept session, which is good until the next call. */
+  async session(
+    network: LoadedNetwork,
+    { size, float16 = false }: Variant,
+    context: JobContext,
+  ): Promise<Session> {
+    const key = [network.key, size?.width, size?.height, float16].join();
+    let session = this.#sessions.get(key);
+    this.#sessions.delete(key);
+    if (!session) {
+      await this.#makeRoom();
+      session = await this.build(this.#modelOf(network, float16), size, context);
+    }
+    this.#sessions.set(key, session);
+    return session;
+  }
+
+  async #makeRoom(): Promise<void> {
+    for (const [key, session] of this.#sessions) {
+      if (this.#sessions.size < KEPT_SESSIONS) return;
+      this.#sessions.delete(key);
+      await session.release();
+    }
+  }
+
+  #modelOf({ graph, onnx }: LoadedNetwork, float16: boolean): OnnxModel {
+    if (onnx) return { bytes: onnx, description: this.#core.describeOnnx(onnx) };
+    return { bytes: graph!.writeOnnx({ frozenGates: true, float16 }), description: WRITTEN };
+  }
+}

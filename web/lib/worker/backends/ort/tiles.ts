@@ -1,0 +1,36 @@
+import { KakudaiError } from "../../../api/errors.ts";
+import type { UnstableOptions } from "../../../api/types.ts";
+import type { Geometry, Inference } from "../../core/core.ts";
+import { inputSize, type LoadedNetwork } from "../backend.ts";
+import type { Session } from "./session.ts";
+
+export type Shapes = NonNullable<UnstableOptions["shapes"]>;
+
+/** What an automatic static tile delivers. With its context, it is swin_unet's usual tile of 256. */
+const STATIC_SIDE = 240;
+
+/** How a network's tiles are cut: all of one size for static shapes, else as each picture needs. */
+export function tileGeometry({ geometry }: LoadedNetwork, tile: number, shapes: Shapes): Geometry {
+  return shapes === "dynamic" ? geometry : { ...geometry, fixed: inputSize(geometry, tile || STATIC_SIDE) };
+}
+
+/** An inference's output. It fails rather than give one that would paste wrongly. */
+export async function runTile(
+  session: Session,
+  { name, geometry }: LoadedNetwork,
+  inference: Inference,
+): Promise<Float32Array> {
+  const { channels } = geometry;
+  const size = inference.size();
+  const output = await session.run({ channels, ...size, values: inference.input() }, inference.gates());
+  const expected = (side: number) => (side - 2 * (geometry.context - geometry.margin)) * geometry.scale;
+  if (
+    output.channels !== channels ||
+    output.width !== expected(size.width) ||
+    output.height !== expected(size.height)
+  ) {
+    const turned = `turned a tile of ${size.width}×${size.height} into ${output.width}×${output.height}`;
+    throw new KakudaiError("unsupported-model", `The model ${name} ${turned}, which does not fit its scale.`);
+  }
+  return output.values;
+}

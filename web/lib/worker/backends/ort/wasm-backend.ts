@@ -1,0 +1,56 @@
+import { hasCode, KakudaiError } from "../../../api/errors.ts";
+import type { JobContext } from "../../context.ts";
+import type { Core, Geometry } from "../../core/core.ts";
+import {
+  type Backend,
+  fixedSize,
+  inTurns,
+  type LoadedNetwork,
+  NO_ABILITIES,
+  type Runner,
+  type RunnerOptions,
+} from "../backend.ts";
+import { probeGeometry } from "./probe.ts";
+import { Provider } from "./provider.ts";
+import type { OnnxModel } from "./session.ts";
+import { runTile, type Shapes, tileGeometry } from "./tiles.ts";
+
+/** Runs any network on ONNX Runtime Web's CPU threads. */
+export class WasmBackend implements Backend {
+  readonly name = "ort-wasm";
+  readonly device = "cpu";
+  readonly needsGraph = false;
+  readonly abilities = NO_ABILITIES;
+  readonly inFlight = 1;
+  readonly #provider: Provider;
+  readonly #shapes: Shapes;
+  readonly #inTurn = inTurns();
+
+  constructor(core: Core, shapes: Shapes) {
+    this.#provider = new Provider(core);
+    this.#shapes = shapes;
+  }
+
+  async open(network: LoadedNetwork, { tile }: RunnerOptions, context: JobContext): Promise<Runner> {
+    const geometry = tileGeometry(network, tile, this.#shapes);
+    const session = () => this.#provider.session(network, { size: fixedSize(geometry) }, context);
+    await this.#inTurn(session);
+    return {
+      geometry,
+      run: (inference) =>
+        this.#inTurn(async () => inference.setOutput(await runTile(await session(), network, inference))),
+    };
+  }
+
+  /** Learns a network's geometry by running it. */
+  async probe(model: OnnxModel, context: JobContext): Promise<Geometry> {
+    const session = await this.#provider.build(model, undefined, context).catch((error) => {
+      throw hasCode(error, "backend-failed") ? new KakudaiError("unsupported-model", error.message) : error;
+    });
+    try {
+      return await probeGeometry((tile) => context.yield().then(() => session.run(tile)), model.description);
+    } finally {
+      await session.release();
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import type { JobContext } from "../../context.ts";
+import type { Core } from "../../core/core.ts";
+import {
+  type Backend,
+  fixedSize,
+  inTurns,
+  type LoadedNetwork,
+  NO_ABILITIES,
+  type Runner,
+  type RunnerOptions,
+} from "../backend.ts";
+import { Gpu } from "./gpu.ts";
+import { runTile, type Shapes, tileGeometry } from "./tiles.ts";
+
+/** Runs any network on ONNX Runtime Web's WebGPU kernels. */
+export class WebGpuBackend implements Backend {
+  readonly name = "ort-webgpu";
+  readonly device = "gpu";
+  readonly needsGraph = false;
+  readonly abilities = NO_ABILITIES;
+  readonly inFlight = 1;
+  readonly #core: Core;
+  readonly #shapes: Shapes;
+  readonly #inTurn = inTurns();
+  #gpu: Promise<Gpu> | undefined;
+
+  constructor(core: Core, shapes: Shapes) {
+    this.#core = core;
+    this.#shapes = shapes;
+  }
+
+  async open(network: LoadedNetwork, { tile, float16 }: RunnerOptions, context: JobContext): Promise<Runner> {
+    this.#gpu ??= Gpu.start(this.#core);
+    const gpu = await this.#gpu;
+    // Only a graph can be written with another type.
+    if (float16 && !(network.graph && gpu.hasFloat16)) throw new Error("it cannot use float16 here");
+    const geometry = tileGeometry(network, tile, this.#shapes);
+    const variant = { size: fixedSize(geometry), float16 };
+    return {
+      geometry,
+      run: (inference) =>
+        this.#inTurn(async () => {
+          const output = await gpu.use(network, variant, context, (session) =>
+            runTile(session, network, inference),
+          );
+          inference.setOutput(output);
+        }),
+    };
+  }
+}

@@ -1,0 +1,14 @@
+import type { BackendName, UnstableOptions } from "../../api/types.ts";
+import type { Core } from "../core/core.ts";
+import { EngineBackend } from "./engine/engine-backend.ts";
+import { WasmBackend } from "./ort/wasm-backend.ts";
+import { WebGpuBackend } from "./ort/webgpu-backend.ts";
+
+/** Every back end, the preferred one of each device first. None loads anything before its first job. */
+export function createBackends(core: Core, { skipFlatAreas, shapes = "dynamic" }: UnstableOptions) {
+  return {
+    engine: new EngineBackend(core, skipFlatAreas),
+    "ort-wasm": new WasmBackend(core, shapes),
+    "ort-webgpu": new WebGpuBackend(core, shapes),
+  } satisfies Record<BackendName, unknown>;
+}

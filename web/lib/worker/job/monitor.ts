@@ -1,0 +1,76 @@
+import { nextTask } from "../../api/platform.ts";
+import type { JobEvent } from "../../api/protocol.ts";
+import type { Notice, Progress, Timings } from "../../api/types.ts";
+import type { JobContext } from "../context.ts";
+
+type Stage = Progress["stage"];
+
+/** Progress comes no more often than a screen could show it. */
+const REPORT_MILLISECONDS = 25;
+/** Longer than the pause between two pictures of a batch. */
+const IDLE_MILLISECONDS = 1000;
+
+/** One call as it runs: its cancellation, its events and where its time goes. */
+export class JobMonitor implements JobContext {
+  readonly signal: AbortSignal;
+  readonly send: (event: JobEvent, transfer?: ArrayBuffer[]) => void;
+  readonly notices: Notice[] = [];
+  readonly #timings: Timings = { load: 0, decode: 0, prepare: 0, infer: 0, encode: 0, total: 0 };
+  #stage: Stage = "decode";
+  #since = performance.now();
+  #reported: (Progress & { at: number }) | undefined;
+
+  constructor(signal: AbortSignal, send: JobMonitor["send"]) {
+    this.signal = signal;
+    this.send = send;
+  }
+
+  async yield(): Promise<void> {
+    await nextTask();
+    this.signal.throwIfAborted();
+  }
+
+  notify(notice: Notice): void {
+    if (!this.notices.some(({ code }) => code === notice.code)) this.notices.push(notice);
+  }
+
+  /** The time from now on counts for this stage. */
+  chargeTo(stage: Stage): void {
+    const now = performance.now();
+    this.#timings[this.#stage] += now - this.#since;
+    this.#stage = stage;
+    this.#since = now;
+  }
+
+  begin(stage: Stage): void {
+    this.chargeTo(stage);
+    this.report(stage, 0);
+  }
+
+  /** Drops what would be too soon or no advance, but never the start or the end of a stage. */
+  report(stage: Stage, fraction: number): void {
+    const at = performance.now();
+    const last = this.#reported;
+    const soon = last && fraction < 1 && at - last.at < REPORT_MILLISECONDS;
+    if (last?.stage === stage && (soon || fraction <= last.fraction)) return;
+    const progress = { stage, fraction: Math.min(fraction, 1) };
+    this.#reported = { ...progress, at };
+    this.send({ kind: "progress", progress });
+  }
+
+  /** The total is left to the caller's thread, which sees the messages' time too. */
+  timings(): Timings {
+    this.chargeTo(this.#stage);
+    return this.#timings;
+  }
+}
+
+/** Starts work that nobody waits for after a quiet moment. Returns what cancels it. */
+export function whenIdle(work: (context: JobContext) => Promise<void>): () => void {
+  const stop = new AbortController();
+  const timer = setTimeout(() => work(new JobMonitor(stop.signal, () => {})), IDLE_MILLISECONDS);
+  return () => {
+    clearTimeout(timer);
+    stop.abort();
+  };
+}

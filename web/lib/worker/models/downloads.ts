@@ -1,0 +1,66 @@
+import { unlessAborted } from "../../api/abort.ts";
+import type { CatalogueFile } from "../../api/catalogue.ts";
+import type { ModelStore } from "../../api/model-store.ts";
+
+interface Download {
+  content: Promise<Uint8Array<ArrayBuffer>>;
+  stop: AbortController;
+  count: number;
+}
+
+/**
+ * Reads model files for one job at a time. A download outlives a cancelled job, because the next one often
+ * wants the same file: a preview gives way to the real job.
+ */
+export class Downloads {
+  readonly #store: ModelStore;
+  readonly #running = new Map<string, Download>();
+  #onBytes: (() => void) | undefined;
+
+  constructor(store: ModelStore) {
+    this.#store = store;
+  }
+
+  /** Stops the downloads of all other files. `report` takes the part that has come, from 0 to 1. */
+  async read(
+    files: CatalogueFile[],
+    signal: AbortSignal,
+    report: (fraction: number) => void,
+  ): Promise<Uint8Array<ArrayBuffer>[]> {
+    this.#keepOnly(files);
+    const downloads = files.map((file) => this.#running.get(file.path) ?? this.#start(file));
+    const total = files.reduce((sum, file) => sum + (file.bytes ?? Number.POSITIVE_INFINITY), 0);
+    this.#onBytes = () => report(downloads.reduce((sum, download) => sum + download.count, 0) / total);
+    try {
+      return await unlessAborted(Promise.all(downloads.map((download) => download.content)), signal);
+    } catch (error) {
+      // What broke one download may be breaking the others, so the next job starts afresh.
+      if (!signal.aborted) this.#keepOnly([]);
+      throw error;
+    } finally {
+      this.#onBytes = undefined;
+    }
+  }
+
+  #keepOnly(files: CatalogueFile[]): void {
+    for (const [path, download] of this.#running) {
+      if (files.some((file) => file.path === path)) continue;
+      this.#running.delete(path);
+      download.stop.abort();
+    }
+  }
+
+  #start(file: CatalogueFile): Download {
+    const stop = new AbortController();
+    const onBytes = (count: number) => {
+      download.count = count;
+      this.#onBytes?.();
+    };
+    const content = this.#store.read(file, { signal: stop.signal, onBytes }).finally(() => {
+      if (!stop.signal.aborted) this.#running.delete(file.path);
+    });
+    const download = { content, stop, count: 0 };
+    this.#running.set(file.path, download);
+    return download;
+  }
+}

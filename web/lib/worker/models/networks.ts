@@ -1,0 +1,72 @@
+import type { CatalogueModel, CatalogueNetwork } from "../../api/catalogue.ts";
+import { naming } from "../../api/errors.ts";
+import type { ModelStore } from "../../api/model-store.ts";
+import type { UserFiles } from "../../api/protocol.ts";
+import { readAsset } from "../assets.ts";
+import type { LoadedNetwork } from "../backends/backend.ts";
+import type { JobContext } from "../context.ts";
+import type { Core } from "../core/core.ts";
+import { RecentlyUsed } from "../recently-used.ts";
+import { digestOf } from "./digest.ts";
+import { Downloads } from "./downloads.ts";
+import { type Prober, readCatalogueNetwork, readUserNetwork } from "./readers.ts";
+
+/** Room for the graphs of two or three large catalogue networks that no job is using. */
+const SPARE_BYTES = 16 * 2 ** 20;
+
+/** Weights that a file stores as float16 double in size. */
+function bytesWhenLoaded(contents: Uint8Array[]): number {
+  return 2 * contents.reduce((sum, content) => sum + content.length, 0);
+}
+
+/** Loads networks, and keeps the latest. */
+export class Networks {
+  readonly #core: Core;
+  readonly #prober: Prober;
+  readonly #downloads: Downloads;
+  readonly #loaded = new RecentlyUsed<LoadedNetwork>(SPARE_BYTES, (network) => network.graph?.delete());
+
+  constructor(core: Core, prober: Prober, store: ModelStore) {
+    this.#core = core;
+    this.#prober = prober;
+    this.#downloads = new Downloads(store);
+  }
+
+  /** Each of the wanted networks, loaded. Those from earlier calls may be gone afterwards. */
+  async fromCatalogue(
+    model: CatalogueModel,
+    wanted: CatalogueNetwork[],
+    context: JobContext,
+  ): Promise<Map<CatalogueNetwork, LoadedNetwork>> {
+    const entries = [...new Set(wanted)].map((network) => ({
+      network,
+      key: network.files.map((file) => file.sha256 ?? file.path).join("+"),
+    }));
+    const missing = entries.filter(({ key }) => !this.#loaded.get(key));
+    if (missing.length > 0) {
+      this.#loaded.trim(entries);
+      const files = missing.flatMap(({ network }) => network.files);
+      const contents = model.embedded
+        ? await Promise.all(files.map((file) => readAsset(file.path)))
+        : await this.#downloads.read(files, context.signal, (fraction) => context.report("load", fraction));
+      for (const { network, key } of missing) {
+        const own = contents.splice(0, network.files.length);
+        const parsed = await naming(network.files[0]!.path, () =>
+          readCatalogueNetwork(this.#core, model, network, own),
+        );
+        this.#loaded.add(key, { key, name: model.name, ...parsed }, bytesWhenLoaded(own));
+      }
+    }
+    return new Map(entries.map(({ network, key }) => [network, this.#loaded.get(key)!]));
+  }
+
+  async fromUser({ name, files }: UserFiles, context: JobContext): Promise<LoadedNetwork> {
+    const contents = Object.values(files);
+    const key = contents.map(digestOf).join("+");
+    const kept = this.#loaded.get(key);
+    if (kept) return { ...kept, name };
+    this.#loaded.trim([]);
+    const network = await naming(name, () => readUserNetwork(this.#core, this.#prober, files, context));
+    return this.#loaded.add(key, { ...network, key, name }, bytesWhenLoaded(contents));
+  }
+}

@@ -1,0 +1,86 @@
+import { type CatalogueFile, catalogue, MAX_FILE_BYTES, type ModelIndex } from "../../api/catalogue.ts";
+import { KakudaiError, messageOf } from "../../api/errors.ts";
+import type { ModelStore, Transfer } from "../../api/model-store.ts";
+import { NotServed, receive } from "../../api/receive.ts";
+import { withCache } from "../cache.ts";
+import { digestOf } from "./digest.ts";
+
+/** Its number is the version of what it stores: a file's bare content, under its digest. */
+const CACHE_NAME = "kakudai-models-v1";
+const SILENCE_SECONDS = 30;
+
+function cacheKey(digest: string): string {
+  return `${location.origin}/sha256/${digest}`;
+}
+
+function readCached(digest: string): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  return withCache(CACHE_NAME, async (cache) => {
+    const response = await cache.match(cacheKey(digest));
+    if (!response) return undefined;
+    const content = new Uint8Array(await response.arrayBuffer());
+    if (digestOf(content) === digest) return content;
+    await cache.delete(cacheKey(digest));
+    return undefined;
+  });
+}
+
+async function cachedPaths(): Promise<string[] | undefined> {
+  return withCache(CACHE_NAME, async (cache) => {
+    const keys = new Set((await cache.keys()).map((request) => request.url));
+    const files = catalogue.flatMap((model) => model.networks).flatMap((network) => network.files);
+    return files.filter((file) => file.sha256 && keys.has(cacheKey(file.sha256))).map((file) => file.path);
+  });
+}
+
+async function servedPaths(modelsUrl: string): Promise<string[] | undefined> {
+  try {
+    const signal = AbortSignal.timeout(SILENCE_SECONDS * 1000);
+    const response = await fetch(new URL("index.json", modelsUrl), { signal, cache: "no-cache" });
+    const index: ModelIndex = await response.json();
+    return index.version === 1 ? [...index.files] : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function download(
+  url: string,
+  file: CatalogueFile,
+  transfer: Transfer,
+): Promise<Uint8Array<ArrayBuffer>> {
+  try {
+    const patience = { silenceSeconds: SILENCE_SECONDS, maxBytes: file.bytes ?? MAX_FILE_BYTES };
+    // A pinned file has our own cache, and a damaged copy in the HTTP cache would come back for ever.
+    const content = await receive(url, patience, transfer, file.sha256 ? "no-store" : "default");
+    if (file.sha256 && digestOf(content) !== file.sha256) {
+      throw new Error("what came does not have the expected SHA-256");
+    }
+    return content;
+  } catch (error) {
+    const problem = `${url} could not be downloaded: ${messageOf(error)}.`;
+    throw error instanceof NotServed
+      ? new KakudaiError(
+          "model-missing",
+          `${problem} Install that model on the server, or use the model "lite".`,
+        )
+      : new KakudaiError("download-failed", `${problem} Try again, or use the model "lite".`);
+  }
+}
+
+/** The models served under an address that ends in a slash, and those that the browser has kept. */
+export function createWebStore(modelsUrl: string): ModelStore {
+  return {
+    async installed() {
+      const lists = await Promise.all([servedPaths(modelsUrl), cachedPaths()]);
+      return new Set(lists.flatMap((paths) => paths ?? []));
+    },
+    async read(file, transfer) {
+      const digest = file.sha256;
+      const kept = digest && (await readCached(digest));
+      if (kept) return kept;
+      const content = await download(new URL(file.path, modelsUrl).href, file, transfer);
+      if (digest) await withCache(CACHE_NAME, (cache) => cache.put(cacheKey(digest), new Response(content)));
+      return content;
+    },
+  };
+}

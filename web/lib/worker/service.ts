@@ -1,0 +1,42 @@
+import { naming } from "../api/errors.ts";
+import type { Answer, Argument, Method, StartUp } from "../api/protocol.ts";
+import { setAssetUrls } from "./assets.ts";
+import { createBackends } from "./backends/registry.ts";
+import { Selector } from "./backends/selector.ts";
+import { inspectPicture } from "./codecs/input.ts";
+import { loadCore } from "./core/load-core.ts";
+import { Jobs } from "./job/jobs.ts";
+import type { JobMonitor } from "./job/monitor.ts";
+import { installedModels } from "./models/installed-models.ts";
+import { Networks } from "./models/networks.ts";
+import { openStore } from "./models/open-store.ts";
+import { Planner } from "./models/planner.ts";
+
+/** What a started worker does for each call. */
+export type Service = { description: Answer<"start"> } & {
+  [M in Exclude<Method, "start">]: (argument: Argument<M>, monitor: JobMonitor) => Promise<Answer<M>>;
+};
+
+/** Puts the worker's parts together. */
+export async function startService({ assetUrls, threads, modelsUrl, unstable }: StartUp): Promise<Service> {
+  setAssetUrls(assetUrls);
+  const core = await loadCore(threads, unstable);
+  const store = await openStore(modelsUrl);
+  const backends = createBackends(core, unstable);
+  const selector = new Selector(core, backends);
+  const jobs = new Jobs(core, new Planner(new Networks(core, backends["ort-wasm"], store)), selector);
+  if (unstable.trace) core.startTrace();
+
+  return {
+    description: { build: core.build, threads: core.threads },
+    upscale: (request, monitor) => jobs.upscale(request, monitor),
+    prepare: (request, monitor) => jobs.prepare(request, monitor),
+    inspect: ({ name, content }) => naming(name, () => inspectPicture(core, content)),
+    models: () => installedModels(store, selector),
+    async diagnose() {
+      const trace = core.takeTrace();
+      if (unstable.trace) core.startTrace();
+      return { heapBytes: core.heapBytes(), engine: backends.engine.statistics(), trace };
+    },
+  };
+}
