@@ -1,4 +1,5 @@
 import { expect, type Page } from "@playwright/test";
+import { findModel } from "../../web/lib/api/catalogue.ts";
 import { testModel } from "../support/data.ts";
 import { test } from "../support/library-site.ts";
 import { pattern } from "../support/pictures.ts";
@@ -90,9 +91,12 @@ test.describe("the cache of models", () => {
     expect(await site.upscale(art)).toEqual(failure);
     site.overrides.set(".bin", (_, response) => response.end("corrupt"));
     expect(await site.upscale(art)).toEqual(failure);
-    expect(await cachedCount(page)).toBeLessThan(2);
+    // The other file may have come whole by then.
+    const { sha256 } = findModel("upconv7-art")!.networks[0]!.files[1]!;
+    expect(await page.evaluate(async (key) => !!(await caches.match(key)), `/sha256/${sha256}`)).toBe(false);
     site.overrides.clear();
     expect(await site.upscale(art)).toMatchObject({ width: 80 });
+    expect(await page.evaluate(async (key) => !!(await caches.match(key)), `/sha256/${sha256}`)).toBe(true);
     expect(await cachedCount(page)).toBe(2);
   });
 });

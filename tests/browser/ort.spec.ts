@@ -6,7 +6,7 @@ import { launchOptions } from "../support/browsers.ts";
 import { distFolder, testModel } from "../support/data.ts";
 import { type Attempt, test } from "../support/library-site.ts";
 import { decode, maxDifference, pattern } from "../support/pictures.ts";
-import { beforeWorker } from "../support/sabotage.ts";
+import { beforeWorker, hardwareAdapter } from "../support/sabotage.ts";
 import { swinNetwork } from "../support/swin-network.ts";
 import { userNetwork } from "../support/user-networks.ts";
 
@@ -44,15 +44,32 @@ async function expectSame(actual: Attempt, expected: Attempt, backend: string, n
   expect(maxDifference(first!, second!)).toBeLessThanOrEqual(1);
 }
 
-test("ONNX Runtime is fetched only for a job that runs on it", async ({ site, page }) => {
+test("ONNX Runtime is fetched for a job that runs on it, and to try a hardware GPU after an automatic job", async ({
+  site,
+  page,
+}) => {
+  const { requests } = site.server;
+  const askedForDevice = () => requests.some((path) => path.endsWith("device-requested"));
+  /** The trial is due after a second, so the worker's timers of that length are made due at once. */
+  const hurry = `const { setTimeout: later } = globalThis;
+    globalThis.setTimeout = (work, delay, ...rest) => later(work, delay === 1000 ? 0 : delay, ...rest);`;
+  site.sabotage = { ...hardwareAdapter, rewrite: (source) => hardwareAdapter.rewrite(`{${hurry}}${source}`) };
   await site.start({ threads: 2 });
   const onEngine = await site.upscale({ model: "lite", backend: "engine" });
-  await site.upscale({ model: "lite" });
-  // The GPU would be tried after a second of idleness.
-  await page.waitForTimeout(2500);
-  expect(ortFiles(site.server.requests)).toEqual([]);
+  await page.waitForTimeout(1000);
+  expect([askedForDevice(), ortFiles(requests)]).toEqual([false, []]);
+
   await expectSame(await site.upscale(onWasm), onEngine, "ort-wasm");
-  expect(ortFiles(site.server.requests).join()).not.toContain("webgpu");
+  await page.waitForTimeout(1000);
+  expect(ortFiles(requests).join()).toContain("ort-wasm.wasm");
+  expect([askedForDevice(), ortFiles(requests).filter((path) => path.includes("webgpu"))]).toEqual([
+    false,
+    [],
+  ]);
+
+  await expectSame(await site.upscale({ model: "lite" }), onEngine, "engine");
+  await expect.poll(() => ortFiles(requests).join()).toContain("ort-webgpu.wasm");
+  expect(askedForDevice()).toBe(true);
 });
 
 test("ort-wasm runs a swin network without isolation", async ({ site }) => {
@@ -162,6 +179,17 @@ test.describe("on a software WebGPU adapter", () => {
       get: () => new Set(["shader-f16"]) });`);
     await site.start({ threads: 2 });
     await expectSame(await site.upscale(onGpu), await site.upscale(small), "ort-webgpu");
+  });
+
+  test("auto leaves it untried, and fetches no ONNX Runtime", async ({ site, page }) => {
+    await site.start({ threads: 2 });
+    expect(await site.upscale(small)).toMatchObject({ backend: "engine" });
+    expect(
+      await page.evaluate(async () => (await navigator.gpu.requestAdapter())?.info.isFallbackAdapter),
+    ).toBe(true);
+    // A hardware GPU would be tried after a second of idleness.
+    await page.waitForTimeout(2500);
+    expect(ortFiles(site.server.requests)).toEqual([]);
   });
 
   const AS_HARDWARE = `Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false });`;

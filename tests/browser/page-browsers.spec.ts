@@ -10,15 +10,18 @@ async function savedBytes(user: User) {
 
 test("any number of cores gives a bounded pool and the same file", async ({ user, context }) => {
   const expected = await savedBytes(user);
-  for (const cores of [undefined, 1, 3, 128]) {
+  for (const [cores, threads] of [
+    [undefined, 2],
+    [1, 1],
+    [3, 3],
+    [128, 16],
+  ]) {
     const other = new User(await context.newPage());
     await other.page.addInitScript((value) => {
       Object.defineProperty(navigator, "hardwareConcurrency", { value });
     }, cores);
     expect((await savedBytes(other)).equals(expected), `${cores} cores`).toBe(true);
-    const threads = Number(await other.fact("Threads").textContent());
-    if (cores === 1 || cores === 3) expect(threads).toBe(cores);
-    else expect(threads >= 1 && threads <= 32, `${threads} threads`).toBe(true);
+    await expect(other.fact("Threads")).toHaveText(String(threads));
     await other.page.close();
   }
 });

@@ -47,7 +47,7 @@ test("with no model installed, a newcomer upscales the sample and touches no set
 
   await user.button("Try the sample").click();
   await expect(page.getByText("320 × 240 → 640 × 480")).toBeVisible();
-  await expect(page.getByRole("status")).toHaveText(/About \d+ seconds? on this device/);
+  await expect(page.getByRole("status")).toHaveText(/About \d+ (second|minute)s? on this device/);
   await user.upscale();
   const { name, bytes } = await user.save();
 

@@ -109,7 +109,7 @@ test("a model that needs more than 32 pixels of context gets blended tiles", asy
   assertWithin(1, (await run({ model, tile: 32 })).pixels, (await run({ model })).pixels);
 });
 
-const refusals: Record<string, [Uint8Array, RegExp]> = {
+const refusals: Record<string, [onnx: Uint8Array, reason: RegExp, code?: string]> = {
   "a scale of 1.5": [onnxFile((net, input) => net.enlarge(input, 1.5)), /64×64 pixels into 96×96/],
   "other channels out": [onnxFile((net, input) => net.convolve(input, 3, 5, 1)), /3 channels into 5/],
   "four channels": [userNetwork({ dims: [1, 4, "h", "w"] }).onnx, /4 channels/],
@@ -130,14 +130,14 @@ const refusals: Record<string, [Uint8Array, RegExp]> = {
     }),
     /failed on every test picture/,
   ],
-  "half of its bytes": [userNetwork().onnx.slice(0, 3000), /cut short/],
+  "half of its bytes": [userNetwork().onnx.slice(0, 3000), /cut short/, "bad-model"],
 };
 
-for (const [fault, [onnx, reason]] of Object.entries(refusals)) {
+for (const [fault, [onnx, reason, code = "unsupported-model"]] of Object.entries(refusals)) {
   test(`a model with ${fault} is refused with its name and the reason, and the next job works`, async () => {
     const job = upscaler.upscale(await encodePng(picture), { model: { onnx, name: "mine.onnx" } });
     await assert.rejects(job, (error: Error & { code: string }) => {
-      assert.match(error.code, /^(bad-model|unsupported-model|out-of-memory)$/);
+      assert.equal(error.code, code);
       assert.match(error.message, /mine\.onnx/);
       assert.match(error.message, reason);
       return true;

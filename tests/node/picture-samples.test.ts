@@ -31,8 +31,10 @@ test("PngSuite's 161 valid files give libpng's samples", { skip }, async () => {
 test("PngSuite's 14 broken files are refused", { skip }, async () => {
   const files = filesIn(join(formats.path, "pngsuite"), /^x.*\.png$/);
   assert.equal(files.length, 14);
-  for (const [name, file] of files)
-    await assert.rejects(run(file), { code: /bad-picture|unsupported-format/ }, name);
+  for (const [name, file] of files) {
+    const hasWrongSignature = /^x(s\d|cr|lf)/.test(name);
+    await assert.rejects(run(file), { code: hasWrongSignature ? "unsupported-format" : "bad-picture" }, name);
+  }
 });
 
 const onWhite = async (image: Sharp) => decode(await image.flatten({ background: "white" }).png().toBuffer());
