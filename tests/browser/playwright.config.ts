@@ -4,6 +4,7 @@ import { launchOptions } from "../support/browsers.ts";
 import { root } from "../support/data.ts";
 
 export default defineConfig({
+  testDir: join(root, "tests"),
   testMatch: "*.spec.ts",
   outputDir: join(root, "build/playwright", String(process.env.KAKUDAI_TEST_RUN ?? "last")),
   timeout: 180_000,

@@ -1,14 +1,15 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { scratchFolder } from "../support/scratch.ts";
 import { installBrowsers } from "./install-browsers.ts";
+import { projectFiles } from "./lint.ts";
 import type { Stage } from "./tally.ts";
 
-/** Runs the node:test files of `folder`. Options go to Node: `--test-name-pattern=...`. */
-function nodeTests(folder: string): Stage {
+/** Runs the node:test files below `folders`. Options go to Node: `--test-name-pattern=...`. */
+function nodeTests(...folders: string[]): Stage {
   return async (tally, files, options) => {
-    const all = readdirSync(folder).filter((file) => file.endsWith(".test.ts"));
+    const all = projectFiles(folders).filter((file) => file.endsWith(".test.ts"));
     const report = join(scratchFolder(), "report");
     const { status } = spawnSync(
       process.execPath,
@@ -16,7 +17,7 @@ function nodeTests(folder: string): Stage {
         ...["--import=tsx", "--test", "--test-concurrency=2", "--test-timeout=1800000", ...options],
         ...["--test-reporter=spec", "--test-reporter-destination=stdout"],
         ...["--test-reporter=./tests/run/node-reporter.mjs", `--test-reporter-destination=${report}`],
-        ...(files.length > 0 ? files : all.map((file) => join(folder, file))),
+        ...(files.length > 0 ? files : all),
       ],
       { stdio: "inherit" },
     );
@@ -27,11 +28,32 @@ function nodeTests(folder: string): Stage {
       else if (passed) tally.passed++;
       else tally.failures.push(name);
     }
-    if (status !== 0 && tally.failures.length === failuresBefore) tally.failures.push(folder);
+    if (status !== 0 && tally.failures.length === failuresBefore) tally.failures.push(folders.join());
   };
 }
 
-export const nodeStage = nodeTests("tests/node");
+export const nodeStage = nodeTests("tests/node", "tests/released");
+
+/** Files that take under ten seconds or so each. */
+const QUICK = [
+  "backends",
+  "builds",
+  "download-size",
+  "layers",
+  "library-api",
+  "library-exceptions",
+  "library-plan",
+  "library-tiles",
+  "lite",
+  "options",
+  "picture-formats",
+  "picture-metadata",
+  "released",
+  "serve",
+].map((name) => `tests/node/${name}.test.ts`);
+
+export const quickStage: Stage = (tally, _files, options) =>
+  nodeStage(tally, [...QUICK, "tests/released/ae2e80f/library.test.ts"], options);
 
 export const packageStage: Stage = (...args) => {
   installBrowsers();
