@@ -14,6 +14,7 @@ import { cancel, flat, large, tiles } from "./sections/jobs.ts";
 import { layers } from "./sections/layers.ts";
 import { pools, swin } from "./sections/ort.ts";
 import { lite, quality } from "./sections/quality.ts";
+import { start } from "./sections/start.ts";
 import { type Section, Site, Skip } from "./site.ts";
 
 const SECTIONS = {
@@ -31,6 +32,7 @@ const SECTIONS = {
   swin,
   tiles,
   layers,
+  start,
 };
 const BROWSERS: BrowserName[] = ["chromium", "firefox"];
 const OUTPUT = join(root, "build/bench");

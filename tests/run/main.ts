@@ -6,18 +6,19 @@ import { scratchFolder } from "../support/scratch.ts";
 import { browserStage } from "./browser.ts";
 import { nativeStage, wasmStage } from "./cpp.ts";
 import { lintStage } from "./lint.ts";
-import { nodeStage, packageStage } from "./node.ts";
+import { nodeStage, packageStage, quickStage } from "./node.ts";
 import { type Stage, Tally } from "./tally.ts";
 import { tidyStage } from "./tidy.ts";
 
 /** In the order they run. `owns` picks the stage for a file when none is named. */
-const STAGES: { name: string; run: Stage; owns?: RegExp }[] = [
+const STAGES: { name: string; run: Stage; owns?: RegExp; onlyByName?: boolean }[] = [
   { name: "build", run: async () => void run("tsx", ["web/build/main.ts"]) },
   { name: "lint", run: lintStage },
+  { name: "quick", run: quickStage, onlyByName: true },
   { name: "tidy", run: tidyStage },
   { name: "wasm", run: wasmStage, owns: /_test\.cpp$/ },
   { name: "native", run: nativeStage, owns: /_test\.cpp$/ },
-  { name: "node", run: nodeStage, owns: /tests\/node\// },
+  { name: "node", run: nodeStage, owns: /tests\/(node|released)\/.*\.test\.ts$/ },
   { name: "browser", run: browserStage, owns: /\.spec\.ts$/ },
   { name: "package", run: packageStage, owns: /tests\/package\// },
 ];
@@ -37,7 +38,7 @@ process.env.KAKUDAI_MODELS = resolve(process.env.KAKUDAI_MODELS || scratchFolder
 process.env.TSX_TSCONFIG_PATH = resolve("tests/tsconfig.json");
 
 const tally = new Tally();
-for (const stage of named.length > 0 ? named : STAGES) {
+for (const stage of named.length > 0 ? named : STAGES.filter(({ onlyByName }) => !onlyByName)) {
   const own = files.filter((file) => stage.owns?.test(file) ?? named.length > 0);
   if (files.length > 0 && own.length === 0) continue;
   console.log(`\n== ${stage.name}`);

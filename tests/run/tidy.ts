@@ -25,12 +25,18 @@ async function compilerFlags(): Promise<string[]> {
   ];
 }
 
+/** As in CMakeLists.txt, a layer's files are taken together, because standard headers take most of the time. */
+function unitOf(file: string): string {
+  return file.match(/^wasm\/(?!kernels)\w+/)?.[0] ?? file;
+}
+
 export const tidyStage: Stage = async (tally, paths) => {
   const env = await checkersEnvironment();
   const flags = await compilerFlags();
-  const queue = projectFiles(paths).filter((file) => file.endsWith(".cpp"));
+  const sources = projectFiles(paths).filter((file) => file.endsWith(".cpp"));
+  const queue = [...new Set(sources.map(unitOf))];
 
-  // A clean file leaves a stamp, which holds until it, any header, the flags or the checks change.
+  // A clean unit leaves a stamp, which holds until it, any header, the flags or the checks change.
   const stamps = join(root, "build/tidy");
   mkdirSync(stamps, { recursive: true });
   const common = createHash("sha256").update(
@@ -38,17 +44,23 @@ export const tidyStage: Stage = async (tally, paths) => {
   );
   for (const file of projectFiles([]).filter((file) => /\.h$|\.clang-tidy$/.test(file)))
     common.update(readFileSync(file));
-  const check = async (file: string) => {
-    const stamp = join(stamps, common.copy().update(readFileSync(file)).digest("hex"));
+  const check = async (unit: string) => {
+    const files = sources.filter((file) => unitOf(file) === unit);
+    const digest = files.reduce((hash, file) => hash.update(readFileSync(file)), common.copy());
+    const stamp = join(stamps, digest.digest("hex"));
     if (existsSync(stamp)) return;
-    await promisify(execFile)("clang-tidy", ["--quiet", file, "--", ...flags], { env }).catch((error) =>
-      Promise.reject(error.stdout || error),
-    );
-    writeFileSync(stamp, file);
+    const [last, ...others] = files.map((file) => join(root, file));
+    const args = ["--quiet", last!, "--", ...flags, ...others.flatMap((file) => ["-include", file])];
+    await promisify(execFile)(
+      "clang-tidy",
+      [`--checks=${others.length > 0 ? "-bugprone-suspicious-include" : ""}`, ...args],
+      { env },
+    ).catch((error) => Promise.reject(error.stdout || error));
+    writeFileSync(stamp, unit);
   };
   const work = async () => {
-    for (let file = queue.shift(); file; file = queue.shift()) {
-      await tally.check(`clang-tidy ${file}`, () => check(file));
+    for (let unit = queue.shift(); unit; unit = queue.shift()) {
+      await tally.check(`clang-tidy ${unit}`, () => check(unit));
     }
   };
   await Promise.all(Array.from({ length: availableParallelism() }, work));
