@@ -10,8 +10,8 @@ export default defineConfig({
   timeout: 180_000,
   expect: { timeout: 60_000 },
   forbidOnly: true,
-  // Most tests keep one core busy. CI has the time for the steadier way.
-  workers: process.env.CI ? 1 : 2,
+  // Most tests keep one core busy.
+  workers: 2,
   reporter: "list",
   webServer: {
     command: "python3 serve.py --port 0",

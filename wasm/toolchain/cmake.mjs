@@ -30,7 +30,9 @@ async function configure(name, env, wrapper, definitions) {
 /** @param {{ quick?: boolean }} [options]  Without `quick`, the cores keep their last setting. */
 export async function wasmProject({ quick } = {}) {
   const definitions = quick === undefined ? [] : [`-DKAKUDAI_QUICK=${quick}`];
-  return configure("wasm", await emscriptenEnvironment(), ["emcmake"], definitions);
+  // Emscripten compiles its system libraries with debug information, which every link here throws away.
+  const env = { ...(await emscriptenEnvironment()), CCC_OVERRIDE_OPTIONS: "# +-g0" };
+  return configure("wasm", env, ["emcmake"], definitions);
 }
 
 export async function nativeProject() {
