@@ -13,8 +13,7 @@ struct Geometry {
   int margin = 0;
   // A tile's origin and the sides of its delivered part are multiples of this.
   int multiple = 1;
-  // Neighbouring tiles share this many pixels and are blended there. It is 0 for a local network whose exact
-  // tiles need at most 32 pixels of context.
+  // Neighbouring tiles share this many pixels and are blended there. It is 0 where tiles are exact.
   int overlap = 0;
   // 3, or 1 for a network of brightness alone.
   int channels = 3;
@@ -24,13 +23,18 @@ struct Geometry {
   int bytesPerPixel = 0;
   // The only input size that the network takes, context included; zeros where it takes any.
   Size fixed;
+  // The margin ends at the picture's edges, so that tiles give what the picture in one piece would. Windows
+  // that are cut short there differ from those over a repeated border.
+  bool stopsAtEdges = false;
   // Borders are mirrored and not replicated. No graph tells this.
   bool reflects = false;
 
+  // The pixels on each side for which the network gives no output.
+  [[nodiscard]] int loss() const { return context - margin; }
+
   // What the network gives for an input of this size, margin included.
   [[nodiscard]] Size outputFor(Size input) const {
-    const int lost = 2 * (context - margin);
-    return {(input.width - lost) * scale, (input.height - lost) * scale};
+    return {(input.width - 2 * loss()) * scale, (input.height - 2 * loss()) * scale};
   }
 
   bool operator==(const Geometry&) const = default;

@@ -21,6 +21,17 @@ struct Abilities {
   bool flatAreas = false;
 };
 
+// What a tile has computed and its next neighbour along one axis needs, for each of the network's values.
+using Handover = std::vector<std::vector<float>>;
+
+// A tile's dealings along one axis. Tiles with frozen gates that lie in a grid, and are run row by row, may
+// hand over. Along the other axis, neighbours must take and leave alike.
+struct Exchange {
+  Handover* handover = nullptr;
+  bool takes = false;
+  bool leaves = false;
+};
+
 // One run of a network. Tensors are [batch][channels][height][width], in 0..1.
 struct Inference {
   int network = 0;  // the caller's own number
@@ -30,22 +41,25 @@ struct Inference {
   Size size;
   std::vector<float> input;
   std::vector<float> gates;
-  // It has its size already.
+  // The part of the network's result that `output` holds, which has its size already.
+  Rect wanted;
   std::vector<float> output;
 
-  // For a row of equally high tiles with frozen gates, which overlap by their context and are run from left
-  // to right. Each leaves in it what the next need not compute.
-  std::vector<float>* handover = nullptr;
-  bool followsNeighbour = false;
+  Exchange across;
+  Exchange down;
   // Equal areas of one colour may be computed once.
   bool skipsFlatAreas = false;
 
+  void wantAll(const Geometry& geometry) {
+    const Size all = geometry.outputFor(size);
+    wanted = {0, 0, all.width, all.height};
+  }
+
   // Gives the output its size.
   void makeRoom(const Geometry& geometry) {
-    const Size result = geometry.outputFor(size);
     output.resize(gateMode == GateMode::Sample
                       ? geometry.gateChannels
-                      : static_cast<std::size_t>(batch) * channels * result.height * result.width);
+                      : static_cast<std::size_t>(batch) * channels * wanted.height * wanted.width);
   }
 };
 

@@ -9,12 +9,14 @@ namespace kakudai {
 // handover.
 constexpr int kTileWidthStep = 6;
 
+// For a tile's maps. It holds a cunet tile of 320×240 and leaves room for weights and rows in a heap of 300
+// MiB.
+constexpr int kTileBytes = 186 << 20;
+
 // The most input pixels, context included, in an automatic tile. Larger tiles repeat less context.
-// 186 MiB hold a cunet tile of 320×240 and leave room for weights and rows in a heap of 300 MiB.
 constexpr int largestTileArea(int bytesPerPixel) {
   constexpr int kPixels = 100'000;
-  constexpr int kBytes = 186 << 20;
-  return std::min(kPixels, kBytes / std::max(bytesPerPixel, 1));
+  return std::min(kPixels, kTileBytes / std::max(bytesPerPixel, 1));
 }
 
 }  // namespace kakudai

@@ -1,6 +1,7 @@
 import sharp from "sharp";
 import { testData, testModel } from "../support/data.ts";
-import { need } from "./site.ts";
+import { standIn, standIns } from "../support/stand-ins.ts";
+import { need, type Site } from "./site.ts";
 
 export const benchPicture = (name: string) => need(testData(`pictures/bench/${name}.png`));
 
@@ -10,6 +11,13 @@ export function painting(width = 640, height = 480) {
   return sharp(benchPicture("painting-640x480"))
     .extract(part)
     .extend({ right: width - part.width, bottom: height - part.height, extendWith: "mirror" });
+}
+
+/** Serves a stand-in as a file of swin-art. A file in the models folder comes first. */
+export function swinJob(site: Site, scale: 2 | 4) {
+  need(standIns);
+  site.addModel(`swin_unet/art/scale${scale}x.onnx`, standIn(scale === 2 ? "art/scale2x" : "photo/scale4x"));
+  return { model: "swin-art", noise: -1, scale } as const;
 }
 
 /** The headline job's options. */

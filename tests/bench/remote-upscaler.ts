@@ -1,13 +1,10 @@
 import type { Page } from "@playwright/test";
 import type * as Kakudai from "kakudai";
 
-/** A model given as `{ onnxUrl }` is fetched by the page. */
 export type JobOptions = Pick<
   Kakudai.UpscaleOptions,
   "model" | "noise" | "scale" | "tile" | "backend" | "region"
-> & {
-  onnxUrl?: string;
-};
+>;
 
 export type RemoteUpscaler = Awaited<ReturnType<typeof openUpscaler>>;
 
@@ -27,8 +24,7 @@ export async function openUpscaler(
   );
   const upscale = (url: string, job: JobOptions, keepsFile = false) =>
     handle.evaluate(
-      async (upscaler, [url, { onnxUrl, ...job }, keepsFile]) => {
-        if (onnxUrl) job.model = { onnx: await (await fetch(onnxUrl)).blob() };
+      async (upscaler, [url, job, keepsFile]) => {
         const { blob, timings } = await upscaler.upscale(await (await fetch(url)).blob(), job);
         const bytes = new Uint8Array(keepsFile ? await blob.arrayBuffer() : new ArrayBuffer(0));
         return { ...timings, base64: (bytes as Uint8Array & { toBase64(): string }).toBase64() };
@@ -57,8 +53,8 @@ export async function openUpscaler(
     dispose: () => handle.evaluate((upscaler) => upscaler.dispose()),
     diagnose: () =>
       handle.evaluate(async (upscaler) => {
-        const { heapBytes, trace } = await upscaler.diagnose();
-        return { heapBytes, trace: trace.map((batch) => [...batch]) };
+        const { heapBytes, engine, trace } = await upscaler.diagnose();
+        return { heapBytes, multiplyAdds: engine.multiplyAdds, trace: trace.map((batch) => [...batch]) };
       }),
   };
 }

@@ -12,9 +12,11 @@ import { clicks, cold } from "./sections/click.ts";
 import { cores } from "./sections/cores.ts";
 import { cancel, flat, large, tiles } from "./sections/jobs.ts";
 import { layers } from "./sections/layers.ts";
-import { pools, swin } from "./sections/ort.ts";
+import { ncnn, node } from "./sections/native.ts";
+import { pools } from "./sections/ort.ts";
 import { lite, quality } from "./sections/quality.ts";
 import { start } from "./sections/start.ts";
+import { swin, swinLarge, swinThreads } from "./sections/swin.ts";
 import { type Section, Site, Skip } from "./site.ts";
 
 const SECTIONS = {
@@ -30,6 +32,10 @@ const SECTIONS = {
   cores,
   pools,
   swin,
+  "swin-threads": swinThreads,
+  "swin-large": swinLarge,
+  ncnn,
+  node,
   tiles,
   layers,
   start,

@@ -1,6 +1,6 @@
 // A copy of dist/ with the benchmark's own files beside it, served by serve.py.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Page } from "@playwright/test";
 import { build } from "esbuild";
 import type { Sharp } from "sharp";
@@ -56,6 +56,12 @@ export class Site {
     const bytes = content instanceof Uint8Array ? content : await content.png().toBuffer();
     writeFileSync(join(this.folder, "bench", name), bytes);
     return `/bench/${name}`;
+  }
+
+  addModel(path: string, content: Uint8Array): void {
+    const file = join(this.folder, "models", path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content);
   }
 
   /** An empty page in a newly started browser. */

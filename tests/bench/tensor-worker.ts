@@ -47,7 +47,7 @@ async function load({ on, threads, network, library }: Contender) {
     return { run: async () => (await session.run(feeds)).output!.data as Float32Array, layers: () => [] };
   }
   const backend = new EngineBackend(core);
-  const loaded = { key: network, name: network, graph, geometry: graph.geometry() };
+  const loaded = { key: network, name: network, graph, geometry: graph.geometry(), isKnown: true };
   const runner = await backend.open(
     loaded,
     { tile: 0 },

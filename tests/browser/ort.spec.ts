@@ -7,7 +7,7 @@ import { distFolder, testModel } from "../support/data.ts";
 import { type Attempt, test } from "../support/library-site.ts";
 import { decode, maxDifference, pattern } from "../support/pictures.ts";
 import { beforeWorker, hardwareAdapter } from "../support/sabotage.ts";
-import { swinNetwork } from "../support/swin-network.ts";
+import { firstStage, standIn, standIns } from "../support/stand-ins.ts";
 import { userNetwork } from "../support/user-networks.ts";
 
 const SWIFTSHADER = [
@@ -72,11 +72,30 @@ test("ONNX Runtime is fetched for a job that runs on it, and to try a hardware G
   expect(askedForDevice()).toBe(true);
 });
 
-test("ort-wasm runs a swin network without isolation", async ({ site }) => {
+test("ort-wasm runs a model of its own without isolation", async ({ site }) => {
   site.isolated = false;
   await site.start();
-  const result = await site.upscale({ model: { onnx: swinNetwork({ scale: 2, channels: 6, detail: 0 }) } });
+  const result = await site.upscale({ model: userNetwork({ foreign: true, detail: 0 }) });
   await expectSame(result, await site.upscale({ model: "nearest" }), "ort-wasm", ["single-thread"]);
+});
+
+test("swin_unet runs on the engine, and fetches no ONNX Runtime even beside a hardware GPU", async ({
+  site,
+  page,
+}) => {
+  test.skip(!!standIns.skip, `${standIns.skip}`);
+  site.overrides.set("art/scale2x.onnx", (_, response) => response.end(standIn("art/scale2x")));
+  site.sabotage = hardwareAdapter;
+  await site.start({ threads: 2 });
+  const result = await site.upscale(
+    { model: "swin-art", tile: 48 },
+    await decode(`${standIns.path}/input.png`),
+  );
+  const file = [...readFileSync(`${standIns.path}/swin_unet/art/scale2x.expected.png`)];
+  await expectSame(result, { file }, "engine");
+  // A GPU would be tried after a second of idleness.
+  await page.waitForTimeout(2500);
+  expect(ortFiles(site.server.requests)).toEqual([]);
 });
 
 test("a session serves pictures of any size, and only four are kept", async ({ site }) => {
@@ -151,14 +170,13 @@ test.describe("on a software WebGPU adapter", () => {
     await expectSame(webgpu, wasm, "ort-webgpu");
   });
 
-  test("a swin network gives what it gives on the CPU", async ({ site }) => {
-    const model = { onnx: swinNetwork({ scale: 2, channels: 24 }) };
+  test("swin_unet's blocks give what they give on the engine", async ({ site }) => {
+    test.skip(!!standIns.skip, `${standIns.skip}`);
+    site.overrides.set("art/scale2x.onnx", (_, response) => response.end(firstStage()));
     await site.start({ threads: 2 });
-    await expectSame(
-      await site.upscale({ model, backend: "ort-webgpu" }),
-      await site.upscale({ model }),
-      "ort-webgpu",
-    );
+    const run = (backend: UpscaleOptions["backend"]) =>
+      site.upscale({ model: "swin-art", backend }, pattern(24, 24));
+    await expectSame(await run("ort-webgpu"), await run("engine"), "ort-webgpu");
   });
 
   for (const [fault, action] of Object.entries({

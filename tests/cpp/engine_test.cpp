@@ -28,7 +28,7 @@ int addBlock(Sketch& sketch, Dice& dice, int channels) {
       return channels;
     case 3:
       sketch.then(
-          Activation{static_cast<Activation::Kind>(dice.between(0, 4)), dice.numbers(channels), -1, 0.5F});
+          Activation{static_cast<Activation::Kind>(dice.between(0, 6)), dice.numbers(channels), -1, 0.5F});
       return channels;
     case 4:
       sketch.add(Concat{}, {start, sketch.then(Convolution{dice.filter(channels, fresh, 3, 1, 1)})});
@@ -76,17 +76,63 @@ Graph randomUpscaler(Dice& dice) {
     const ValueId up = sketch.then(Deconvolution{dice.filter(5, channels, 2, 2)});
     sketch.add(Binary{Binary::Kind::Add}, {sketch.add(Crop{2, 2, 2, 2}, {skip}), up});
   }
-  sketch.then(Deconvolution{dice.filter(channels, 3, 4, 2, 2 * dice.between(0, 1) + 1)});
+  // The last is Real-CUGAN's at 3×, whose window has a tap that no weight fills.
+  const int last = dice.between(0, 2);
+  sketch.then(Deconvolution{last < 2 ? dice.filter(channels, 3, 4, 2, 2 * last + 1)
+                                     : dice.filter(channels, 3, 5, 3, 4)});
   return sketch.graph;
 }
 
-// Of planes that are `width` wide.
+// Of planes of this size.
 template <typename Values>
-Values columnsOf(const Values& values, int width, int first, int count) {
-  Values part;
-  for (auto row = values.begin(); row != values.end(); row += width)
-    part.insert(part.end(), row + first, row + first + count);
-  return part;
+Values partOf(const Values& values, Size size, Rect part) {
+  Values result;
+  for (int row = 0; row < std::ssize(values) / size.width; ++row) {
+    const auto first = values.begin() + row * size.width + part.x;
+    if (row % size.height >= part.y && row % size.height < part.bottom())
+      result.insert(result.end(), first, first + part.width);
+  }
+  return result;
+}
+
+// Runs a tensor as a grid of tiles that hand over. `cuts` are in delivered pixels, from 0 to the end.
+struct Grid {
+  std::vector<int> across;
+  std::vector<int> down;
+
+  // Gives each tile's output and its place in the whole output to `check`.
+  template <typename Check>
+  void run(EngineTester& tester, const naive::Tensor& whole, const std::vector<float>& gates,
+           const Check& check) const {
+    const Geometry& geometry = tester.packed.network().geometry;
+    const int margin = geometry.margin * geometry.scale;
+    Handover beside;
+    std::vector<Handover> above(across.size());
+    for (std::size_t row = 0; row + 1 < down.size(); ++row) {
+      for (std::size_t column = 0; column + 1 < across.size(); ++column) {
+        const Size size{across[column + 1] - across[column], down[row + 1] - down[row]};
+        const Rect part{across[column], down[row], size.width + 2 * geometry.context,
+                        size.height + 2 * geometry.context};
+        const naive::Tensor tile{1,
+                                 {3, part.height, part.width, true},
+                                 partOf(whole.values, {whole.shape.width, whole.shape.height}, part)};
+        Inference inference = tester.inferenceOf(tile, GateMode::Frozen, gates);
+        inference.wanted = {margin, margin, size.width * geometry.scale, size.height * geometry.scale};
+        inference.makeRoom(geometry);
+        inference.across = {&beside, column > 0, column + 2 < across.size()};
+        inference.down = {&above[column], row > 0, row + 2 < down.size()};
+        tester.complete(inference);
+        check(inference.output, Rect{margin + part.x * geometry.scale, margin + part.y * geometry.scale,
+                                     inference.wanted.width, inference.wanted.height});
+      }
+    }
+  }
+};
+
+std::vector<int> randomCuts(Dice& dice, int length, int multiple) {
+  std::vector<int> cuts{0};
+  while (cuts.back() < length) cuts.push_back(std::min(cuts.back() + multiple * dice.between(1, 10), length));
+  return cuts;
 }
 
 }  // namespace
@@ -113,7 +159,7 @@ TEST_CASE("random graphs match the naive operators, on noise and on flat areas")
   }
 }
 
-TEST_CASE("a row of tiles that hand over gives the pixels of one piece, whatever the arena held") {
+TEST_CASE("a grid of tiles that hand over gives the pixels of one piece, whatever the arena held") {
   int checked = 0;
   for (int seed = 0; seed < 60; ++seed) {
     INFO("seed ", seed);
@@ -124,28 +170,23 @@ TEST_CASE("a row of tiles that hand over gives the pixels of one piece, whatever
     ++checked;
     EngineTester tester(graph, geometry);
     const int repeated = 2 * geometry.context;
-    const int margin = geometry.margin * geometry.scale;
-    constexpr int kWidth = 48;
-    const naive::Tensor row = seed % 3 == 0 ? partlyFlat(dice, 1, repeated + 20, repeated + kWidth)
-                                            : dice.tensor(1, 3, repeated + 4, repeated + kWidth);
+    const Size size{32, seed % 3 == 0 ? 20 : 12};
+    const naive::Tensor input = seed % 3 == 0
+                                    ? partlyFlat(dice, 1, repeated + size.height, repeated + size.width)
+                                    : dice.tensor(1, 3, repeated + size.height, repeated + size.width);
     const std::vector<float> gates = dice.numbers(geometry.gateChannels);
-    const std::vector<float> whole = tester.run(row, GateMode::Frozen, gates);
-    naive::Tensor poison = row;
+    const std::vector<float> whole = tester.run(input, GateMode::Frozen, gates);
+    naive::Tensor poison = input;
     std::ranges::fill(poison.values, NAN);
+    tester.run(poison);
 
-    std::vector<float> handover;
-    for (int left = 0; left < kWidth;) {
-      const int width = std::min(geometry.multiple * dice.between(1, 12), kWidth - left);
-      naive::Tensor tile{1, row.shape, columnsOf(row.values, row.shape.width, left, repeated + width)};
-      tile.shape.width = repeated + width;
+    const Grid grid{randomCuts(dice, size.width, geometry.multiple),
+                    randomCuts(dice, size.height, geometry.multiple)};
+    grid.run(tester, input, gates, [&](const std::vector<float>& output, Rect place) {
+      const Size all = geometry.outputFor({input.shape.width, input.shape.height});
+      CHECK(EngineTester::difference(output, partOf(whole, all, place)) < 1e-3);
       tester.run(poison);
-      const std::vector<float> output = tester.run(tile, GateMode::Frozen, gates, &handover);
-      const int delivered = width * geometry.scale;
-      CHECK(EngineTester::difference(columnsOf(output, delivered + 2 * margin, margin, delivered),
-                                     columnsOf(whole, kWidth * geometry.scale + 2 * margin,
-                                               margin + left * geometry.scale, delivered)) < 1e-3);
-      left += width;
-    }
+    });
   }
   CHECK(checked > 50);
 }
@@ -157,14 +198,13 @@ TEST_CASE("after a handover, tiles of whole cells issue no more multiply-adds th
   graph.nodes.back().operation = Deconvolution{dice.filter(8, 3, 2, 2)};
   const Geometry geometry = measure(graph);
   const std::vector<float> gates = dice.numbers(geometry.gateChannels);
-  const auto issued = [&](int tiles, int width) {
+  const naive::Tensor input = dice.tensor(1, 3, 24 + 2 * geometry.context, 60 + 2 * geometry.context);
+  const auto issued = [&](const Grid& grid) {
     EngineTester tester(graph, geometry);
-    std::vector<float> handover;
-    for (; tiles > 0; --tiles)
-      tester.run(dice.tensor(1, 3, 20, width + 2 * geometry.context), GateMode::Frozen, gates, &handover);
+    grid.run(tester, input, gates, [](const std::vector<float>& /*output*/, Rect /*place*/) {});
     return tester.engine.statistics().multiplyAdds;
   };
-  CHECK(issued(5, 12) == issued(1, 60));
+  CHECK(issued({{0, 12, 24, 36, 48, 60}, {0, 12, 24}}) == issued({{0, 60}, {0, 24}}));
 }
 
 TEST_CASE("sampled gates are those of the pooled batch, and frozen gates are obeyed") {
@@ -190,18 +230,29 @@ TEST_CASE("flat areas are skipped, and come out as if computed") {
   CHECK(2 * issuedSkipping < tester.engine.statistics().multiplyAdds - issuedSkipping);
 }
 
+TEST_CASE("flat windows are skipped too") {
+  Dice dice(8);
+  EngineTester tester(smallSwin(dice));
+  const naive::Tensor input = partlyFlat(dice, 1, 6 + 144, 6 + 192);
+  const std::vector<float> skipped = tester.run(input);
+  const double issuedSkipping = tester.engine.statistics().multiplyAdds;
+  tester.skipsFlatAreas = false;
+  CHECK(EngineTester::difference(skipped, tester.run(input)) < 1e-4);
+  CHECK(1.5 * issuedSkipping < tester.engine.statistics().multiplyAdds - issuedSkipping);
+}
+
 TEST_CASE("a tile allocates nothing once its shape is planned") {
   Dice dice(3);
   const Graph graph = smallUnet(dice);
   EngineTester tester(graph, measure(graph));
   const naive::Tensor tensor = partlyFlat(dice, 1, 60, 80);
   const int atFirst = allocations;
-  tester.run(tensor);
-  const std::vector<float> gates = dice.numbers(12);
-  std::vector<float> handover;
-  tester.run(tensor, GateMode::Frozen, gates, &handover);
+  Handover handovers[2];
   Inference inferences[] = {tester.inferenceOf(tensor),
-                            tester.inferenceOf(tensor, GateMode::Frozen, gates, &handover)};
+                            tester.inferenceOf(tensor, GateMode::Frozen, dice.numbers(12))};
+  inferences[1].across = {&handovers[0], true, true};
+  inferences[1].down = {&handovers[1], true, true};
+  for (Inference& inference : inferences) tester.complete(inference);
   const int before = allocations;
   for (Inference& inference : inferences) tester.complete(inference, 1);
   const int after = allocations;

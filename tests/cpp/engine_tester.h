@@ -10,17 +10,17 @@ namespace kakudai {
 
 class EngineTester {
  public:
-  explicit EngineTester(const Graph& graph, int threads = 1)
-      : EngineTester(graph, gatesAlone(graph), threads) {}
-  EngineTester(const Graph& graph, const Geometry& geometry, int threads = 1)
+  explicit EngineTester(const Graph& graph, Products products = Products::Float)
+      : EngineTester(graph, gatesAlone(graph), 1, products) {}
+  EngineTester(const Graph& graph, const Geometry& geometry, int threads = 1,
+               Products products = Products::Float)
       : pool(threads),
-        packed(std::make_shared<Network>(graph, geometry), pool),
+        packed(std::make_shared<Network>(graph, geometry), products, pool),
         engine(pool),
         graph_(graph) {}
 
-  // With a handover, it follows the tile that filled that.
   Inference inferenceOf(const naive::Tensor& tensor, GateMode mode = GateMode::Live,
-                        std::vector<float> gates = {}, std::vector<float>* handover = nullptr) const {
+                        std::vector<float> gates = {}) const {
     const Shape shape = inferShapes(graph_, tensor.shape.height, tensor.shape.width).back();
     const int outputs = mode == GateMode::Sample ? packed.network().geometry.gateChannels
                                                  : tensor.batch * shape.channels * shape.height * shape.width;
@@ -30,9 +30,8 @@ class EngineTester {
             .size = {tensor.shape.width, tensor.shape.height},
             .input = {tensor.values.begin(), tensor.values.end()},
             .gates = std::move(gates),
+            .wanted = {0, 0, shape.width, shape.height},
             .output = std::vector<float>(outputs, NAN),
-            .handover = handover,
-            .followsNeighbour = handover != nullptr && !handover->empty(),
             .skipsFlatAreas = skipsFlatAreas};
   }
 
@@ -44,20 +43,20 @@ class EngineTester {
   }
 
   std::vector<float> run(const naive::Tensor& tensor, GateMode mode = GateMode::Live,
-                         std::vector<float> gates = {}, std::vector<float>* handover = nullptr) {
-    Inference inference = inferenceOf(tensor, mode, std::move(gates), handover);
+                         std::vector<float> gates = {}) {
+    Inference inference = inferenceOf(tensor, mode, std::move(gates));
     complete(inference);
     return inference.output;
   }
 
   // Winograd's transforms scale values by up to 32 each way, which costs 9 or 10 of a float's 24 bits.
-  void checkAgainstNaive(const naive::Tensor& input) {
+  void checkAgainstNaive(const naive::Tensor& input, int bits = 14) {
     const std::vector<naive::Tensor> expected = naive::run(graph_, input);
     double largest = 1;
     for (const naive::Tensor& tensor : expected) {
       for (const double value : tensor.values) largest = std::max(largest, std::abs(value));
     }
-    CHECK(difference(run(input), expected.back().values) <= largest / (1 << 14));
+    CHECK(difference(run(input), expected.back().values) <= largest / (1 << bits));
   }
 
   // Infinite where the sizes differ or a value is not a number.

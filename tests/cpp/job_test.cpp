@@ -118,6 +118,36 @@ TEST_CASE("random sizes, tiles and windows give the pixels of the job in one pie
   }
 }
 
+TEST_CASE("with attention, any tiles and windows give the one piece, and a grid of tiles does no more work") {
+  Dice weights(9);
+  const Graph graph = smallSwin(weights);
+  const Geometry geometry = Network(graph).geometry;
+  CHECK(std::tuple(geometry.loss(), geometry.margin, geometry.multiple, geometry.overlap) ==
+        std::tuple(3, 24, 24, 0));
+  EngineTester tester(graph, geometry);
+  const auto issued = [&] { return tester.engine.statistics().multiplyAdds; };
+  for (int seed = 0; seed < 12; ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    const int most = seed % 6 == 5 ? 50 : 140;
+    const Picture picture =
+        noise(dice, {dice.between(1, most), dice.between(1, most)}, seed % 4 == 1 ? 4 : 3);
+    JobSpec spec = specFor(picture, geometry, seed % 6 == 5 ? 2 : 1);
+    spec.abilities.flatAreas = false;
+    spec.wraps = seed % 6 == 2;
+    spec.tta = seed == 11 ? 8 : seed == 3 ? 2 : 1;
+    spec.tile = 1000;
+    const double atFirst = issued();
+    const Patch whole = runJob(picture, spec, onEngine(tester));
+    const double inOnePiece = issued() - atFirst;
+    spec.tile = spec.tta > 1 ? 48 : dice.between(1, 60);
+    CHECK(difference(runJob(picture, spec, onEngine(tester)), whole) < 0.25);
+    if (spec.tta == 1) CHECK(issued() - atFirst - inOnePiece < 1.05 * inOnePiece);
+    spec.window = somewhereIn(dice, spec.output);
+    CHECK(difference(runJob(picture, spec, onEngine(tester)), whole, spec.window.x, spec.window.y) < 0.25);
+  }
+}
+
 TEST_CASE("several inferences in flight give the very pixels of one at a time") {
   Dice weights(1);
   const Graph graph = smallUnet(weights);
@@ -157,7 +187,7 @@ TEST_CASE("a job asks a back end for no more than it states") {
       spec.tile = tile;
       runJob(picture, spec, [&](Inference& inference, std::size_t /*out*/) {
         seen[0] |= inference.gateMode == GateMode::Live;
-        seen[1] |= inference.handover != nullptr;
+        seen[1] |= inference.across.leaves;
         seen[2] |= inference.gateMode != GateMode::Sample && inference.skipsFlatAreas;
         tester.complete(inference, 100);
       });

@@ -1,5 +1,8 @@
 // Each kernel, alone in a graph, against its naive version.
+#include <numeric>
+
 #include "engine_tester.h"
+#include "kernels/vector_math.h"
 
 using namespace kakudai;
 
@@ -112,7 +115,8 @@ TEST_CASE("activations are right, far from zero too") {
       for (double& value : input.values) value *= size;
       checkAlone(Activation{Kind::Leaky, dice.numbers(channels)}, input);
       checkAlone(Activation{Kind::Clip, {}, -0.25F, 0.5F}, input);
-      for (const Kind kind : {Kind::Sigmoid, Kind::Swish, Kind::Tanh}) checkAlone(Activation{kind}, input);
+      for (const Kind kind : {Kind::Sigmoid, Kind::Swish, Kind::Tanh, Kind::Erf, Kind::Gelu})
+        checkAlone(Activation{kind}, input);
     }
   }
 }
@@ -141,6 +145,7 @@ TEST_CASE("shuffles, resizing, joining and averages are right") {
     for (const int factor : {1, 2, 3, 4}) {
       checkAlone(PixelShuffle{factor}, dice.tensor(2, channels * factor * factor, 3, 5));
       checkAlone(PixelUnshuffle{factor}, dice.tensor(2, channels, 3 * factor, 5 * factor));
+      checkAlone(AveragePool{factor}, dice.tensor(2, channels, 3 * factor, 5 * factor + 1));
       for (const auto kind : {Resize::Kind::Nearest, Resize::Kind::Bilinear, Resize::Kind::Bicubic}) {
         checkAlone(Resize{kind, factor}, dice.tensor(1, channels, 3, 5));
       }
@@ -150,5 +155,118 @@ TEST_CASE("shuffles, resizing, joining and averages are right") {
     const ValueId joined = sketch.last();
     sketch.add(Binary{Binary::Kind::Subtract}, {joined, sketch.then(GlobalAverage{})});
     EngineTester(sketch.graph).checkAgainstNaive(dice.tensor(3, channels, 5, 7));
+  }
+}
+
+TEST_CASE("layer normalisation is right for every remainder of channels") {
+  Dice dice(10);
+  for (const int channels : kChannelCounts) {
+    naive::Tensor input = dice.tensor(2, channels, 3, 4);
+    for (double& value : input.values) value += 5;
+    checkAlone(LayerNorm{dice.numbers(channels), dice.numbers(channels), 1e-3F}, input);
+  }
+}
+
+TEST_CASE("the vector exp and GELU match the library's") {
+  const PowerOfTwo power;
+  const Gelu gelu;
+  double powerError = 0;
+  double geluError = 0;
+  for (int step = -60'000; step <= 60'000; ++step) {
+    const float x = static_cast<float>(step) / 1000;
+    powerError = std::max(powerError, std::abs(power(splat(x))[1] / std::exp2(double{x}) - 1));
+    geluError = std::max(geluError, std::abs(gelu(splat(x))[2] - x * std::erfc(-x / std::sqrt(2.0)) / 2));
+  }
+  CHECK(powerError < 3e-7);
+  CHECK(geluError < 1e-6);
+  CHECK(power(splat(-1e30F))[0] == power(splat(-60))[0]);
+  CHECK(gelu(splat(1e30F))[0] == 1e30F);
+  CHECK(std::abs(gelu(splat(-1e30F))[0]) < 1e-9);
+}
+
+TEST_CASE("a Swin block is two steps, and right for any heads and shift, with huge scores too") {
+  Dice dice(11);
+  for (const int depth : {8, 16, 24, 32}) {
+    for (int variant = 0; variant < 4; ++variant) {
+      INFO("depth ", depth, ", variant ", variant);
+      const int heads = 1 + (variant + depth / 8) % 3;
+      Sketch sketch(heads * depth);
+      sketch.swinBlock(dice, heads, depth, variant % 2 == 1, variant < 2 ? 0.3F : 30);
+      EngineTester tester(sketch.graph);
+      CHECK(tester.packed.network().fused.steps.size() == 3);
+      tester.checkAgainstNaive(dice.tensor(1 + variant / 3, heads * depth, 6, 12));
+    }
+  }
+}
+
+TEST_CASE("an integer product is within its bound for every shape, and for values that try to overflow it") {
+  Dice dice(12);
+  for (const int depth : {32, 48, 96, 512, kMostIntegerDepth}) {
+    for (int rows = 1; rows <= 61; rows += depth < 100 ? 1 : 12) {
+      INFO(rows, " rows of ", depth);
+      // Noise; all alike, which makes the largest sum; one value alone, the largest factor; huge; tiny; zero.
+      const auto vectorOf = [&](int kind) {
+        std::vector<float> values =
+            dice.numbers(depth, std::array{1.0F, 0.0F, 0.0F, 1e12F, 1e-7F, 0.0F}[kind % 6]);
+        if (kind % 6 == 1) std::ranges::fill(values, -3.0F);
+        if (kind % 6 == 2) values[5] = 7;
+        return values;
+      };
+      constexpr int kColumns = 3 * kBlockColumns;
+      std::vector<std::vector<float>> left;
+      std::vector<std::vector<float>> right;
+      std::vector<float> pixels(matrixSize(rows, depth), NAN);
+      for (int row = 0; row < rows; ++row) {
+        left.push_back(vectorOf(row));
+        for (int level = 0; level < depth; ++level)
+          pixels[rowOffset(row, matrixSize(1, depth)) + columnOffset(level)] = left[row][level];
+      }
+      std::vector<float> packed(kIntegerMultiplier.packedSize(depth, kColumns));
+      std::vector<float> block(weightsSize(depth, kBlockColumns));
+      for (int column = 0; column < kColumns; ++column) {
+        right.push_back(vectorOf(column));
+        for (int level = 0; level < depth; ++level)
+          block[level * kBlockColumns + column % kBlockColumns] = right[column][level];
+        if (column % kBlockColumns < kBlockColumns - 1) continue;
+        kIntegerMultiplier.packBlock(
+            block.data(), depth, &packed[kIntegerMultiplier.packedSize(depth, column + 1 - kBlockColumns)]);
+      }
+      std::vector<float> products(matrixSize(rows, kColumns));
+      kIntegerMultiplier.multiply({rows, depth, kColumns}, pixels.data(), packed.data(), products.data());
+
+      const auto dot = [](const std::vector<float>& a, const std::vector<float>& b) {
+        return std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus(),
+                                  [](double x, double y) { return x * y; });
+      };
+      // Each value is off by at most half a step, and a step is at most 1/32700 of its vector's norm.
+      const double bound = std::sqrt(depth) / 32700;
+      int wrong = 0;
+      for (int row = 0; row < rows; ++row) {
+        for (int column = 0; column < kColumns; ++column) {
+          const float product = products[rowOffset(row, matrixSize(1, kColumns)) + columnOffset(column)];
+          const double norms = std::sqrt(dot(left[row], left[row]) * dot(right[column], right[column]));
+          wrong += static_cast<int>(!(std::abs(product - dot(left[row], right[column])) <= bound * norms));
+        }
+      }
+      CHECK(wrong == 0);
+    }
+  }
+}
+
+// A value keeps 15 bits less those of the root of the depth, and the largest of many errors is two bits more
+// than their average.
+TEST_CASE("each kind of layer is right with integer products, and does use them") {
+  Dice dice(13);
+  for (int kind = 0; kind < 5; ++kind) {
+    INFO("kind ", kind);
+    Sketch sketch(48);
+    if (kind == 0) sketch.then(Convolution{dice.filter(48, 36, 5, 1, 1)});
+    if (kind == 1) sketch.then(Convolution{dice.filter(48, 33, 2, 2)});
+    if (kind == 2) sketch.then(Deconvolution{dice.filter(48, 9, 2, 2)});
+    if (kind >= 3) sketch.swinBlock(dice, 3, 16, kind == 4);
+    const naive::Tensor input = dice.tensor(1, 48, 12, 18);
+    EngineTester tester(sketch.graph, Products::Integer);
+    tester.checkAgainstNaive(input, kind == 0 ? 11 : 12);
+    CHECK(tester.run(input) != EngineTester(sketch.graph).run(input));
   }
 }

@@ -63,9 +63,14 @@ inline double activate(const Activation& activation, double x, int channel) {
       return x / (1 + std::exp(-x));
     case Activation::Kind::Tanh:
       return std::tanh(x);
-    default:
-      return std::clamp<double>(x, activation.low, activation.high);
+    case Activation::Kind::Erf:
+      return std::erf(x);
+    case Activation::Kind::Gelu:
+      return x * (1 + std::erf(x / std::sqrt(2.0))) / 2;
+    case Activation::Kind::Clip:
+      break;
   }
+  return std::clamp<double>(x, activation.low, activation.high);
 }
 
 inline double combine(Binary::Kind kind, double a, double b) {
@@ -101,6 +106,50 @@ inline double meanOf(const Tensor& input, int channel) {
     }
   }
   return sum / input.batch / input.shape.height / input.shape.width;
+}
+
+inline double poolAt(int factor, const Tensor& input, Place p) {
+  double sum = 0;
+  for (int tap = 0; tap < factor * factor; ++tap)
+    sum += input.at(p.image, p.channel, p.y * factor + tap / factor, p.x * factor + tap % factor);
+  return sum / factor / factor;
+}
+
+inline double normaliseAt(const LayerNorm& norm, const Tensor& input, Place p) {
+  const int channels = input.shape.channels;
+  double mean = 0;
+  double variance = 0;
+  for (int c = 0; c < channels; ++c) mean += input.at(p.image, c, p.y, p.x) / channels;
+  for (int c = 0; c < channels; ++c)
+    variance += std::pow(input.at(p.image, c, p.y, p.x) - mean, 2) / channels;
+  return (input.at(p.image, p.channel, p.y, p.x) - mean) / std::sqrt(variance + norm.epsilon) *
+             norm.gain[p.channel] +
+         norm.bias[p.channel];
+}
+
+inline double attendAt(const WindowAttention& op, const Tensor& input, Place p) {
+  const int shift = op.shifted ? 3 : 0;
+  const int top = (p.y + shift) / 6 * 6 - shift;
+  const int left = (p.x + shift) / 6 * 6 - shift;
+  const int head = p.channel / op.depth;
+  const int channels = op.heads * op.depth;
+  double peak = -INFINITY;
+  double total = 0;
+  double sum = 0;
+  for (int key = 0; key < 36; ++key) {
+    const int y = top + key / 6;
+    const int x = left + key % 6;
+    if (!input.contains(y, x)) continue;
+    double score = op.bias[(head * 36 + (p.y - top) * 6 + p.x - left) * 36 + key];
+    for (int c = head * op.depth; c < (head + 1) * op.depth; ++c) {
+      score += op.scale * input.at(p.image, c, p.y, p.x) * input.at(p.image, channels + c, y, x);
+    }
+    const double fading = std::exp(peak - std::max(peak, score));
+    peak = std::max(peak, score);
+    total = total * fading + std::exp(score - peak);
+    sum = sum * fading + std::exp(score - peak) * input.at(p.image, 2 * channels + p.channel, y, x);
+  }
+  return sum / total;
 }
 
 inline double valueAt(const Node& node, const std::vector<Tensor>& values, Place p) {
@@ -140,6 +189,9 @@ inline double valueAt(const Node& node, const std::vector<Tensor>& values, Place
           },
           [&](const Resize& op) { return resizeAt(op, in(0), p); },
           [&](const GlobalAverage&) { return meanOf(in(0), p.channel); },
+          [&](const AveragePool& op) { return poolAt(op.factor, in(0), p); },
+          [&](const LayerNorm& op) { return normaliseAt(op, in(0), p); },
+          [&](const WindowAttention& op) { return attendAt(op, in(0), p); },
       },
       node.operation);
 }

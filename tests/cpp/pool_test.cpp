@@ -137,9 +137,13 @@ TEST_CASE("the thread count changes no bit of the engine's output") {
   const std::vector<float> gates = dice.numbers(12);
   const auto outputs = [&](int threads) {
     EngineTester tester(graph, measure(graph), threads);
-    std::vector<float> handover;
-    tester.run(input, GateMode::Frozen, gates, &handover);
-    return std::pair(tester.run(input), tester.run(input, GateMode::Frozen, gates, &handover));
+    Handover handover;
+    Inference inference = tester.inferenceOf(input, GateMode::Frozen, gates);
+    for (const bool takes : {false, true}) {
+      inference.across = {&handover, takes, true};
+      tester.complete(inference);
+    }
+    return std::pair(tester.run(input), inference.output);
   };
   const auto expected = outputs(1);
   for (const int threads : kThreadCounts) CHECK(outputs(threads) == expected);

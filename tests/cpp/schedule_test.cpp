@@ -39,7 +39,9 @@ int countOf(const Schedule& schedule, Kind kind) {
 TEST_CASE("a schedule holds only the steps that its gates' mode needs") {
   Dice dice(1);
   const Network network(smallUnet(dice));
-  const auto schedule = [&](GateMode mode) { return makeSchedule(network, {mode, 1, {40, 30}}, {}); };
+  const auto schedule = [&](GateMode mode) {
+    return makeSchedule(network, {mode, 1, {40, 30}, {0, 40}, {0, 60}}, {});
+  };
   const Schedule live = schedule(GateMode::Live);
   const Schedule frozen = schedule(GateMode::Frozen);
   const Schedule sample = schedule(GateMode::Sample);
@@ -56,13 +58,14 @@ TEST_CASE("in any back end's layout, no step writes over a map that is still to 
   Dice dice(2);
   const Network network(smallUnet(dice));
   for (const MapLayout layout : {MapLayout{1, 1}, MapLayout{4, 64}, MapLayout{16, 16}}) {
-    const Schedule schedule = makeSchedule(network, {GateMode::Live, 2, {40, 30}}, layout);
+    const Schedule schedule = makeSchedule(network, {GateMode::Live, 2, {40, 30}, {0, 40}, {0, 60}}, layout);
     std::vector<ValueId> owners(schedule.arena.size, -1);
     const auto memoryOf = [&](ValueId value) {
       const Shape& shape = schedule.shapes[value];
       const int channels =
           (shape.channels + layout.channelMultiple - 1) / layout.channelMultiple * layout.channelMultiple;
-      const int size = schedule.batchOf(value) * shape.height * shape.width * channels;
+      const Rect stored = schedule.regions[value].stored();
+      const int size = schedule.batchOf(value) * stored.height * stored.width * channels;
       REQUIRE(schedule.arena.offsets[value] % layout.alignment == 0);
       REQUIRE(schedule.arena.offsets[value] + size <= schedule.arena.size);
       return std::span(owners).subspan(schedule.arena.offsets[value], size);

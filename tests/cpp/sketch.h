@@ -54,6 +54,20 @@ struct Sketch {
   ValueId then(Operation operation) { return add(std::move(operation), {last()}); }
   [[nodiscard]] ValueId last() const { return static_cast<ValueId>(graph.nodes.size()) - 1; }
 
+  // One of Swin's blocks, without normalisation.
+  ValueId swinBlock(Dice& dice, int heads, int depth, bool shifted, float scale = 0.4F) {
+    const int channels = heads * depth;
+    const ValueId start = last();
+    then(Convolution{dice.filter(channels, 3 * channels, 1)});
+    then(WindowAttention{heads, depth, shifted, scale, dice.numbers(heads * 36 * 36)});
+    const ValueId middle =
+        add(Binary{Binary::Kind::Add}, {start, then(Convolution{dice.filter(channels, channels, 1)})});
+    then(Convolution{dice.filter(channels, 2 * channels, 1)});
+    then(Activation{Activation::Kind::Gelu});
+    return add(Binary{Binary::Kind::Add},
+               {middle, then(Convolution{dice.filter(2 * channels, channels, 1)})});
+  }
+
   // Squeeze and excitation.
   ValueId gate(Dice& dice, int channels) {
     const ValueId map = last();
@@ -79,6 +93,27 @@ inline Graph smallUnet(Dice& dice) {
   sketch.add(Binary{Binary::Kind::Add}, {sketch.add(Crop{2, 2, 2, 2}, {skip}), up});
   sketch.then(Convolution{dice.filter(8, 8, 3)});
   sketch.then(Deconvolution{dice.filter(8, 3, 4, 2, 3)});
+  return sketch.graph;
+}
+
+// Two levels in the manner of swin_unet: 2×, with a loss of 3 and a multiple of 24.
+inline Graph smallSwin(Dice& dice) {
+  Sketch sketch(3);
+  const auto stage = [&] {
+    sketch.swinBlock(dice, 1, 8, false);
+    return sketch.swinBlock(dice, 1, 8, true);
+  };
+  sketch.then(Convolution{dice.filter(3, 8, 3)});
+  sketch.then(Crop{2, 2, 2, 2});
+  const ValueId skip = stage();
+  sketch.then(Convolution{dice.filter(8, 8, 2, 2)});
+  stage();
+  sketch.then(Convolution{dice.filter(8, 32, 1)});
+  sketch.add(Binary{Binary::Kind::Add}, {skip, sketch.then(PixelShuffle{2})});
+  stage();
+  sketch.then(Convolution{dice.filter(8, 12, 1)});
+  sketch.then(PixelShuffle{2});
+  sketch.then(Activation{Activation::Kind::Sigmoid});
   return sketch.graph;
 }
 

@@ -92,9 +92,7 @@ test("a cancelled job ends only when none of its tiles is in flight", async () =
 
 test("the catalogue states only fields that a geometry has", () => {
   const known = core.defaultGeometry();
-  const stated = catalogue.flatMap(({ networks }) =>
-    networks.flatMap(({ geometry }) => Object.entries(geometry)),
-  );
+  const stated = catalogue.flatMap(({ geometry, unread }) => Object.entries({ ...geometry, ...unread }));
   assert.ok(stated.length > 0);
   for (const [field, value] of stated) assert.equal(typeof value, typeof known[field], field);
 });

@@ -42,16 +42,18 @@ export class OnnxBuilder {
     initializer: [] as schema.onnx.ITensorProto[],
   };
   readonly #float16: boolean;
+  readonly #prefix: string;
   #names = 0;
   #seed = 1;
 
-  constructor(float16 = false) {
+  constructor(float16 = false, prefix = "") {
+    this.#prefix = prefix;
     this.#float16 = float16;
   }
 
   /** Adds a node, and gives the name of its output. */
   op(opType: string, input: string[], attributes: Attributes = {}): string {
-    const output = `t${this.#names++}`;
+    const output = `${this.#prefix}t${this.#names++}`;
     this.graph.node.push({
       opType,
       input,
@@ -112,7 +114,7 @@ export class OnnxBuilder {
   }
 
   #tensor(dataType: number, dims: number[], rawData: Uint8Array): string {
-    const name = `w${this.#names++}`;
+    const name = `${this.#prefix}w${this.#names++}`;
     this.graph.initializer.push({ name, dataType, dims, rawData });
     return name;
   }

@@ -1,5 +1,7 @@
 #include "inference.h"
 
+#include <algorithm>
+
 #include "bindings/glue.h"
 #include "error.h"
 
@@ -13,15 +15,25 @@ std::unique_ptr<Inference> makeInference(const Geometry& geometry, Size size, co
   auto inference = std::make_unique<Inference>(
       Inference{.channels = geometry.channels, .size = size, .input = copyIn(input), .gates = copyIn(gates)});
   if (!inference->gates.empty()) inference->gateMode = GateMode::Frozen;
+  inference->wantAll(geometry);
   inference->makeRoom(geometry);
   return inference;
 }
 
-void setOutput(Inference& inference, const FloatsIn& values) {
-  if (values["length"].as<std::size_t>() != inference.output.size()) {
+// Takes the network's whole result, of this size.
+void setOutput(Inference& inference, const FloatsIn& values, Size size) {
+  const Rect wanted = inference.wanted;
+  const std::vector<float> all = copyIn(values);
+  if (std::ssize(all) != std::int64_t{inference.channels} * size.width * size.height ||
+      wanted.right() > size.width || wanted.bottom() > size.height) {
     throw Error("unsupported-model", "The model's result for a tile does not have the size that it should.");
   }
-  viewOf(std::span(inference.output)).call<void>("set", values);
+  auto to = inference.output.begin();
+  for (int channel = 0; channel < inference.channels; ++channel) {
+    for (int y = wanted.y; y < wanted.bottom(); ++y) {
+      to = std::copy_n(&all[(channel * size.height + y) * size.width + wanted.x], wanted.width, to);
+    }
+  }
 }
 
 }  // namespace
@@ -41,7 +53,7 @@ EMSCRIPTEN_BINDINGS(inference) {
           "gates", +[](const Inference& inference) { return copyOut(inference.gates); })
       .function(
           "output", +[](const Inference& inference) { return copyOut(inference.output); })
-      .function("setOutput(values)", &setOutput);
+      .function("setOutput(values, size)", &setOutput);
 }
 
 }  // namespace kakudai::bindings

@@ -25,6 +25,7 @@ EMSCRIPTEN_BINDINGS(values) {
       .field("gateChannels", &Geometry::gateChannels)
       .field("bytesPerPixel", &Geometry::bytesPerPixel)
       .field("fixed", &Geometry::fixed)
+      .field("stopsAtEdges", &Geometry::stopsAtEdges)
       .field("reflects", &Geometry::reflects);
   emscripten::function("defaultGeometry", +[] { return Geometry(); });
 }

@@ -11,19 +11,23 @@ class Arena {
   Arena() = default;
   Arena(const Schedule& schedule, float* memory) : schedule_(&schedule), memory_(memory) {}
 
-  [[nodiscard]] FeatureMap map(ValueId value) const {
+  // Some of what is stored of a value. One that is not spatial has one pixel, which stands for all.
+  [[nodiscard]] FeatureMap map(ValueId value, Rect part = {}) const {
     const Shape& shape = schedule_->shapes[value];
-    FeatureMap map = FeatureMap::dense(memory_ + schedule_->arena.offsets[value], shape.height, shape.width,
+    const Rect stored = schedule_->regions[value].stored();
+    FeatureMap map = FeatureMap::dense(memory_ + schedule_->arena.offsets[value], stored.height, stored.width,
                                        shape.channels);
-    if (!shape.spatial) map.imageStride = 0;
-    return map;
+    if (!shape.spatial) {
+      map.imageStride = 0;
+      return map;
+    }
+    if (part.width <= 0 || part.height <= 0) return map.part(0, 0, 0, 0);
+    return map.part(part.y - stored.y, part.x - stored.x, part.height, part.width);
   }
 
-  [[nodiscard]] FeatureMap map(const Operand& operand) const {
-    const FeatureMap whole = map(operand.value);
-    const Crop& crop = operand.crop;
-    return whole.part(crop.top, crop.left, whole.height - crop.top - crop.bottom,
-                      whole.width - crop.left - crop.right);
+  [[nodiscard]] FeatureMap map(const Operand& operand, Rect part) const {
+    return map(operand.value,
+               {part.x + operand.crop.left, part.y + operand.crop.top, part.width, part.height});
   }
 
  private:

@@ -12,14 +12,18 @@ namespace {
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
-void checkTensors(const Inference& inference, const Network& network, const Arena& arena) {
-  const auto sizeOf = [&](const FeatureMap& map) {
-    return static_cast<std::size_t>(inference.batch) * map.channels * map.height * map.width;
+void checkTensors(const Inference& inference, const Network& network, const Schedule& schedule) {
+  const auto sizeOf = [&](ValueId value, int width, int height) {
+    return static_cast<std::size_t>(inference.batch) * schedule.shapes[value].channels * width * height;
   };
+  const Operand& result = network.fused.output;
+  const Rect wanted = inference.wanted;
+  const Rect all = schedule.allOf(result);
   const std::size_t gates = network.geometry.gateChannels;
   const std::size_t output =
-      inference.gateMode == GateMode::Sample ? gates : sizeOf(arena.map(network.fused.output));
-  if (inference.input.size() != sizeOf(arena.map(0)) || inference.output.size() != output ||
+      inference.gateMode == GateMode::Sample ? gates : sizeOf(result.value, wanted.width, wanted.height);
+  if (inference.input.size() != sizeOf(0, inference.size.width, inference.size.height) ||
+      inference.output.size() != output || wanted.right() > all.width || wanted.bottom() > all.height ||
       (inference.gateMode == GateMode::Frozen && inference.gates.size() != gates)) {
     throw std::invalid_argument("The tensors do not fit the network.");
   }
@@ -41,19 +45,15 @@ void Engine::reserveArena(const Geometry& geometry, std::size_t floats) {
 
 void Engine::start(PackedNetwork& packed, Inference& inference) {
   stop();
-  std::vector<float>* const handover = inference.handover;
-  const Plan& plan =
-      packed.planFor({inference.gateMode, inference.batch, inference.size}, handover != nullptr);
+  const Plan& plan = packed.planFor(TileShape::of(inference));
+  checkTensors(inference, packed.network(), plan.schedule);
   reserveArena(packed.network().geometry, plan.schedule.arena.size);
   workspace_.scratch.reserve(plan.needs.scratchFloats * pool_.threads());
   workspace_.shared.reserve(plan.needs.sharedFloats);
   workspace_.flatAreas.reset(plan.schedule, plan.needs.cells);
   workspace_.profiler.startTile(plan.stages.size());
   workspace_.arena = Arena(plan.schedule, memory_.data());
-  checkTensors(inference, packed.network(), workspace_.arena);
-
-  workspace_.continues = inference.followsNeighbour && plan.handoverFloats > 0;
-  if (handover != nullptr) handover->resize(plan.handoverFloats);
+  openHandovers(plan, inference);
   workspace_.plan = &plan;
   workspace_.inference = &inference;
   stage_ = 0;
@@ -99,10 +99,7 @@ void Engine::openStage() {
 void Engine::work(int task, int thread) {
   const PlannedStage& planned = workspace_.plan->stages[stage_];
   if (task < stageTasks_) return planned.stage->run(workspace_, task, thread);
-  const Strip& strip = planned.strips[task - stageTasks_];
-  if (workspace_.continues || strip.way == Strip::Way::Leave) {
-    copyStrip(strip, workspace_.arena, *workspace_.inference->handover);
-  }
+  copyStrip(planned.strips[task - stageTasks_], workspace_.arena, *workspace_.inference);
 }
 
 void Engine::touchArena() {

@@ -71,15 +71,15 @@ std::optional<FlatAreas::Colour> FlatAreas::colourOver(int image, Reach rows, Re
   return colourAt(image, rows.last, columns.last);
 }
 
-std::optional<Cell> FlatAreas::findOriginal(const Epilogue& epilogue, const Cell& cell,
+std::optional<Cell> FlatAreas::findOriginal(const Epilogue& epilogue, const Cell& cell, Offset origin,
                                             const ReceptiveField& field) {
   const int side = kCell * epilogue.spread;
-  const int top = epilogue.place(cell.y, 0);
-  const int left = epilogue.place(cell.x, 0);
+  const int top = epilogue.rowOf(cell.y);
+  const int left = epilogue.columnOf(cell.x);
   if (!epilogue.output.contains(top, left) || !epilogue.output.contains(top + side - 1, left + side - 1))
     return {};
-  const auto colour =
-      colourOver(cell.image, reachOf(field.rows, top, side), reachOf(field.columns, left, side));
+  const auto colour = colourOver(cell.image, reachOf(field.rows, origin.y + top, side),
+                                 reachOf(field.columns, origin.x + left, side));
   if (!colour) return {};
 
   const int phase = top % field.period * field.period + left % field.period;
@@ -92,18 +92,18 @@ std::optional<Cell> FlatAreas::findOriginal(const Epilogue& epilogue, const Cell
   return {};
 }
 
-void FlatAreas::sortCells(const Epilogue& epilogue, int batch, int firstColumn, const ReceptiveField& field) {
+void FlatAreas::sortCells(const Epilogue& epilogue, int batch, Offset origin, const ReceptiveField& field) {
   computed_.clear();
   repeated_.clear();
   originals_.fill({});
   const bool searches = largestSquare_ >= kCell && !field.rows.empty() && field.period > 0;
-  const int height = epilogue.extent(epilogue.output.height);
-  const int width = epilogue.extent(epilogue.output.width);
+  const int height = epilogue.rows();
+  const int width = epilogue.columns();
   for (int image = 0; image < batch; ++image) {
     for (int y = 0; y < height; y += kCell) {
-      for (int x = firstColumn; x < width; x += kCell) {
+      for (int x = 0; x < width; x += kCell) {
         const Cell cell{image, y, x};
-        if (const auto original = searches ? findOriginal(epilogue, cell, field) : std::nullopt) {
+        if (const auto original = searches ? findOriginal(epilogue, cell, origin, field) : std::nullopt) {
           repeated_.push_back({cell, *original});
         } else {
           computed_.push_back(cell);
@@ -117,7 +117,7 @@ void copyCell(const Epilogue& epilogue, const RepeatedCell& repeated) {
   const int side = kCell * epilogue.spread;
   const int floats = side * epilogue.output.pixelStride();
   const auto rowOf = [&](const Cell& cell, int y) {
-    return epilogue.output.at(cell.image, epilogue.place(cell.y, 0) + y, epilogue.place(cell.x, 0));
+    return epilogue.output.at(cell.image, epilogue.rowOf(cell.y) + y, epilogue.columnOf(cell.x));
   };
   for (int y = 0; y < side; ++y) copyVectors(rowOf(repeated.original, y), floats, rowOf(repeated.cell, y));
 }

@@ -27,8 +27,9 @@ class FlatAreas {
   // The input is [image][channel][y][x] and must outlive the tile.
   void survey(std::span<const float> input);
 
-  // Splits one convolution's cells, from a column on, into those to compute and those to copy.
-  void sortCells(const Epilogue& epilogue, int batch, int firstColumn, const ReceptiveField& field);
+  // Splits one convolution's cells into those to compute and those to copy. Its output starts at `origin` of
+  // the field.
+  void sortCells(const Epilogue& epilogue, int batch, Offset origin, const ReceptiveField& field);
   [[nodiscard]] std::span<const Cell> computed() const { return computed_; }
   [[nodiscard]] std::span<const RepeatedCell> repeated() const { return repeated_; }
 
@@ -43,7 +44,8 @@ class FlatAreas {
 
   [[nodiscard]] Colour colourAt(int image, int y, int x) const;
   [[nodiscard]] std::optional<Colour> colourOver(int image, Reach rows, Reach columns) const;
-  std::optional<Cell> findOriginal(const Epilogue& epilogue, const Cell& cell, const ReceptiveField& field);
+  std::optional<Cell> findOriginal(const Epilogue& epilogue, const Cell& cell, Offset origin,
+                                   const ReceptiveField& field);
 
   int batch_ = 0;
   Size size_;

@@ -1,10 +1,8 @@
 #include "engine/handover.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "engine/partition.h"
-#include "graph/shapes.h"
 #include "kernels/convolution.h"
 #include "tile_limits.h"
 
@@ -13,90 +11,75 @@ namespace {
 
 static_assert(kTileWidthStep == kCell);
 
-// A map's columns in a tile of any width.
-struct Overlap {
-  int width = 0;  // the first so many are the last of the left neighbour
-  int valid = 0;  // of those, so many did not see that tile's right-hand padding
-};
-
-// From two sample tiles, so that all tiles agree, however narrow.
-std::vector<Overlap> findOverlaps(const Network& network, int height) {
-  const Geometry& geometry = network.geometry;
-  const int step = roundUp(sampleSide / 4, geometry.multiple);
-  const std::vector<Shape> narrow = inferShapes(network.graph, height, step + 2 * geometry.context);
-  const std::vector<Shape> wide = inferShapes(network.graph, height, 2 * step + 2 * geometry.context);
-  std::vector<Overlap> overlaps;
-  for (const ReceptiveField& field : traceReceptiveFields(network, narrow)) {
-    const std::size_t value = overlaps.size();
-    const int width = 2 * narrow[value].width - wide[value].width;
-    const auto last = std::find_if(field.columns.rbegin(), field.columns.rend(),
-                                   [](const Reach& reach) { return reach.first >= 0; });
-    overlaps.push_back({width, std::max(width - static_cast<int>(last - field.columns.rbegin()), 0)});
+// Deals a part of a map out to tasks. It may start before the map does.
+void addStrips(Plan& plan, std::size_t instruction, Strip strip, Rect part) {
+  const int left = std::max(part.x, 0);
+  if (part.right() <= left || part.bottom() <= std::max(part.y, 0)) return;
+  const std::size_t channels = roundUp(plan.schedule.shapes[strip.value].channels, kLanes);
+  strip.rowStride = part.width * channels;
+  std::size_t& floats = (strip.down ? plan.downFloats : plan.acrossFloats)[strip.value];
+  floats = std::max(floats, part.height * strip.rowStride);
+  const int rows = divideUp(kFloatsPerTask, static_cast<int>(strip.rowStride));
+  for (int top = std::max(part.y, 0); top < part.bottom(); top += rows) {
+    strip.part = {left, top, part.right() - left, std::min(rows, part.bottom() - top)};
+    strip.offset = (top - part.y) * strip.rowStride + (left - part.x) * channels;
+    plan.stages[plan.firstStages[instruction]].strips.push_back(strip);
   }
-  return overlaps;
 }
 
-// Columns are taken beside the layer's first stage, and left beside the next real work, which adds no stage.
-void addStrips(Plan& plan, std::size_t instruction, ValueId value, int first, int end, int overlap) {
-  const Shape& shape = plan.schedule.shapes[value];
-  std::size_t next = instruction + 1;
-  while (plan.schedule.instructions[next].kind == Instruction::Kind::LoadGate) ++next;
-
-  const int rowFloats = (end - first) * roundUp(shape.channels, kLanes);
-  const int rowsPerStrip = divideUp(kFloatsPerTask, rowFloats);
-  for (int top = 0; top < shape.height; top += rowsPerStrip) {
-    const int rows = std::min(rowsPerStrip, shape.height - top);
-    Strip strip{Strip::Way::Take, value, top, first, rows, end - first, plan.handoverFloats};
-    plan.stages[plan.firstStages[instruction]].strips.push_back(strip);
-    strip.way = Strip::Way::Leave;
-    strip.left += shape.width - overlap;
-    plan.stages[plan.firstStages[next]].strips.push_back(strip);
-    plan.handoverFloats += static_cast<std::size_t>(rows) * rowFloats;
+void makeRoom(const Exchange& exchange, const std::vector<std::size_t>& floats) {
+  if (!exchange.takes && !exchange.leaves) return;
+  Handover& handover = *exchange.handover;
+  handover.resize(floats.size());
+  for (std::size_t value = 0; value < floats.size(); ++value) {
+    handover[value].resize(std::max(handover[value].size(), floats[value]));
   }
 }
 
 }  // namespace
 
-// From the end backwards, because what a layer computes decides which columns of its inputs are needed.
-void planHandover(const Network& network, const Layers& layers, Plan& plan) {
+// Strips are taken beside a layer's first stage, and left beside the next real work, which adds no stage. The
+// corner between the two neighbours comes from the left, so the rows of all tiles are no wider than the
+// picture.
+void planHandover(const Network& network, Plan& plan) {
+  using Way = Strip::Way;
   const Schedule& schedule = plan.schedule;
-  const std::vector<Overlap> overlaps = findOverlaps(network, schedule.tile.size.height);
-  plan.handsOver = true;
-  plan.firstFresh.resize(schedule.shapes.size());
-  std::vector<int> firstRead(schedule.shapes.size(), std::numeric_limits<int>::max());
-  const auto read = [&](const Operand& operand, int column) {
-    firstRead[operand.value] = std::min(firstRead[operand.value], operand.crop.left + std::max(column, 0));
-  };
-  read(network.fused.output, network.geometry.margin * network.geometry.scale);
+  plan.acrossFloats.resize(schedule.shapes.size());
+  plan.downFloats.resize(schedule.shapes.size());
+  for (std::size_t index = 0; index + 1 < schedule.instructions.size(); ++index) {
+    if (schedule.instructions[index].kind != Instruction::Kind::Compute) continue;
+    const ValueId value = network.fused.steps[schedule.instructions[index].step].result;
+    std::size_t next = index + 1;
+    while (schedule.instructions[next].kind == Instruction::Kind::LoadGate) ++next;
 
-  for (std::size_t index = schedule.instructions.size(); index-- > 0;) {
-    const Instruction& instruction = schedule.instructions[index];
-    const Step& step = network.fused.steps[instruction.step];
-    if (instruction.kind != Instruction::Kind::Compute || !schedule.shapes[step.result].spatial) continue;
-    const Window window = network.nodeOf(step).window();
-    int first = firstRead[step.result];
-    if (layers[instruction.step]->takesHandover()) {
-      const Overlap overlap = overlaps[step.result];
-      plan.firstFresh[step.result] = (overlap.valid + window.shift) / window.spread;
-      const int fresh = plan.firstFresh[step.result] * window.spread - window.shift;
-      if (first < fresh) addStrips(plan, index, step.result, first, fresh, overlap.width);
-      first = std::max(fresh, 0);
-    }
-    for (const Operand& input : step.inputs) read(input, window.firstTap(first));
-    if (step.residual) read(*step.residual, first);
+    const Region& region = schedule.regions[value];
+    const auto columns = [&](int first, int end) {
+      return Rect{first, region.stored().y, end - first, region.stored().height};
+    };
+    const auto rows = [&](int first, int end) {
+      return Rect{region.computed().x, first, region.computed().width, end - first};
+    };
+    addStrips(plan, index, {Way::Take, false, value}, columns(region.columns.start, region.columns.fresh));
+    addStrips(plan, index, {Way::Take, true, value}, rows(region.rows.start, region.rows.fresh));
+    addStrips(plan, next, {Way::Leave, false, value}, columns(region.columns.kept, region.columns.end));
+    addStrips(plan, next, {Way::Leave, true, value}, rows(region.rows.kept, region.rows.end));
   }
 }
 
-void copyStrip(const Strip& strip, const Arena& arena, std::span<float> handover) {
-  const FeatureMap map = arena.map(strip.value);
-  const int floats = strip.columns * map.pixelStride();
-  float* kept = &handover[strip.offset];
-  for (int y = strip.top; y < strip.top + strip.rows; ++y, kept += floats) {
-    float* const row = map.at(0, y, strip.left);
+void openHandovers(const Plan& plan, const Inference& inference) {
+  makeRoom(inference.across, plan.acrossFloats);
+  makeRoom(inference.down, plan.downFloats);
+}
+
+void copyStrip(const Strip& strip, const Arena& arena, const Inference& inference) {
+  const FeatureMap map = arena.map(strip.value, strip.part);
+  const int floats = map.width * map.pixelStride();
+  float* kept = &(*(strip.down ? inference.down : inference.across).handover)[strip.value][strip.offset];
+  for (int y = 0; y < map.height; ++y, kept += strip.rowStride) {
     if (strip.way == Strip::Way::Take) {
-      copyVectors(kept, floats, row);
+      copyVectors(kept, floats, map.at(0, y, 0));
     } else {
-      copyVectors(row, floats, kept);
+      copyVectors(map.at(0, y, 0), floats, kept);
     }
   }
 }

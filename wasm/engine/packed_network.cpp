@@ -3,22 +3,24 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/handover.h"
 #include "graph/shapes.h"
 
 namespace kakudai {
 namespace {
 
-// A picture has up to four tile shapes, each transposed too, and one for sampling.
-constexpr std::size_t kKeptPlans = 9;
+// A row of tiles has up to five shapes, for each of two planes or turns, and one more serves sampling.
+constexpr std::size_t kKeptPlans = 11;
 
 }  // namespace
 
-PackedNetwork::PackedNetwork(std::shared_ptr<const Network> network, Workers& workers)
+PackedNetwork::PackedNetwork(std::shared_ptr<const Network> network, Products products, Workers& workers)
     : network_(std::move(network)) {
   const std::vector<Shape> shapes = sampleShapes(network_->graph);
   for (const Step& step : network_->fused.steps) {
-    const LayerSource source{network_->graph, step, shapes[step.result].channels, workers};
+    const Shape& shape = shapes[step.result];
+    // A gate's error would tint the whole picture, and its layers take no time.
+    const LayerSource source{network_->graph, step, shape.channels,
+                             shape.spatial ? products : Products::Float, workers};
     layers_.push_back(std::visit([&](const Operator auto& op) { return makeLayer(op, source); },
                                  network_->nodeOf(step).operation));
   }
@@ -30,15 +32,13 @@ std::size_t PackedNetwork::bytes() const {
   return bytes;
 }
 
-const Plan& PackedNetwork::planFor(const TileShape& tile, bool handsOver) {
-  const auto found = std::ranges::find_if(
-      plans_, [&](const Plan& plan) { return plan.schedule.tile == tile && plan.handsOver == handsOver; });
+const Plan& PackedNetwork::planFor(const TileShape& tile) {
+  const auto found =
+      std::ranges::find_if(plans_, [&](const Plan& plan) { return plan.schedule.tile == tile; });
   if (found != plans_.end()) {
     plans_.splice(plans_.begin(), plans_, found);
   } else {
-    Plan plan = makePlan(*network_, layers_, tile);
-    if (handsOver) planHandover(*network_, layers_, plan);
-    plans_.push_front(std::move(plan));
+    plans_.push_front(makePlan(*network_, layers_, tile));
     if (plans_.size() > kKeptPlans) plans_.pop_back();
   }
   return plans_.front();

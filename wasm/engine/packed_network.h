@@ -12,13 +12,13 @@ namespace kakudai {
 // A network with its weights packed once, and the plans for the tile shapes that it has met.
 class PackedNetwork {
  public:
-  PackedNetwork(std::shared_ptr<const Network> network, Workers& workers);
+  PackedNetwork(std::shared_ptr<const Network> network, Products products, Workers& workers);
 
   [[nodiscard]] const Network& network() const { return *network_; }
   [[nodiscard]] std::size_t bytes() const;
 
   // Valid until the next call.
-  const Plan& planFor(const TileShape& tile, bool handsOver);
+  const Plan& planFor(const TileShape& tile);
 
  private:
   std::shared_ptr<const Network> network_;

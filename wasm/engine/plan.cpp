@@ -5,6 +5,7 @@
 #include <new>
 #include <utility>
 
+#include "engine/handover.h"
 #include "engine/layers/transfers.h"
 #include "kernels/simd.h"
 
@@ -18,9 +19,9 @@ Stages stagesFor(const Instruction& instruction, const Network& network, const L
     case Instruction::Kind::LoadGate:
       return loadGate(result, instruction.gateOffset);
     case Instruction::Kind::StoreGate:
-      return storeOutput({result}, instruction.gateOffset);
+      return storeOutput({result}, {0, 0, 1, 1}, instruction.gateOffset);
     case Instruction::Kind::StoreOutput:
-      return storeOutput(network.fused.output, 0);
+      return storeOutput(network.fused.output, schedule.tile.wanted(), 0);
     case Instruction::Kind::Compute:
       break;
   }
@@ -56,6 +57,7 @@ Plan makePlan(const Network& network, const Layers& layers, const TileShape& til
     }
   }
   plan.fields = traceReceptiveFields(network, plan.schedule.shapes);
+  planHandover(network, plan);
   measureStages(plan);
   return plan;
 }

@@ -14,12 +14,12 @@ namespace kakudai {
 struct Strip {
   enum class Way : std::uint8_t { Take, Leave };
   Way way = Way::Take;
+  bool down = false;  // and not across
   ValueId value = 0;
-  int top = 0;
-  int left = 0;
-  int rows = 0;
-  int columns = 0;
-  std::size_t offset = 0;  // in the handover
+  Rect part;
+  // In the handover. Pixels before the map's start have their places there, as the other tile may have them.
+  std::size_t offset = 0;
+  std::size_t rowStride = 0;
 };
 
 struct PlannedStage {
@@ -38,9 +38,9 @@ struct Plan {
   StageNeeds needs;                      // the most of any stage
   std::vector<ReceptiveField> fields;    // by value
 
-  bool handsOver = false;
-  std::size_t handoverFloats = 0;
-  std::vector<int> firstFresh;  // by value: where its cells start after a handover
+  // By value, the floats that it needs in each handover.
+  std::vector<std::size_t> acrossFloats;
+  std::vector<std::size_t> downFloats;
 };
 
 // `layers` has one for each of the network's steps.

@@ -12,7 +12,6 @@ namespace kakudai {
 struct Workspace {
   const Plan* plan = nullptr;
   Inference* inference = nullptr;
-  bool continues = false;  // its left neighbour has handed over
   Arena arena;
   Buffer scratch;
   Buffer shared;  // passes from one stage of a layer to the next

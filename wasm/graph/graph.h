@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/operators/activation.h"
+#include "graph/operators/average_pool.h"
 #include "graph/operators/binary.h"
 #include "graph/operators/concat.h"
 #include "graph/operators/constant.h"
@@ -12,9 +13,11 @@
 #include "graph/operators/deconvolution.h"
 #include "graph/operators/global_average.h"
 #include "graph/operators/input.h"
+#include "graph/operators/layer_norm.h"
 #include "graph/operators/pixel_shuffle.h"
 #include "graph/operators/pixel_unshuffle.h"
 #include "graph/operators/resize.h"
+#include "graph/operators/window_attention.h"
 
 namespace kakudai {
 
@@ -24,8 +27,9 @@ using ValueId = int;
 template <Operator... Operators>
 using AnyOf = std::variant<Operators...>;
 
-using Operation = AnyOf<Input, Constant, Convolution, Deconvolution, Activation, Binary, Crop, Concat,
-                        PixelShuffle, PixelUnshuffle, Resize, GlobalAverage>;
+using Operation =
+    AnyOf<Input, Constant, Convolution, Deconvolution, Activation, Binary, Crop, Concat, PixelShuffle,
+          PixelUnshuffle, Resize, GlobalAverage, AveragePool, LayerNorm, WindowAttention>;
 
 struct Node {
   Operation operation;

@@ -53,7 +53,7 @@ int paddedBorder(const Graph& graph, Shapes shapes) {
     for (const ValueId id : node.inputs) input = std::max(input, borders[id]);
     const Window window = node.window();
     const int border = divideUp(std::max(input * window.spread + window.paddedBorder, 0), window.stride);
-    borders.push_back(shapes[borders.size()].spatial ? std::min(border, bounds::side) : 0);
+    borders.push_back(shapes[borders.size()].spatial ? std::min(window.groupEnd(border), bounds::side) : 0);
   }
   return borders.back();
 }
@@ -118,15 +118,22 @@ Geometry measure(const Graph& graph) {
   requirePictures(shapes.front(), shapes.back(), densities.back());
 
   Geometry result{.scale = densities.back().pixels, .channels = shapes.front().channels};
-  for (const Density& density : densities) {
-    result.multiple = std::lcm(result.multiple, density.inputs);
+  for (size_t id = 0; id < densities.size(); ++id) {
+    const int period = graph.nodes[id].window().period;
+    const auto [pixels, inputs] = densities[id];
+    result.multiple = std::lcm(result.multiple, inputs * period / std::gcd(period, pixels));
+    result.stopsAtEdges |= period > 1;
     if (result.multiple > bounds::multiple) throw UnsupportedModel("its strides are too large");
   }
   for (const Gate& gate : findGates(graph)) result.gateChannels += gate.channels;
 
   const int loss = findLoss(graph, result.scale, result.multiple);
   result.margin = roundUp(divideUp(paddedBorder(graph, shapes), result.scale), result.multiple);
-  if (loss + result.margin > largestExactContext && result.margin > blendedMargin) {
+  if (result.stopsAtEdges) {
+    if (loss + result.margin > bounds::context || result.gateChannels > 0) {
+      throw UnsupportedModel("its windows reach too far");
+    }
+  } else if (loss + result.margin > largestExactContext && result.margin > blendedMargin) {
     result.margin = roundUp(blendedMargin, result.multiple);
     result.overlap = roundUp(blendedOverlap, result.multiple);
   }

@@ -33,6 +33,13 @@ constexpr Field name = 1, type = 2, tensorType = 1, elementType = 1, shape = 2, 
 }
 
 enum class AttributeType : std::int32_t { Real = 1, Integer = 2, Text = 3, Integers = 7 };
-enum class ElementType : std::int32_t { Float = 1, Int32 = 6, Int64 = 7, Float16 = 10, Double = 11 };
+enum class ElementType : std::int32_t {
+  Float = 1,
+  Int32 = 6,
+  Int64 = 7,
+  Bool = 9,
+  Float16 = 10,
+  Double = 11
+};
 
 }  // namespace kakudai::onnx

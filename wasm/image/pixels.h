@@ -34,17 +34,6 @@ inline std::uint16_t toSample(float value) {
   return static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(clamped + (1 << 23)));
 }
 
-struct Rect {
-  int x = 0;
-  int y = 0;
-  int width = 0;
-  int height = 0;
-
-  [[nodiscard]] int right() const { return x + width; }
-  [[nodiscard]] int bottom() const { return y + height; }
-  bool operator==(const Rect&) const = default;
-};
-
 // A view of consecutive rows.
 struct Rows {
   const Pixel* pixels = nullptr;

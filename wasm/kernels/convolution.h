@@ -5,6 +5,7 @@
 #include <span>
 
 #include "kernels/feature_map.h"
+#include "kernels/gemm.h"
 
 // What the Winograd and the direct convolution have in common.
 namespace kakudai {
@@ -24,7 +25,8 @@ struct FilterShape {
   int columns = 0;
   int kernel = 1;
   int stride = 1;
-  int pad = 0;
+  // For the direct kernel. Winograd's transforms would magnify an integer product's error about forty times.
+  const Multiplier* multiplier = &kFloatMultiplier;
 };
 
 enum class Residual : std::uint8_t { None, BeforeActivation, AfterActivation };
@@ -33,9 +35,9 @@ enum class Residual : std::uint8_t { None, BeforeActivation, AfterActivation };
 struct Epilogue {
   FeatureMap output;
   // A transposed convolution is an ordinary one with spread² groups of columns: group (dy, dx) of
-  // pixel (y, x) lands at (y * spread + dy - shift, x * spread + dx - shift).
+  // pixel (y, x) lands at (y * spread + dy - shift.y, x * spread + dx - shift.x).
   int spread = 1;
-  int shift = 0;
+  Offset shift;
   const float* bias = nullptr;
   // Each channel's leaky slope, less one: 0 is no activation, -1 is ReLU.
   const float* slopesLessOne = nullptr;
@@ -43,17 +45,24 @@ struct Epilogue {
   FeatureMap residual;
   const float* residualGain = nullptr;
 
-  // The output coordinate of a convolution's pixel in one of its groups.
-  [[nodiscard]] int place(int position, int group) const { return position * spread + group - shift; }
+  // The output coordinates of a convolution's pixel in one of its groups.
+  [[nodiscard]] int rowOf(int y, int dy = 0) const { return y * spread + dy - shift.y; }
+  [[nodiscard]] int columnOf(int x, int dx = 0) const { return x * spread + dx - shift.x; }
 
-  // How many of a convolution's pixels reach an output of this length.
-  [[nodiscard]] int extent(int outputLength) const { return divideUp(outputLength + shift, spread); }
+  // How many of a convolution's pixels reach the output.
+  [[nodiscard]] int rows() const {
+    return output.height == 0 ? 0 : divideUp(output.height + shift.y, spread);
+  }
+  [[nodiscard]] int columns() const {
+    return output.width == 0 ? 0 : divideUp(output.width + shift.x, spread);
+  }
 };
 
 struct ConvolutionCall {
   FilterShape shape;
   const float* weights = nullptr;  // packed for the kernel that is called
   FeatureMap input;
+  Offset pad;  // zeros before the input; it is followed by any number
   // A factor for each input channel. Only the direct kernel applies it.
   const float* inputGain = nullptr;
   Epilogue epilogue;

@@ -7,6 +7,11 @@
 
 namespace kakudai {
 
+struct Offset {
+  int y = 0;
+  int x = 0;
+};
+
 // A view of a batch of maps, channels last. A pixel is padded to whole vectors with finite values.
 struct FeatureMap {
   float* data = nullptr;

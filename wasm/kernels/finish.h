@@ -16,9 +16,9 @@ class Finisher {
     const FeatureMap& output = epilogue_.output;
     const int spread = epilogue_.spread;
     for (int dy = 0; dy < spread; ++dy) {
-      const int y = epilogue_.place(cell.y + row, dy);
+      const int y = epilogue_.rowOf(cell.y + row, dy);
       for (int dx = 0; dx < spread && y >= 0 && y < output.height; ++dx) {
-        const Cell start{cell.image, y, epilogue_.place(cell.x, dx)};
+        const Cell start{cell.image, y, epilogue_.columnOf(cell.x, dx)};
         const int firstColumn = (dy * spread + dx) * output.pixelStride();
         if (output.containsRun(y, start.x, (kCell - 1) * spread + 1)) {
           finishGroup<true>(start, firstColumn, sums);

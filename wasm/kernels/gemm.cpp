@@ -1,21 +1,9 @@
 #include "kernels/gemm.h"
 
+#include <algorithm>
+
 namespace kakudai {
 namespace {
-
-// Makes the compiler forget what it knows of a value. It costs no instruction.
-template <typename Value>
-void conceal(Value& value) {
-  asm("" : "+r"(value));
-}
-
-// Keeps later loads after these sums. Browsers follow the order that they are given, and with two rows'
-// pixels loaded at once the sums spill, which costs Firefox 40%.
-void settle([[maybe_unused]] Float4& left, [[maybe_unused]] Float4& right) {
-#ifdef __wasm__
-  asm volatile("" : "+r"(left), "+r"(right) : : "memory");
-#endif
-}
 
 // One block's sums, which stay in registers.
 class Block {
@@ -59,7 +47,11 @@ class Block {
   Float4 right_[kBlockRows] = {};
 };
 
-}  // namespace
+std::ptrdiff_t blockSize(int depth) { return depth * kBlockColumns; }
+
+void packBlock(const float* weights, int depth, float* packed) {
+  std::copy_n(weights, blockSize(depth), packed);
+}
 
 void multiply(const ProductShape& shape, const float* pixels, const float* weights, float* products) {
   const auto [rows, depth, columns] = shape;
@@ -78,5 +70,9 @@ void multiply(const ProductShape& shape, const float* pixels, const float* weigh
     }
   }
 }
+
+}  // namespace
+
+const Multiplier kFloatMultiplier{blockSize, packBlock, multiply};
 
 }  // namespace kakudai

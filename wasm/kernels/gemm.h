@@ -37,7 +37,7 @@ constexpr std::ptrdiff_t rowOffset(int row, std::ptrdiff_t groupSize) {
   return index / kGroupRows * groupSize + index % kGroupRows * kChunk;
 }
 
-// Weights are stored as [column / kBlockColumns][depth][kBlockColumns].
+// Float weights are stored as [column / kBlockColumns][depth][kBlockColumns].
 constexpr std::ptrdiff_t weightOffset(int level, int column, int depth) {
   return (column / kBlockColumns * depth + level) * kBlockColumns + column % kBlockColumns;
 }
@@ -52,7 +52,32 @@ struct ProductShape {
   int columns = 0;
 };
 
-// products = pixels × weights, in whole groups and blocks. A row's result does not depend on the other rows.
-void multiply(const ProductShape& shape, const float* pixels, const float* weights, float* products);
+// One way to compute products = pixels × weights. A row's result does not depend on the other rows.
+struct Multiplier {
+  // The room in floats for one block of columns, and how to fill it from [depth][kBlockColumns].
+  std::ptrdiff_t (*blockSize)(int depth);
+  void (*packBlock)(const float* weights, int depth, float* packed);
+  // It writes whole blocks, and may write whole groups.
+  void (*multiply)(const ProductShape& shape, const float* pixels, const float* weights, float* products);
+
+  [[nodiscard]] std::ptrdiff_t packedSize(int depth, int columns) const {
+    return divideUp(columns, kBlockColumns) * blockSize(depth);
+  }
+};
+
+extern const Multiplier kFloatMultiplier;
+
+// Rounds rows and columns to 16-bit integers, of which x86 multiplies twice as many in one instruction. A
+// product's error is about 1e-5 of its row's norm times its column's.
+extern const Multiplier kIntegerMultiplier;
+constexpr int kMostIntegerDepth = 2048;
+
+// Rounding a row costs too much for fewer columns or levels.
+constexpr bool suitsIntegers(int depth, int columns) {
+  return depth % kChunk == 0 && depth >= 48 && depth <= kMostIntegerDepth && columns >= 32;
+}
+
+// ARM takes three instructions for that product, and loses.
+bool processorFavoursIntegers();
 
 }  // namespace kakudai

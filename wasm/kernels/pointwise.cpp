@@ -1,33 +1,23 @@
 #include "kernels/pointwise.h"
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "kernels/vector_math.h"
 
 namespace kakudai {
 namespace {
 
-using Int4 = int __attribute__((vector_size(16)));
-
-// Within 3e-7 of e^x, relatively: 2^n goes into the exponent's bits and the rest is Taylor's series.
-Float4 exponential(Float4 x) {
-  // Adding 1.5 * 2^23 rounds to an integer, which is left in the low bits.
-  constexpr float kRounder = 12582912;
-  constexpr float kLog2OfE = 1.44269504F;
-  constexpr float kLogOf2High = 0.693359375F;  // few bits, so that its product with n is exact
-  constexpr float kLogOf2Low = -2.12194440e-4F;
-  x = minimum(maximum(x, splat(-30)), splat(30));
-  const Float4 rounded = x * kLog2OfE + kRounder;
-  const Float4 n = rounded - kRounder;
-  const Float4 rest = x - n * kLogOf2High - n * kLogOf2Low;
-  Float4 series = splat(1.0F / 720);
-  for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F}) {
-    series = multiplyAdd(series, rest, splat(term));
+class Sigmoid {
+ public:
+  Float4 operator()(Float4 x) const {
+    return 1 / (1 + power_(minimum(x * -std::numbers::log2e_v<float>, splat(43))));
   }
-  const Int4 power = ((std::bit_cast<Int4>(rounded) + 127) & 0xFF) << 23;
-  return series * std::bit_cast<Float4>(power);
-}
 
-Float4 sigmoid(Float4 x) { return 1 / (1 + exponential(-x)); }
+ private:
+  PowerOfTwo power_;
+};
 
 template <typename Function>
 void mapRow(const FeatureMap& input, const FeatureMap& output, RowIndex row, const Function& function) {
@@ -96,15 +86,50 @@ void leakyRow(const FeatureMap& input, const float* slopesLessOne, const Feature
 }
 
 void sigmoidRow(const FeatureMap& input, const FeatureMap& output, RowIndex row) {
-  mapRow(input, output, row, [](Float4 x, int) { return sigmoid(x); });
+  mapRow(input, output, row, [sigmoid = Sigmoid()](Float4 x, int) { return sigmoid(x); });
 }
 
 void swishRow(const FeatureMap& input, const FeatureMap& output, RowIndex row) {
-  mapRow(input, output, row, [](Float4 x, int) { return x * sigmoid(x); });
+  mapRow(input, output, row, [sigmoid = Sigmoid()](Float4 x, int) { return x * sigmoid(x); });
 }
 
 void tanhRow(const FeatureMap& input, const FeatureMap& output, RowIndex row) {
-  mapRow(input, output, row, [](Float4 x, int) { return 2 * sigmoid(x + x) - 1; });
+  mapRow(input, output, row, [sigmoid = Sigmoid()](Float4 x, int) { return 2 * sigmoid(x + x) - 1; });
+}
+
+void erfRow(const FeatureMap& input, const FeatureMap& output, RowIndex row) {
+  mapRow(input, output, row, [tail = NormalTail()](Float4 x, int) {
+    const Float4 distance =
+        minimum(maximum(x, -x) * std::numbers::sqrt2_v<float>, splat(NormalTail::kFarthest));
+    const Float4 size = 1 - tail(distance, splat(2));
+    return x < 0 ? -size : size;
+  });
+}
+
+void geluRow(const FeatureMap& input, const FeatureMap& output, RowIndex row) {
+  mapRow(input, output, row, [gelu = Gelu()](Float4 x, int) { return gelu(x); });
+}
+
+void normaliseRow(const FeatureMap& input, const Normalisation& how, const FeatureMap& output, RowIndex row) {
+  const int channels = output.channels;
+  const int inVectors = channels / kLanes * kLanes;
+  for (int x = 0; x < output.width; ++x) {
+    const float* const from = input.at(row.image, row.y, x);
+    const auto meanOf = [&](const auto& term) {
+      Float4 sums{};
+      for (int channel = 0; channel < inVectors; channel += kLanes) sums += term(load(from + channel));
+      for (int channel = inVectors; channel < channels; ++channel) sums[0] += term(from[channel]);
+      return (sums[0] + sums[1] + sums[2] + sums[3]) / static_cast<float>(channels);
+    };
+    const float mean = meanOf([](auto value) { return value; });
+    const float factor =
+        1 / std::sqrt(meanOf([&](auto value) { return (value - mean) * (value - mean); }) + how.epsilon);
+    float* const to = output.at(row.image, row.y, x);
+    for (int channel = 0; channel < channels; channel += kLanes) {
+      store(to + channel, multiplyAdd((load(from + channel) - mean) * factor, load(how.gain + channel),
+                                      load(how.bias + channel)));
+    }
+  }
 }
 
 void clipRow(const FeatureMap& input, float low, float high, const FeatureMap& output, RowIndex row) {

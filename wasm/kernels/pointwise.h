@@ -24,6 +24,16 @@ void sigmoidRow(const FeatureMap& input, const FeatureMap& output, RowIndex row)
 void swishRow(const FeatureMap& input, const FeatureMap& output, RowIndex row);
 void tanhRow(const FeatureMap& input, const FeatureMap& output, RowIndex row);
 void clipRow(const FeatureMap& input, float low, float high, const FeatureMap& output, RowIndex row);
+void erfRow(const FeatureMap& input, const FeatureMap& output, RowIndex row);
+void geluRow(const FeatureMap& input, const FeatureMap& output, RowIndex row);
+
+// Gains and biases are padded to whole vectors with zeros.
+struct Normalisation {
+  const float* gain = nullptr;
+  const float* bias = nullptr;
+  float epsilon = 0;
+};
+void normaliseRow(const FeatureMap& input, const Normalisation& how, const FeatureMap& output, RowIndex row);
 
 // Writes the sum of each channel over one row of the input.
 void sumRow(const FeatureMap& input, RowIndex row, float* sums);

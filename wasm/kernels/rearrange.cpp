@@ -36,22 +36,29 @@ std::array<float, 4> tapWeights(Interpolation interpolation, int factor, int pos
   return {outer(1 + t), inner(t), inner(1 - t), outer(2 - t)};
 }
 
-void repeatRow(const FeatureMap& input, int factor, const FeatureMap& output, RowIndex row) {
+// The first input pixel that an output pixel reads, before clamping to the border.
+int firstTap(Interpolation interpolation, int factor, int position) {
+  return static_cast<int>(std::floor(centreOf(factor, position))) + 1 - static_cast<int>(interpolation) / 2;
+}
+
+void repeatRow(const FeatureMap& input, int factor, Offset origin, const FeatureMap& output, RowIndex row) {
   const int channels = output.pixelStride();
-  const float* from = input.at(row.image, row.y / factor, 0);
+  const float* from = input.at(row.image, (origin.y + row.y) / factor, origin.x / factor);
   float* to = output.at(row.image, row.y, 0);
-  for (int x = input.width; x > 0; --x, from += channels) {
-    for (int copy = 0; copy < factor; ++copy, to += channels) {
-      copyVectors(from, channels, to);
-    }
+  for (int x = output.width, copies = origin.x % factor; x > 0; --x, to += channels) {
+    copyVectors(from, channels, to);
+    if (++copies < factor) continue;
+    copies = 0;
+    from += channels;
   }
 }
 
 }  // namespace
 
-void interleaveRow(const float* planes, const FeatureMap& output, RowIndex row) {
-  const float* const from = planes + planeOffset(output, row, 0);
-  const std::ptrdiff_t plane = static_cast<std::ptrdiff_t>(output.height) * output.width;
+void interleaveRow(const float* planes, Offset size, Offset origin, const FeatureMap& output, RowIndex row) {
+  const std::ptrdiff_t plane = static_cast<std::ptrdiff_t>(size.y) * size.x;
+  const float* const from =
+      planes + row.image * output.channels * plane + (origin.y + row.y) * size.x + origin.x;
   fillRow(output, row, [=](int x, int channel) { return from[channel * plane + x]; });
 }
 
@@ -76,10 +83,17 @@ void copyChannelsRow(const FeatureMap& input, int firstChannel, const FeatureMap
 
 void shuffleRow(const FeatureMap& input, int factor, const FeatureMap& output, RowIndex row) {
   const float* const from = input.at(row.image, row.y / factor, 0) + row.y % factor * factor;
-  const std::ptrdiff_t step = input.pixelStride();
-  fillRow(output, row, [=](int x, int channel) {
-    return from[x / factor * step + channel * factor * factor + x % factor];
-  });
+  const int step = input.pixelStride();
+  const int area = factor * factor;
+  const int channels = output.channels;
+  const int padded = output.pixelStride();
+  float* to = output.at(row.image, row.y, 0);
+  for (int x = 0; x < output.width / factor; ++x) {
+    for (int dx = 0; dx < factor; ++dx, to += padded) {
+      store(to + padded - kLanes, Float4{});
+      for (int channel = 0; channel < channels; ++channel) to[channel] = from[x * step + dx + channel * area];
+    }
+  }
 }
 
 void unshuffleRow(const FeatureMap& input, int factor, const FeatureMap& output, RowIndex row) {
@@ -89,20 +103,31 @@ void unshuffleRow(const FeatureMap& input, int factor, const FeatureMap& output,
   });
 }
 
-int firstTap(Interpolation interpolation, int factor, int position) {
-  if (interpolation == Interpolation::Nearest) return position / factor;
-  return static_cast<int>(std::floor(centreOf(factor, position))) + 1 - static_cast<int>(interpolation) / 2;
+void poolRow(const FeatureMap& input, int factor, const FeatureMap& output, RowIndex row) {
+  const int channels = output.pixelStride();
+  const float share = 1 / static_cast<float>(factor * factor);
+  for (int x = 0; x < output.width; ++x) {
+    const float* const corner = input.at(row.image, row.y * factor, x * factor);
+    for (int channel = 0; channel < channels; channel += kLanes) {
+      Float4 total{};
+      for (int dy = 0; dy < factor; ++dy) {
+        for (int dx = 0; dx < factor; ++dx)
+          total += load(corner + dy * input.rowStride + dx * channels + channel);
+      }
+      store(output.at(row.image, row.y, x) + channel, total * share);
+    }
+  }
 }
 
-void enlargeRow(const FeatureMap& input, Interpolation interpolation, int factor, const FeatureMap& output,
-                RowIndex row) {
-  if (interpolation == Interpolation::Nearest) return repeatRow(input, factor, output, row);
+void enlargeRow(const FeatureMap& input, Interpolation interpolation, int factor, Offset origin,
+                const FeatureMap& output, RowIndex row) {
+  if (interpolation == Interpolation::Nearest) return repeatRow(input, factor, origin, output, row);
   const int taps = static_cast<int>(interpolation);
-  const int top = firstTap(interpolation, factor, row.y);
-  const auto down = tapWeights(interpolation, factor, row.y);
+  const int top = firstTap(interpolation, factor, origin.y + row.y);
+  const auto down = tapWeights(interpolation, factor, origin.y + row.y);
   for (int x = 0; x < output.width; ++x) {
-    const int left = firstTap(interpolation, factor, x);
-    const auto across = tapWeights(interpolation, factor, x);
+    const int left = firstTap(interpolation, factor, origin.x + x);
+    const auto across = tapWeights(interpolation, factor, origin.x + x);
     for (int channel = 0; channel < output.pixelStride(); channel += kLanes) {
       Float4 sum{};
       for (int dy = 0; dy < taps; ++dy) {

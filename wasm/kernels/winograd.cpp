@@ -77,14 +77,14 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
                                      float* spare) {
   const InputTransform transform;
   const FeatureMap input = call.input;  // a local copy is known not to change under the stores
-  const int pad = call.shape.pad;
+  const Offset pad = call.pad;
   const int channels = input.pixelStride();
   const std::ptrdiff_t groupSize = matrixSize(kGroupRows, channels);
   for (int row = 0; row < kWindow; ++row, pixels += kSlot) {
     for (int index = 0; index < std::ssize(cells); ++index) {
       const Cell& cell = cells[index];
-      const int y = cell.y - pad + row;
-      const int left = cell.x - pad;
+      const int y = cell.y - pad.y + row;
+      const int left = cell.x - pad.x;
       const float* window = spare;
       if (input.containsRun(y, left, kWindow)) {
         window = input.at(cell.image, y, left);
@@ -142,7 +142,7 @@ void run(const ConvolutionCall& call, std::span<const Cell> cells, float* scratc
     transformStrip<InputTransform>(pixels, shape.rows, shape.depth);
 #pragma clang loop unroll(disable)
     for (int y = 0; y < kWindow; ++y, weights += weightsSize(shape.depth, shape.columns)) {
-      multiply(shape, pixels + y * kSlot, weights, products + y * kSlot);
+      kFloatMultiplier.multiply(shape, pixels + y * kSlot, weights, products + y * kSlot);
     }
     transformStrip<OutputTransform>(products, shape.rows, shape.columns);
   }

@@ -95,11 +95,36 @@ class Fuser {
     return {};
   }
 
+  [[nodiscard]] bool isLinear(ValueId value) const {
+    const auto* filter = std::get_if<Convolution>(&nodes_[value].operation);
+    return filter != nullptr && filter->kernel == 1 && filter->stride == 1 && shapes_[value].spatial;
+  }
+
+  // Extends a step that ends in a linear layer back to the one before it.
+  void absorbLinears(Step& step) const {
+    if (isLinear(step.node)) {
+      const ValueId middle = nodes_[step.node].inputs[0];
+      if (readers_[middle] != 1 || !(isAttention(middle) || is<Activation>(middle, Activation::Kind::Gelu)))
+        return;
+      const ValueId before = nodes_[middle].inputs[0];
+      if (readers_[before] != 1 || !isLinear(before)) return;
+      step.linears = {before, step.node};
+      step.node = middle;
+    } else if (isAttention(step.node)) {
+      throw UnsupportedModel("its attention does not lie between two linear layers");
+    }
+  }
+
+  [[nodiscard]] bool isAttention(ValueId value) const {
+    return std::holds_alternative<WindowAttention>(nodes_[value].operation);
+  }
+
   Step stepFor(ValueId value) {
     Step plain;
     plain.node = plain.result = value;
     Step step = absorb(plain, value).value_or(plain);
-    const Node& node = nodes_[step.node];
+    absorbLinears(step);
+    const Node& node = nodes_[step.linears ? step.linears->before : step.node];
     for (const ValueId input : node.inputs) step.inputs.push_back(read(input, takesGain(node.operation)));
     if (step.residual) step.residual = read(step.residual->value, true);
     return step;

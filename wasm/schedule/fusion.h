@@ -14,6 +14,12 @@ struct Operand {
   std::optional<ValueId> gain;
 };
 
+// The linear layers around a GELU or an attention. The wide maps between them are never stored.
+struct Linears {
+  ValueId before = 0;
+  ValueId after = 0;
+};
+
 // One pass over memory. A convolution takes in the activation and the sum that follow it.
 struct Step {
   ValueId node = 0;    // whose operation it runs
@@ -22,6 +28,7 @@ struct Step {
   std::optional<ValueId> activation;  // a leaky one
   std::optional<Operand> residual;
   bool residualFirst = false;  // added before the activation
+  std::optional<Linears> linears;
 
   // The stored values that it reads.
   [[nodiscard]] std::vector<ValueId> reads() const;

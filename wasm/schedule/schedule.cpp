@@ -53,7 +53,8 @@ std::vector<Lifetime> findLifetimes(const Network& network, const Schedule& sche
   for (int time = 0; time < std::ssize(schedule.instructions); ++time) {
     const auto use = [&](ValueId value) {
       const Shape& shape = schedule.shapes[value];
-      const std::int64_t size = std::int64_t{schedule.batchOf(value)} * shape.height * shape.width *
+      const Rect stored = schedule.regions[value].stored();
+      const std::int64_t size = std::int64_t{schedule.batchOf(value)} * stored.height * stored.width *
                                 roundUp(shape.channels, layout.channelMultiple);
       Lifetime& lifetime = lifetimes[value];
       if (lifetime.size == 0)
@@ -70,9 +71,29 @@ std::vector<Lifetime> findLifetimes(const Network& network, const Schedule& sche
 
 }  // namespace
 
+Rect Schedule::allOf(const Operand& operand) const {
+  const Shape& shape = shapes[operand.value];
+  const Crop& crop = operand.crop;
+  return {0, 0, shape.width - crop.left - crop.right, shape.height - crop.top - crop.bottom};
+}
+
+Rect Schedule::partRead(const Operand& operand, const Window& window, Rect result) const {
+  const Rect all = allOf(operand);
+  const int left = std::max(window.firstTap(result.x), 0);
+  const int top = std::max(window.firstTap(result.y), 0);
+  return {left, top, std::min(window.firstTap(result.right() - 1) + window.taps, all.width) - left,
+          std::min(window.firstTap(result.bottom() - 1) + window.taps, all.height) - top};
+}
+
 Schedule makeSchedule(const Network& network, const TileShape& tile, MapLayout layout) {
   Schedule schedule{tile, listInstructions(network, tile.gateMode),
                     inferShapes(network.graph, tile.size.height, tile.size.width)};
+  std::vector<const Step*> computed;
+  for (const Instruction& instruction : schedule.instructions) {
+    if (instruction.kind == Instruction::Kind::Compute)
+      computed.push_back(&network.fused.steps[instruction.step]);
+  }
+  schedule.regions = findRegions(network, computed, schedule.shapes, tile.down, tile.across);
   schedule.arena = layOut(findLifetimes(network, schedule, layout));
   return schedule;
 }

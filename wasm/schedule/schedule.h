@@ -5,7 +5,7 @@
 
 #include "inference.h"
 #include "schedule/arena_layout.h"
-#include "schedule/network.h"
+#include "schedule/regions.h"
 
 namespace kakudai {
 
@@ -13,6 +13,21 @@ struct TileShape {
   GateMode gateMode = GateMode::Live;
   int batch = 1;
   Size size;
+  Demand down;
+  Demand across;
+
+  static TileShape of(const Inference& inference) {
+    const Rect& wanted = inference.wanted;
+    return {inference.gateMode,
+            inference.batch,
+            inference.size,
+            {wanted.y, wanted.bottom(), inference.down.takes, inference.down.leaves},
+            {wanted.x, wanted.right(), inference.across.takes, inference.across.leaves}};
+  }
+
+  [[nodiscard]] Rect wanted() const {
+    return {across.start, down.start, across.end - across.start, down.end - down.start};
+  }
 
   bool operator==(const TileShape&) const = default;
 };
@@ -39,11 +54,16 @@ struct Instruction {
 struct Schedule {
   TileShape tile;
   std::vector<Instruction> instructions;
-  // Both are indexed by value. A value is in the arena from its instruction through the last that reads it.
+  // All are indexed by value. The arena holds its stored region, from its instruction through the last that
+  // reads it.
   std::vector<Shape> shapes;
+  std::vector<Region> regions;
   ArenaLayout arena;
 
   [[nodiscard]] int batchOf(ValueId value) const { return shapes[value].spatial ? tile.batch : 1; }
+  [[nodiscard]] Rect allOf(const Operand& operand) const;
+  // The part of an operand that a window reads for a part of its result.
+  [[nodiscard]] Rect partRead(const Operand& operand, const Window& window, Rect result) const;
 };
 
 Schedule makeSchedule(const Network& network, const TileShape& tile, MapLayout layout);

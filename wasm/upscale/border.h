@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "image/pixels.h"
+#include "rounding.h"
 
 namespace kakudai {
 
@@ -23,10 +24,6 @@ struct Span {
   [[nodiscard]] int length() const { return end - start; }
   bool operator==(const Span&) const = default;
 };
-
-constexpr int modulo(int value, int divisor) { return (value % divisor + divisor) % divisor; }
-constexpr int floorTo(int value, int multiple) { return value - modulo(value, multiple); }
-constexpr int ceilTo(int value, int multiple) { return floorTo(value + multiple - 1, multiple); }
 
 // The pixel that stands for `position` on an axis of this length.
 constexpr int resolve(Border border, int position, int length) {

@@ -7,6 +7,9 @@
 namespace kakudai {
 namespace {
 
+// Handing down keeps rows of every layer across the whole picture: about 60 KB a column for swin_unet.
+constexpr int kWidestHandedDown = 8192;
+
 Border borderOf(const JobSpec& spec, const Geometry& geometry, bool first) {
   if (spec.wraps) return first ? Border::Wrap : Border::Supplied;
   return geometry.reflects ? Border::Reflect : Border::Replicate;
@@ -50,6 +53,7 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
     setup.grey = picture.isGrey();
     setup.hasAlpha = picture.hasAlpha();
     setup.handsOver = spec.abilities.handover && spec.tta == 1 && geometry.overlap == 0;
+    setup.handsDown = setup.handsOver && geometry.stopsAtEdges && size.width <= kWidestHandedDown;
     setup.skipsFlatAreas = spec.abilities.flatAreas;
     setup.whole = runsWhole(spec, setup);
     setups.push_back(setup);

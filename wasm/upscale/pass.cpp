@@ -73,12 +73,21 @@ Inference* Pass::step(InferenceQueue& queue) {
     workDone_ += work;
     if (tile.done()) pasteTile();
   });
-  Handover& handover = tile.request(inference) == Plane::Colour ? colourHandover_ : alphaHandover_;
-  if (setup_.handsOver && plan_.columns.size() > 1) {
-    inference.handover = &handover.values;
-    inference.followsNeighbour = std::exchange(handover.filled, true);
-  }
+  connect(inference, tile.request(inference) == Plane::Colour ? colourHandovers_ : alphaHandovers_);
   return &inference;
+}
+
+void Pass::connect(Inference& inference, Handovers& handovers) const {
+  const std::size_t row = (cut_ - 1) / plan_.columns.size();
+  const std::size_t column = (cut_ - 1) % plan_.columns.size();
+  if (setup_.handsOver) {
+    inference.across = {&handovers.across, std::exchange(handovers.filled, true),
+                        column + 1 < plan_.columns.size()};
+  }
+  if (setup_.handsDown) {
+    handovers.down.resize(plan_.columns.size());
+    inference.down = {&handovers.down[column], row > 0, row + 1 < plan_.rows.size()};
+  }
 }
 
 void Pass::cutTile() {
@@ -86,8 +95,8 @@ void Pass::cutTile() {
   tiles_.splice(tiles_.end(), spareTiles_, spareTiles_.begin());
   const bool startsRow = cut_ % plan_.columns.size() == 0;
   tiles_.back().cut(source_, rectOf(cut_++));
-  if (startsRow) colourHandover_.filled = false;
-  if (startsRow || !tiles_.back().infersAlpha()) alphaHandover_.filled = false;
+  if (startsRow) colourHandovers_.filled = false;
+  if (startsRow || !tiles_.back().infersAlpha()) alphaHandovers_.filled = false;
 }
 
 void Pass::pasteTile() {

@@ -29,10 +29,11 @@ class Pass {
   [[nodiscard]] double workDone() const { return workDone_; }
 
  private:
-  // What the last tile to be cut leaves for its right-hand neighbour, on one plane.
-  struct Handover {
-    std::vector<float> values;
-    bool filled = false;
+  // What tiles leave for their neighbours, on one plane.
+  struct Handovers {
+    Handover across;
+    bool filled = false;         // by the left neighbour of the last tile to be cut
+    std::vector<Handover> down;  // for each column
   };
 
   [[nodiscard]] std::size_t tileCount() const { return plan_.columns.size() * plan_.rows.size(); }
@@ -40,6 +41,7 @@ class Pass {
   [[nodiscard]] Rect rectOf(std::size_t tile) const;
   [[nodiscard]] Span withHalo(Span first, Span last) const;
   [[nodiscard]] Placement place(const std::vector<Span>& spans, std::size_t index) const;
+  void connect(Inference& inference, Handovers& handovers) const;
   void cutTile();
   void pasteTile();
 
@@ -55,8 +57,8 @@ class Pass {
   std::size_t pasted_ = 0;
   std::list<Tile> tiles_;
   std::list<Tile> spareTiles_;
-  Handover colourHandover_;
-  Handover alphaHandover_;
+  Handovers colourHandovers_;
+  Handovers alphaHandovers_;
   double workDone_ = 0;
 };
 

@@ -23,6 +23,8 @@ struct PassSetup {
   bool hasAlpha = false;
   // A tile need not compute the context that it shares with its left neighbour.
   bool handsOver = false;
+  // Nor what it shares with the tile above.
+  bool handsDown = false;
   bool skipsFlatAreas = false;
   // The picture is one tile that finds its own gates, so none are sampled.
   bool whole = false;
@@ -31,6 +33,20 @@ struct PassSetup {
 
   // The pixels that a tile reads beyond its delivered part: the network's context, or what bicubic needs.
   [[nodiscard]] int halo() const { return std::max(geometry.context, kBicubicRadius); }
+
+  // What the network is given for a tile. A picture that wraps has no edges to stop at.
+  [[nodiscard]] Rect inputFor(Rect delivered) const {
+    const bool stops = geometry.stopsAtEdges && (border == Border::Replicate || border == Border::Reflect);
+    const auto side = [&](int room) {
+      return geometry.loss() + (stops ? std::min(room, geometry.margin) : geometry.margin);
+    };
+    const int left = side(delivered.x);
+    const int top = side(delivered.y);
+    const int right = side(ceilTo(inputSize.width, geometry.multiple) - delivered.right());
+    const int bottom = side(ceilTo(inputSize.height, geometry.multiple) - delivered.bottom());
+    return {delivered.x - left, delivered.y - top, left + delivered.width + right,
+            top + delivered.height + bottom};
+  }
 
   void describe(Plane plane, GateMode gateMode, Inference& inference) const {
     inference.network = plane == Plane::Alpha ? alphaNetwork.value_or(colourNetwork) : colourNetwork;

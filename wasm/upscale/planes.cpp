@@ -15,6 +15,12 @@ void fillPlane(const Rows& pixels, Turn turn, float* plane, const Sample& sample
 
 }  // namespace
 
+Rect Turn::placeOf(Rect part, Size upright) const {
+  if ((index_ & 1) != 0) part.x = upright.width - part.right();
+  if ((index_ & 2) != 0) part.y = upright.height - part.bottom();
+  return transposes() ? Rect{part.y, part.x, part.height, part.width} : part;
+}
+
 Turn::Track Turn::trackOf(Size upright, int y) const {
   const bool mirrored = (index_ & 1) != 0;
   const std::ptrdiff_t row = (index_ & 2) != 0 ? upright.height - 1 - y : y;

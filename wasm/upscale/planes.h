@@ -20,6 +20,9 @@ class Turn {
     return transposes() ? Size{upright.height, upright.width} : upright;
   }
 
+  // Where a part of the upright tile lies in the turned one.
+  [[nodiscard]] Rect placeOf(Rect part, Size upright) const;
+
   // Where a row of the upright tile lies in the turned one.
   struct Track {
     std::ptrdiff_t first = 0;

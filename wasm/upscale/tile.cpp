@@ -9,17 +9,22 @@ void Tile::cut(const Source& source, Rect delivered) {
   source.cut(
       {delivered.x - halo, delivered.y - halo, delivered.width + 2 * halo, delivered.height + 2 * halo},
       patch_);
-  const Rows input = networkInput();
-  outputSize_ = setup_.geometry.outputFor({input.width, input.count});
+  const Rect input = setup_.inputFor(delivered);
+  input_ = {input.x - delivered.x + halo, input.y - delivered.y + halo, input.width, input.height};
+  const int scale = setup_.geometry.scale;
+  const int loss = setup_.geometry.loss();
+  wanted_ = {(delivered.x - input.x - loss) * scale, (delivered.y - input.y - loss) * scale,
+             delivered.width * scale, delivered.height * scale};
   const auto differs = [&](const Pixel& pixel) { return pixel.alpha != patch_.pixels[0].alpha; };
-  inferences_ = setup_.tta * (setup_.alphaNetwork && std::ranges::any_of(patch_.pixels, differs) ? 2 : 1);
+  // The tile below counts on this one's rows, and flat areas cost little.
+  const bool hasAlphaToEnlarge =
+      setup_.alphaNetwork && (setup_.handsDown || std::ranges::any_of(patch_.pixels, differs));
+  inferences_ = setup_.tta * (hasAlphaToEnlarge ? 2 : 1);
   requested_ = accepted_ = 0;
 }
 
 Rows Tile::networkInput() const {
-  const int inset = setup_.halo() - setup_.geometry.context;
-  const Size size = patch_.size;
-  return {patch_.row(inset) + inset, size.width, size.width - 2 * inset, size.height - 2 * inset};
+  return {patch_.row(input_.y) + input_.x, patch_.size.width, input_.width, input_.height};
 }
 
 Plane Tile::request(Inference& inference) {
@@ -28,6 +33,7 @@ Plane Tile::request(Inference& inference) {
   const Rows pixels = networkInput();
   setup_.describe(plane, setup_.whole ? GateMode::Live : GateMode::Frozen, inference);
   inference.size = turn.sizeOf({pixels.width, pixels.count});
+  inference.wanted = turn.placeOf(wanted_, setup_.geometry.outputFor({pixels.width, pixels.count}));
   inference.gates = plane == Plane::Colour ? setup_.colourGates : setup_.alphaGates;
   appendTensor(pixels, plane, inference.channels, turn, inference.input);
   inference.makeRoom(setup_.geometry);
@@ -40,15 +46,14 @@ void Tile::accept(Inference& inference) {
   if (turn == 0) {
     sums.swap(inference.output);
   } else {
-    addUpright(inference.output, Turn(turn), outputSize_, sums);
+    addUpright(inference.output, Turn(turn), {wanted_.width, wanted_.height}, sums);
   }
 }
 
 const float* Tile::sumRow(Plane plane, int channel, int y) const {
   const std::vector<float>& sums = plane == Plane::Colour ? colour_ : alpha_;
-  const int margin = setup_.geometry.margin * setup_.geometry.scale;
   const std::size_t index = channel % setup_.geometry.channels;
-  return &sums[(index * outputSize_.height + margin + y) * outputSize_.width + margin];
+  return &sums[(index * wanted_.height + y) * wanted_.width];
 }
 
 }  // namespace kakudai

@@ -35,7 +35,8 @@ class Tile {
 
   const PassSetup& setup_;
   Patch patch_;
-  Size outputSize_;  // margin included
+  Rect input_;   // in the patch
+  Rect wanted_;  // in the network's result
   int inferences_ = 0;
   int requested_ = 0;
   int accepted_ = 0;

@@ -1,5 +1,6 @@
 #include "upscale/tile_plan.h"
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 
@@ -53,6 +54,19 @@ Size automaticSize(const Geometry& geometry, Size area, bool handsOver) {
   return best;
 }
 
+// For a network whose margin is about as large as a tile. With both handovers the size hardly matters, and a
+// tile holds little more than one margin. Without them, smaller tiles would more than double the work.
+Size automaticSizeWithin(const Geometry& geometry, Size area, bool handsDown) {
+  constexpr int kLargestSide = 240;
+  const int multiple = geometry.multiple;
+  const int fitting =
+      static_cast<int>(std::sqrt(kTileBytes / std::max(geometry.bytesPerPixel, 1))) - geometry.margin;
+  const int side = std::max(
+      handsDown ? floorTo(std::min(fitting, kLargestSide), multiple) : 3 * geometry.margin, multiple);
+  const auto evenly = [&](int length) { return divideUp(length, divideUp(length, side)); };
+  return {evenly(area.width), evenly(area.height)};
+}
+
 Size tileSize(const PassSetup& setup, Size area) {
   const Geometry& geometry = setup.geometry;
   const int side = setup.tile;
@@ -60,7 +74,11 @@ Size tileSize(const PassSetup& setup, Size area) {
   if (geometry.fixed.width > 0) return {geometry.fixed.width - context, geometry.fixed.height - context};
   // Sampling its gates takes the memory of one piece anyway.
   if (side == 0 && geometry.gateChannels > 0 && hasExactGates(geometry, setup.inputSize)) return area;
-  const Size size = side > 0 ? Size{side, side} : automaticSize(geometry, area, setup.handsOver);
+  Size size{side, side};
+  if (side == 0) {
+    size = geometry.stopsAtEdges ? automaticSizeWithin(geometry, area, setup.handsDown)
+                                 : automaticSize(geometry, area, setup.handsOver);
+  }
   // A tile's two ramps must not meet.
   const int shortest = 2 * geometry.overlap;
   return align(Size{std::max(size.width, shortest), std::max(size.height, shortest)}, geometry.multiple);

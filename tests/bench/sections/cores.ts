@@ -1,5 +1,5 @@
 // What more cores would give, from the tasks of a real run on one. It ignores memory bandwidth.
-import { cunetJob, painting } from "../pictures.ts";
+import { cunetJob, painting, swinJob } from "../pictures.ts";
 import { openUpscaler } from "../remote-upscaler.ts";
 import type { Row } from "../report.ts";
 import type { Section } from "../site.ts";
@@ -26,20 +26,22 @@ function replay(batches: number[][], speeds: number[]): number {
 export const cores: Section = ({ site, browsers }) =>
   site.visit(browsers[0]!, async (page) => {
     const upscaler = await openUpscaler(page, { threads: 1, unstable: { trace: true } });
-    await upscaler.time(await site.add("traced.png", painting(320, 240)), cunetJob());
     const rows: Row[] = [];
-    for (const [width, height] of [
-      [640, 480],
-      [1920, 1080],
-    ]) {
+    for (const [job, width, height] of [
+      [cunetJob(), 640, 480],
+      [cunetJob(), 1920, 1080],
+      [swinJob(site, 2), 640, 480],
+    ] as const) {
+      await upscaler.time(await site.add("traced.png", painting(200, 150)), job);
       const url = await site.add("traced.png", painting(width, height));
       await upscaler.diagnose();
-      const total = await upscaler.time(url, cunetJob());
+      const total = await upscaler.time(url, job);
       const { trace } = await upscaler.diagnose();
       const serial = total - sum(trace.map(sum));
       const gain = (speeds: number[]) => total / (serial + replay(trace, speeds));
       const equal = (count: number, speed = 1) => Array<number>(count).fill(speed);
       rows.push({
+        model: job.model,
         picture: `${width}×${height}`,
         "1 thread s": total / 1000,
         "serial ms": serial,
@@ -47,5 +49,5 @@ export const cores: Section = ({ site, browsers }) =>
         "8 and 8 at half speed": gain([...equal(8), ...equal(8, 0.5)]),
       });
     }
-    return [{ title: "Simulated gain over one thread, cunet 2×", rows }];
+    return [{ title: "Simulated gain over one thread, at 2×", rows }];
   });

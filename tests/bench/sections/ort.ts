@@ -1,49 +1,9 @@
-import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import type { Page } from "@playwright/test";
-import { testModel } from "../../support/data.ts";
-import { swinNetwork } from "../../support/swin-network.ts";
 import { cunetJob, painting } from "../pictures.ts";
 import { type JobOptions, openUpscaler } from "../remote-upscaler.ts";
-import type { Row } from "../report.ts";
 import type { Section } from "../site.ts";
 import { inTurns, median, ratio } from "../turns.ts";
-
-export const swin: Section = async ({ site, browsers, rounds }) => {
-  const real = testModel("swin_unet/art/scale2x.onnx");
-  const onnxUrl = await site.add(
-    "swin.onnx",
-    real.skip ? swinNetwork({ scale: 2 }) : readFileSync(real.path),
-  );
-  const url = await site.add("tile.png", painting(240, 240));
-  const rows: Row[] = [];
-  for (const browser of browsers) {
-    const runs = await site.visit(browser, async (page) => {
-      const runner = async (threads: number, shapes: "static" | "dynamic") => {
-        const upscaler = await openUpscaler(page, { threads, unstable: { shapes } });
-        const run = async () =>
-          (await upscaler.upscale(url, { onnxUrl, backend: "ort-wasm", tile: 240 })).infer;
-        await run();
-        return run;
-      };
-      const contenders = {
-        one: await runner(1, "static"),
-        two: await runner(2, "static"),
-        dynamic: await runner(2, "dynamic"),
-      };
-      return inTurns(Math.min(rounds, 2), contenders);
-    });
-    rows.push({
-      browser,
-      "1 thread ms": median(runs.one),
-      "2 threads ms": median(runs.two),
-      "dynamic ÷ static shapes": ratio(runs.dynamic, runs.two),
-    });
-  }
-  return [
-    { title: `A tile of 256 through ${real.skip ? "a generated network shaped like " : ""}swin_unet`, rows },
-  ];
-};
 
 /** The share of one core that the whole of Chromium uses while nothing is asked of it. */
 async function idleShare(page: Page): Promise<number> {

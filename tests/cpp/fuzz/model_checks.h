@@ -9,7 +9,8 @@
 
 namespace kakudai::testing {
 
-// A reader may refuse a file. A graph that it gives must take every legal tile, and be writable.
+// A reader may refuse a file. A graph that it gives must take every legal tile, and be writable
+// unless it has attention.
 template <class Read>
 void checkReader(Read read) {
   Graph graph;
@@ -26,7 +27,7 @@ void checkReader(Read read) {
       Shape{geometry.channels, side(3, geometry.margin) * scale, side(10, geometry.margin) * scale, true}) {
     std::abort();
   }
-  writeOnnx(graph, {.frozenGates = true, .float16 = true});
+  if (!geometry.stopsAtEdges) writeOnnx(graph, {.frozenGates = true, .float16 = true});
 }
 
 }  // namespace kakudai::testing

@@ -11,20 +11,22 @@ class GlobalAverageLayer : public Layer {
   [[nodiscard]] Stages makeStages(const Schedule& schedule) const override {
     const Shape& shape = schedule.shapes[input_.value];
     const int batch = schedule.batchOf(input_.value);
+    const Rect all = schedule.allOf(input_);
     const StageNeeds needs{.sharedFloats = static_cast<std::size_t>(batch) * shape.height *
                                            roundUp(shape.channels, kLanes)};
     const auto sum = [](const Workspace& workspace, const FeatureMap& input, RowIndex row) {
       sumRow(input, row, workspace.shared.data() + (row.image * input.height + row.y) * input.pixelStride());
     };
-    const auto divide = [this, batch](const Workspace& workspace, const FeatureMap& means, RowIndex /*row*/) {
-      const FeatureMap input = workspace.arena.map(input_);
+    const auto divide = [this, batch, all](const Workspace& workspace, const FeatureMap& means,
+                                           RowIndex /*row*/) {
+      const FeatureMap input = workspace.arena.map(input_, all);
       const int rows = batch * input.height;
       sumRow(FeatureMap::dense(workspace.shared.data(), 1, rows, input.channels), {}, means.data);
       const auto pixels = static_cast<float>(rows) * static_cast<float>(input.width);
       for (int channel = 0; channel < input.pixelStride(); ++channel) means.data[channel] /= pixels;
     };
-    return listStages(std::make_unique<RowStage>(input_, sum, needs),
-                      std::make_unique<RowStage>(Operand{result_}, divide));
+    return listStages(std::make_unique<RowStage>(input_, all, sum, needs),
+                      std::make_unique<RowStage>(Operand{result_}, Rect{}, divide));
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -20,18 +21,20 @@ class Layer {
 
   // They may refer to the layer, but not to the schedule.
   [[nodiscard]] virtual Stages makeStages(const Schedule& schedule) const = 0;
-  // Whether its first stage starts at the plan's `firstFresh` column, so that the rest can be handed over.
-  [[nodiscard]] virtual bool takesHandover() const { return false; }
   [[nodiscard]] virtual std::size_t bytes() const { return 0; }
 };
 
 using Layers = std::vector<std::unique_ptr<Layer>>;
+
+// What matrix products are made of, in the layers where there is a choice.
+enum class Products : std::uint8_t { Float, Integer };
 
 // The graph and the step outlast the layer.
 struct LayerSource {
   const Graph& graph;
   const Step& step;
   int channels;  // of its result
+  Products products;
   Workers& workers;
 };
 
@@ -48,5 +51,11 @@ std::unique_ptr<Layer> makeLayer(const PixelShuffle& shuffle, const LayerSource&
 std::unique_ptr<Layer> makeLayer(const PixelUnshuffle& unshuffle, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const Resize& resize, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const GlobalAverage& average, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const AveragePool& pool, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const LayerNorm& norm, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const WindowAttention& attention, const LayerSource& source);
+
+// For a step that has linear layers around a GELU.
+std::unique_ptr<Layer> makePerceptron(const LayerSource& source);
 
 }  // namespace kakudai

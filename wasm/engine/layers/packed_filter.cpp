@@ -32,7 +32,7 @@ std::vector<float> arrange(const Filter& filter, const PackedFilter& packed, con
 
 std::vector<float> lower(const Convolution& filter, PackedFilter& packed) {
   packed.shape = {roundUp(filter.inputs, kLanes), roundUp(filter.outputs, kLanes), filter.kernel,
-                  filter.stride, filter.pad};
+                  filter.stride};
   return arrange(filter, packed, [](int /*group*/, int tap) { return tap; });
 }
 
@@ -41,22 +41,26 @@ std::vector<float> lower(const Deconvolution& filter, PackedFilter& packed) {
   const Window window = filter.window();
   const int spread = window.spread;
   packed.shape = {roundUp(filter.inputs, kLanes), spread * spread * roundUp(filter.outputs, kLanes),
-                  window.taps, 1, window.pad};
+                  window.taps, 1};
   packed.spread = spread;
-  packed.shift = window.shift;
   return arrange(filter, packed,
                  [&](int group, int tap) { return group + (window.taps - 1 - tap) * spread; });
 }
 
 template <typename Kind>
-PackedFilter pack(const Kind& filter, bool direct, Workers& workers) {
+PackedFilter pack(const Kind& filter, bool direct, const LayerSource& source) {
   PackedFilter packed;
   const std::vector<float> arranged = lower(filter, packed);
   const bool large =
       packed.shape.kernel > 3 || std::max(packed.shape.inputs, packed.shape.columns) > kMostWinogradChannels;
   packed.kernel = direct || large ? &kDirect : &kWinograd;
+  const int depth = packed.shape.inputs * packed.shape.kernel * packed.shape.kernel;
+  if (packed.kernel == &kDirect && source.products == Products::Integer &&
+      suitsIntegers(depth, packed.shape.columns)) {
+    packed.shape.multiplier = &kIntegerMultiplier;
+  }
   packed.weights.reserve(packed.kernel->packedSize(packed.shape));
-  workers.forEach(divideUp(packed.shape.columns, kBlockColumns), [&](int block) {
+  source.workers.forEach(divideUp(packed.shape.columns, kBlockColumns), [&](int block) {
     packed.kernel->pack(packed.shape, arranged.data(), block * kBlockColumns, packed.weights.data());
   });
   packed.bias = filter.bias;
@@ -66,12 +70,12 @@ PackedFilter pack(const Kind& filter, bool direct, Workers& workers) {
 
 }  // namespace
 
-PackedFilter packFilter(const Convolution& filter, bool direct, Workers& workers) {
-  return pack(filter, direct, workers);
+PackedFilter packFilter(const Convolution& filter, bool direct, const LayerSource& source) {
+  return pack(filter, direct, source);
 }
 
-PackedFilter packFilter(const Deconvolution& filter, bool direct, Workers& workers) {
-  return pack(filter, direct, workers);
+PackedFilter packFilter(const Deconvolution& filter, bool direct, const LayerSource& source) {
+  return pack(filter, direct, source);
 }
 
 }  // namespace kakudai

@@ -3,9 +3,8 @@
 #include <vector>
 
 #include "engine/buffer.h"
-#include "graph/graph.h"
+#include "engine/layers/layer.h"
 #include "kernels/convolution.h"
-#include "workers.h"
 
 namespace kakudai {
 
@@ -14,13 +13,12 @@ struct PackedFilter {
   const ConvolutionKernel* kernel = nullptr;
   FilterShape shape;
   int spread = 1;  // see Epilogue
-  int shift = 0;
   Buffer weights;
   std::vector<float> bias;
 };
 
 // With `direct`, it is packed for that kernel even where Winograd's could run it.
-PackedFilter packFilter(const Convolution& filter, bool direct, Workers& workers);
-PackedFilter packFilter(const Deconvolution& filter, bool direct, Workers& workers);
+PackedFilter packFilter(const Convolution& filter, bool direct, const LayerSource& source);
+PackedFilter packFilter(const Deconvolution& filter, bool direct, const LayerSource& source);
 
 }  // namespace kakudai

@@ -9,34 +9,45 @@ namespace kakudai {
 namespace {
 
 struct RowCall {
-  const Arena& arena;
+  const Workspace& workspace;
   const Step& step;
+  const Window& window;
+  Rect part;  // of the result
   const FeatureMap& output;
   RowIndex row;
 
-  [[nodiscard]] FeatureMap input(std::size_t index = 0) const { return arena.map(step.inputs[index]); }
+  [[nodiscard]] Rect partRead(std::size_t index = 0) const {
+    return workspace.plan->schedule.partRead(step.inputs[index], window, part);
+  }
+  [[nodiscard]] FeatureMap input(std::size_t index = 0) const {
+    return workspace.arena.map(step.inputs[index], partRead(index));
+  }
 };
 
 using RowKernel = std::function<void(const RowCall& call)>;
 
 class RowLayer : public Layer {
  public:
-  RowLayer(const Step& step, RowKernel kernel) : step_(step), kernel_(std::move(kernel)) {}
+  RowLayer(const LayerSource& source, RowKernel kernel)
+      : step_(source.step), window_(source.graph.nodes[step_.node].window()), kernel_(std::move(kernel)) {}
 
-  [[nodiscard]] Stages makeStages(const Schedule& /*schedule*/) const override {
+  [[nodiscard]] Stages makeStages(const Schedule& schedule) const override {
+    const Rect part = schedule.regions[step_.result].computed();
     return listStages(std::make_unique<RowStage>(
-        Operand{step_.result}, [this](const Workspace& workspace, const FeatureMap& output, RowIndex row) {
-          kernel_({workspace.arena, step_, output, row});
+        Operand{step_.result}, part,
+        [this, part](const Workspace& workspace, const FeatureMap& output, RowIndex row) {
+          kernel_({workspace, step_, window_, part, output, row});
         }));
   }
 
  private:
   const Step& step_;
+  Window window_;
   RowKernel kernel_;
 };
 
 std::unique_ptr<Layer> byRows(const LayerSource& source, RowKernel kernel) {
-  return std::make_unique<RowLayer>(source.step, std::move(kernel));
+  return std::make_unique<RowLayer>(source, std::move(kernel));
 }
 
 Arithmetic arithmeticOf(Binary::Kind kind) {
@@ -68,11 +79,13 @@ Interpolation interpolationOf(Resize::Kind kind) {
 }  // namespace
 
 std::unique_ptr<Layer> makeLayer(const Constant& constant, const LayerSource& source) {
-  return byRows(source,
-                [&](const RowCall& call) { interleaveRow(constant.values.data(), call.output, call.row); });
+  return byRows(source, [&](const RowCall& call) {
+    interleaveRow(constant.values.data(), {1, 1}, {}, call.output, call.row);
+  });
 }
 
 std::unique_ptr<Layer> makeLayer(const Activation& activation, const LayerSource& source) {
+  if (source.step.linears) return makePerceptron(source);
   const bool leaky = activation.kind == Activation::Kind::Leaky;
   auto slopes = leaky ? packSlopes(activation, source.channels) : std::vector<float>();
   return byRows(source, [&activation, slopes = std::move(slopes)](const RowCall& call) {
@@ -85,6 +98,10 @@ std::unique_ptr<Layer> makeLayer(const Activation& activation, const LayerSource
         return swishRow(call.input(), call.output, call.row);
       case Activation::Kind::Tanh:
         return tanhRow(call.input(), call.output, call.row);
+      case Activation::Kind::Erf:
+        return erfRow(call.input(), call.output, call.row);
+      case Activation::Kind::Gelu:
+        return geluRow(call.input(), call.output, call.row);
       case Activation::Kind::Clip:
         return clipRow(call.input(), activation.low, activation.high, call.output, call.row);
     }
@@ -125,7 +142,23 @@ std::unique_ptr<Layer> makeLayer(const PixelUnshuffle& unshuffle, const LayerSou
 
 std::unique_ptr<Layer> makeLayer(const Resize& resize, const LayerSource& source) {
   return byRows(source, [&](const RowCall& call) {
-    enlargeRow(call.input(), interpolationOf(resize.kind), resize.factor, call.output, call.row);
+    const Rect read = call.partRead();
+    const Offset origin{call.part.y - read.y * resize.factor, call.part.x - read.x * resize.factor};
+    enlargeRow(call.input(), interpolationOf(resize.kind), resize.factor, origin, call.output, call.row);
+  });
+}
+
+std::unique_ptr<Layer> makeLayer(const AveragePool& pool, const LayerSource& source) {
+  return byRows(source,
+                [&](const RowCall& call) { poolRow(call.input(), pool.factor, call.output, call.row); });
+}
+
+std::unique_ptr<Layer> makeLayer(const LayerNorm& norm, const LayerSource& source) {
+  LayerNorm padded = norm;
+  for (std::vector<float>* numbers : padded.numbers()) numbers->resize(roundUp(source.channels, kLanes));
+  return byRows(source, [padded = std::move(padded)](const RowCall& call) {
+    normaliseRow(call.input(), {padded.gain.data(), padded.bias.data(), padded.epsilon}, call.output,
+                 call.row);
   });
 }
 

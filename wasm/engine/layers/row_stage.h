@@ -9,20 +9,20 @@
 
 namespace kakudai {
 
-// Does something for each row of a map.
+// Does something for each row of part of a map.
 class RowStage : public Stage {
  public:
   using Work = std::function<void(const Workspace& workspace, const FeatureMap& map, RowIndex row)>;
 
-  RowStage(const Operand& operand, Work work, StageNeeds needs = {})
-      : operand_(operand), work_(std::move(work)), needs_(needs) {}
+  RowStage(const Operand& operand, Rect part, Work work, StageNeeds needs = {})
+      : operand_(operand), part_(part), work_(std::move(work)), needs_(needs) {}
 
   [[nodiscard]] StageNeeds needs() const override { return needs_; }
 
   int prepare(Workspace& workspace) override {
-    map_ = workspace.arena.map(operand_);
+    map_ = workspace.arena.map(operand_, part_);
     rows_ = {workspace.plan->schedule.batchOf(operand_.value) * map_.height,
-             divideUp(kFloatsPerTask, map_.width * map_.pixelStride())};
+             divideUp(kFloatsPerTask, std::max(map_.width, 1) * map_.pixelStride())};
     return rows_.tasks();
   }
 
@@ -35,6 +35,7 @@ class RowStage : public Stage {
 
  private:
   Operand operand_;
+  Rect part_;
   Work work_;
   StageNeeds needs_;
   FeatureMap map_;

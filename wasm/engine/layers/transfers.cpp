@@ -9,9 +9,11 @@ namespace {
 // Also surveys the flat areas. That is its longest task, so it goes first.
 class InputStage : public RowStage {
  public:
-  InputStage()
-      : RowStage({}, [](const Workspace& workspace, const FeatureMap& map, RowIndex row) {
-          interleaveRow(workspace.inference->input.data(), map, row);
+  explicit InputStage(Rect part)
+      : RowStage({}, part, [part](const Workspace& workspace, const FeatureMap& map, RowIndex row) {
+          const Inference& inference = *workspace.inference;
+          interleaveRow(inference.input.data(), {inference.size.height, inference.size.width},
+                        {part.y, part.x}, map, row);
         }) {}
 
   int prepare(Workspace& workspace) override { return 1 + RowStage::prepare(workspace); }
@@ -24,8 +26,8 @@ class InputStage : public RowStage {
 
 class InputLayer : public Layer {
  public:
-  [[nodiscard]] Stages makeStages(const Schedule& /*schedule*/) const override {
-    return listStages(std::make_unique<InputStage>());
+  [[nodiscard]] Stages makeStages(const Schedule& schedule) const override {
+    return listStages(std::make_unique<InputStage>(schedule.regions[0].computed()));
   }
 };
 
@@ -37,14 +39,14 @@ std::unique_ptr<Layer> makeLayer(const Input& /*input*/, const LayerSource& /*so
 
 Stages loadGate(ValueId gate, int offset) {
   return listStages(std::make_unique<RowStage>(
-      Operand{gate}, [offset](const Workspace& workspace, const FeatureMap& map, RowIndex row) {
-        interleaveRow(&workspace.inference->gates[offset], map, row);
+      Operand{gate}, Rect{}, [offset](const Workspace& workspace, const FeatureMap& map, RowIndex row) {
+        interleaveRow(&workspace.inference->gates[offset], {1, 1}, {}, map, row);
       }));
 }
 
-Stages storeOutput(const Operand& operand, int offset) {
+Stages storeOutput(const Operand& operand, Rect part, int offset) {
   return listStages(std::make_unique<RowStage>(
-      operand, [offset](const Workspace& workspace, const FeatureMap& map, RowIndex row) {
+      operand, part, [offset](const Workspace& workspace, const FeatureMap& map, RowIndex row) {
         deinterleaveRow(map, &workspace.inference->output[offset], row);
       }));
 }

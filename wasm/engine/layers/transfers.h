@@ -6,6 +6,6 @@
 namespace kakudai {
 
 Stages loadGate(ValueId gate, int offset);
-Stages storeOutput(const Operand& operand, int offset);
+Stages storeOutput(const Operand& operand, Rect part, int offset);
 
 }  // namespace kakudai

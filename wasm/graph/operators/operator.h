@@ -8,6 +8,7 @@
 
 #include "graph/bounds.h"
 #include "graph/model_error.h"
+#include "rounding.h"
 
 // What every operator must say of itself. Nothing here has a default, so none is taken for another.
 namespace kakudai {
@@ -41,8 +42,21 @@ struct Window {
   int shift = 0;
   // What it adds to the border that has seen padding, in output pixels times the stride.
   int paddedBorder = 0;
+  // The `spread` pixels are only computed together.
+  bool grouped = false;
+  // A tile's origin must be a multiple of so many of its input's pixels, beyond what the stride asks.
+  int period = 1;
 
-  [[nodiscard]] int firstTap(int output) const { return (output + shift) / spread * stride - pad; }
+  [[nodiscard]] int firstTap(int output) const {
+    return floorTo(output + shift, spread) / spread * stride - pad;
+  }
+  // The nearest bounds of what is computed together.
+  [[nodiscard]] int groupStart(int output) const {
+    return grouped ? floorTo(output + shift, spread) - shift : output;
+  }
+  [[nodiscard]] int groupEnd(int output) const {
+    return grouped ? ceilTo(output + shift, spread) - shift : output;
+  }
 };
 
 constexpr Window kPointwise;

@@ -19,7 +19,7 @@ struct PixelShuffle {
   }
 
   static bool fits(Shapes /*inputs*/) { return true; }
-  [[nodiscard]] Window window() const { return {.spread = factor}; }
+  [[nodiscard]] Window window() const { return {.spread = factor, .grouped = true}; }
   static double cost() { return 1; }
 
   bool operator==(const PixelShuffle&) const = default;

@@ -21,10 +21,10 @@ struct Resize {
   static bool fits(Shapes /*inputs*/) { return true; }
 
   [[nodiscard]] Window window() const {
-    const int radius = kind == Kind::Bicubic ? 2 : static_cast<int>(kind == Kind::Bilinear);
+    if (kind == Kind::Nearest) return {.spread = factor};
+    const int radius = kind == Kind::Bicubic ? 2 : 1;
     // Centres lie half a pixel inside the border.
-    const int halfPixels = std::max(2 * radius - 1, 0);
-    return {2 * radius + 1, 1, radius, factor, 0, halfPixels * factor / 2};
+    return {2 * radius, 1, radius, factor, (factor + 1) / 2, ((2 * radius - 1) * factor + 1) / 2};
   }
 
   static double cost() { return 1; }

@@ -8,22 +8,14 @@
 
 #include "graph/bounds.h"
 #include "graph/model_error.h"
+#include "rounding.h"
 
 namespace kakudai::onnx {
 namespace {
 
 constexpr size_t longestSetting = 16;
-// What folding may touch beyond the file's own weights. Shapes and paddings take a few thousand values.
-constexpr std::int64_t spareValues = 1'000'000;
 
 int rankOf(const Dims& dims) { return static_cast<int>(dims.size()); }
-
-// Negative ones count from the end.
-int toIndex(float value, int count) {
-  return (checkedSize(value, -count, count - 1, "an index") + count) % count;
-}
-
-int toDim(double value) { return checkedSize(value, 0, bounds::weights, "a tensor's size"); }
 
 double product(const Dims& dims) { return std::accumulate(dims.begin(), dims.end(), 1.0, std::multiplies()); }
 
@@ -40,70 +32,12 @@ Dims resolveShape(const NodeProto& op, const Dims& dims, const std::vector<float
   return result;
 }
 
-Array cast(const NodeProto& op, Array array) {
-  const float type = op.number("to", 0);
-  array.whole = isType(type, ElementType::Int32) || isType(type, ElementType::Int64);
-  op.require(array.whole || isRealType(type));
-  if (array.whole)
-    std::ranges::transform(array.values, array.values.begin(), [](float v) { return std::trunc(v); });
-  return array;
-}
-
-float calculate(const NodeProto& op, float left, float right, bool whole) {
-  if (op.type == "Add") return left + right;
-  if (op.type == "Sub") return left - right;
-  if (op.type == "Mul") return left * right;
-  op.require(op.type == "Div" && right != 0);
-  return whole ? std::trunc(left / right) : left / right;
-}
-
-Array arithmetic(const NodeProto& op, const Array& left, const Array& right) {
-  const bool leftLeads =
-      std::pair(left.values.size(), left.dims.size()) >= std::pair(right.values.size(), right.dims.size());
-  Array result = leftLeads ? left : right;
-  const Array& other = leftLeads ? right : left;
-  op.require(left.dims == right.dims ||
-             (other.values.size() == 1 && other.dims.size() <= result.dims.size()));
-  for (size_t index = 0; index < result.values.size(); ++index) {
-    result.values[index] = calculate(op, left.values[index % left.values.size()],
-                                     right.values[index % right.values.size()], result.whole);
-  }
-  return result;
-}
-
-Array gather(const NodeProto& op, const Array& source, Array indices) {
-  op.require(source.dims.size() == 1);
-  for (float& value : indices.values) value = source.values[toIndex(value, source.dims.front())];
-  indices.whole = source.whole;
-  return indices;
-}
-
-Array transpose(const NodeProto& op, const Array& source) {
-  op.require(source.dims.size() == 2 && op.number("perm", 1) == 1);
-  const size_t rows = source.dims[0];
-  const size_t columns = source.dims[1];
-  Array result{{source.dims[1], source.dims[0]}, source.values, source.whole};
-  for (size_t index = 0; index < source.values.size(); ++index) {
-    result.values[index % columns * rows + index / columns] = source.values[index];
-  }
-  return result;
-}
-
 Array literal(const NodeProto& op) {
   for (const char* name : {"value_float", "value_floats", "value_int", "value_ints"}) {
     if (op.has(name)) return op.array(name);
   }
   op.require(op.has("value"));
   return op.array("value");
-}
-
-Array filled(const NodeProto& op, const std::vector<float>& shape) {
-  Array result{{}, {}, op.array("value").whole};
-  for (const float dim : shape) result.dims.push_back(toDim(dim));
-  const auto count = countElements(result.dims);
-  op.require(std::cmp_less_equal(count, spareValues));
-  result.values.assign(count, op.number("value", 0));
-  return result;
 }
 
 }  // namespace
@@ -113,7 +47,7 @@ bool onlyReshapes(const NodeProto& op) {
 }
 
 // The work is bounded by the file's size, so that a few bytes cannot ask for seconds of it.
-Constants::Constants(Message body)
+Constants::Constants(Message body, std::int64_t spareValues)
     : budget_(
           std::min(2 * bounds::weights, spareValues + 8 * static_cast<std::int64_t>(body.bytes().size()))) {
   for (const Message stored : body.messages(graph::initializer)) known_[stored.text(tensor::name)] = stored;
@@ -170,60 +104,70 @@ Dims Constants::reshaped(const NodeProto& op, const Dims& dims) {
   return result;
 }
 
-// Along the first axis only, which is all that shapes and paddings need.
-Array Constants::slice(const NodeProto& op, const Array& source) {
+std::vector<Cut> Constants::cuts(const NodeProto& op, const Dims& dims) {
   const std::vector<float> starts = setting(op, "starts", 1);
   const std::vector<float> ends = setting(op, "ends", 2);
   const std::vector<float> axes = setting(op, "axes", 3);
   const std::vector<float> steps = setting(op, "steps", 4);
-  op.require(!source.dims.empty() && !source.values.empty() && starts.size() == 1 && ends.size() == 1);
-  op.require((axes.empty() || axes.front() == 0) && (steps.empty() || std::abs(steps.front()) == 1));
-  const int step = steps.empty() ? 1 : static_cast<int>(steps.front());
-  const int rows = source.dims.front();
-  const auto position = [&](double value) {
-    const double first = step > 0 ? 0 : -1;
-    return checkedSize(std::clamp(value < 0 ? value + rows : value, first, first + rows), -1, rows,
-                       "an index");
-  };
-  const auto length = std::ssize(source.values) / rows;
-  Array result{source.dims, {}, source.whole};
-  result.dims.front() = std::max(0, (position(ends.front()) - position(starts.front())) * step);
-  for (int index = 0; index < result.dims.front(); ++index) {
-    const auto row = source.values.begin() + (position(starts.front()) + index * step) * length;
-    result.values.insert(result.values.end(), row, row + length);
+  op.require(ends.size() == starts.size() && (axes.empty() || axes.size() == starts.size()) &&
+             (steps.empty() || steps.size() == starts.size()));
+  std::vector<Cut> result;
+  for (size_t index = 0; index < starts.size(); ++index) {
+    const int axis = toIndex(axes.empty() ? static_cast<float>(index) : axes[index], rankOf(dims));
+    const int step = steps.empty() ? 1 : checkedSize(steps[index], -bounds::side, bounds::side, "a step");
+    op.require(step != 0 && std::ranges::count(result, axis, &Cut::axis) == 0);
+    const int length = dims[axis];
+    const auto position = [&](double value) {
+      const double lowest = step > 0 ? 0 : -1;
+      return checkedSize(std::clamp(value < 0 ? value + length : value, lowest, lowest + length), -1, length,
+                         "an index");
+    };
+    const int first = position(starts[index]);
+    const int distance = (position(ends[index]) - first) * (step > 0 ? 1 : -1);
+    result.push_back({axis, first, divideUp(std::max(distance, 0), std::abs(step)), step});
   }
-  return result;
-}
-
-Array Constants::concat(const NodeProto& op) {
-  Array result;
-  for (size_t index = 0; index < op.inputs.size(); ++index) {
-    const Array part = input(op, index);
-    op.require(part.dims.size() == 1);
-    result.values.insert(result.values.end(), part.values.begin(), part.values.end());
-    result.whole = part.whole;
-  }
-  result.dims = {static_cast<int>(result.values.size())};
   return result;
 }
 
 Array Constants::fold(const NodeProto& op) {
   if (op.type == "Constant") return literal(op);
-  if (op.type == "ConstantOfShape") return filled(op, setting(op, "", 0));
-  if (op.type == "Concat") return concat(op);
+  if (op.type == "ConstantOfShape") {
+    return filled(op, toDims(setting(op, "", 0)), op.number("value", 0), op.array("value").whole);
+  }
+  if (op.type == "Concat") {
+    std::vector<Array> parts(op.inputs.size());
+    for (size_t index = 0; index < parts.size(); ++index) parts[index] = input(op, index);
+    return concat(op, parts);
+  }
   Array source = input(op, 0);
   if (op.type == "Identity") return source;
+  if (op.type == "Shape") return shapeOf(op, source.dims);
   if (op.type == "Cast") return cast(op, std::move(source));
   if (op.type == "Gather") return gather(op, source, input(op, 1));
-  if (op.type == "Slice") return slice(op, source);
+  if (op.type == "Slice") return slice(source, cuts(op, source.dims));
   if (op.type == "Transpose") return transpose(op, source);
-  if (onlyReshapes(op)) return {reshaped(op, source.dims), source.values, source.whole};
-  if (op.type == "Floor") {
-    for (float& value : source.values) value = std::floor(value);
+  if (op.type == "Expand") return expand(op, source, toDims(setting(op, "", 1)));
+  if (op.type == "Range") return range(op, source, input(op, 1), input(op, 2));
+  if (op.type == "Where") return where(op, source, input(op, 1), input(op, 2));
+  if (op.type == "ScatterND") return scatter(op, std::move(source), input(op, 1), input(op, 2));
+  if (onlyReshapes(op)) return {reshaped(op, source.dims), std::move(source.values), source.whole};
+  if (op.type == "Floor" || op.type == "Not") {
+    const bool negates = op.type == "Not";
+    for (float& value : source.values) value = negates ? static_cast<float>(value == 0) : std::floor(value);
     return source;
   }
-  op.require(op.type == "Add" || op.type == "Sub" || op.type == "Mul" || op.type == "Div");
   return arithmetic(op, source, input(op, 1));
+}
+
+Array shapeOf(const NodeProto& op, const Dims& dims) {
+  const int rank = rankOf(dims);
+  const auto position = [&](std::string_view name, int absent) {
+    const int index = checkedSize(op.number(name, static_cast<float>(absent)), -rank, rank, "an axis");
+    return dims.begin() + (index < 0 ? index + rank : index);
+  };
+  op.require(position("start", 0) <= position("end", rank));
+  const std::vector<float> values(position("start", 0), position("end", rank));
+  return {{static_cast<int>(values.size())}, values, true};
 }
 
 }  // namespace kakudai::onnx

@@ -6,14 +6,15 @@
 #include <variant>
 #include <vector>
 
-#include "graph/readers/onnx_file.h"
+#include "graph/readers/onnx_arrays.h"
 
 namespace kakudai::onnx {
 
 // The values that are known without a picture: weights, and the arithmetic on shapes that exporters leave in.
 class Constants {
  public:
-  explicit Constants(Message body);
+  // `spareValues` is what folding may touch beyond the file's own weights.
+  Constants(Message body, std::int64_t spareValues);
 
   [[nodiscard]] bool contains(std::string_view name) const { return known_.contains(name); }
   void set(std::string_view name, Array array);
@@ -28,10 +29,10 @@ class Constants {
 
   // The dimensions after a Reshape, Flatten, Squeeze or Unsqueeze.
   Dims reshaped(const NodeProto& op, const Dims& dims);
+  // What a Slice takes of these dimensions.
+  std::vector<Cut> cuts(const NodeProto& op, const Dims& dims);
 
  private:
-  Array slice(const NodeProto& op, const Array& source);
-  Array concat(const NodeProto& op);
   void charge(size_t count);
 
   // Initializers are decoded at each use, so that they are never all in memory twice.
@@ -41,5 +42,7 @@ class Constants {
 };
 
 bool onlyReshapes(const NodeProto& op);
+// The result of a Shape.
+Array shapeOf(const NodeProto& op, const Dims& dims);
 
 }  // namespace kakudai::onnx

@@ -49,20 +49,6 @@ Deconvolution deconvolution(const NodeProto& op, Constants& constants) {
   return {std::move(result)};
 }
 
-Convolution fullyConnected(const NodeProto& op, Constants& constants) {
-  Array weights = constants.input(op, 1);
-  op.require(weights.dims.size() == 2 && !weights.values.empty());
-  op.require(op.number("alpha", 1) == 1 && op.number("beta", 1) == 1 && op.number("transA", 0) == 0);
-  Filter result{weights.dims[1], weights.dims[0], 1, 1, 0, std::move(weights.values), {}};
-  if (op.number("transB", 0) == 0) {
-    std::swap(result.inputs, result.outputs);
-    result.weights = swapChannels(result.weights, result.inputs, result.outputs);
-  }
-  if (op.hasInput(2)) result.bias = constants.input(op, 2).values;
-  op.require(result.bias.empty() || std::ssize(result.bias) == result.outputs);
-  return {std::move(result)};
-}
-
 Activation clip(const NodeProto& op, Constants& constants) {
   const auto bound = [&](std::string_view name, size_t index, float absent) {
     const Floats values = constants.setting(op, name, index);
@@ -73,25 +59,14 @@ Activation clip(const NodeProto& op, Constants& constants) {
 
 int cropSide(double value) { return checkedSize(value, 0, bounds::side, "a layer's crop"); }
 
-Crop slice(const NodeProto& op, Constants& constants, const Shape& input) {
-  const Floats starts = constants.setting(op, "starts", 1);
-  const Floats ends = constants.setting(op, "ends", 2);
-  const Floats axes = constants.setting(op, "axes", 3);
-  const Floats steps = constants.setting(op, "steps", 4);
-  op.require(ends.size() == starts.size() && (axes.empty() || axes.size() == starts.size()));
-  op.require(std::ranges::count(steps, 1.0F) == std::ssize(steps));
+Crop slicedCrop(const NodeProto& op, Constants& constants, const Shape& input) {
   const Dims dims{1, input.channels, input.height, input.width};
   Dims before(4);
   Dims after(4);
-  for (size_t index = 0; index < starts.size(); ++index) {
-    const int axis =
-        (checkedSize(axes.empty() ? static_cast<float>(index) : axes[index], -4, 3, "an axis") + 4) % 4;
-    const double side = dims[axis];
-    const auto position = [&](double value) {
-      return std::clamp(value < 0 ? value + side : value, 0.0, side);
-    };
-    before[axis] = cropSide(position(starts[index]));
-    after[axis] = cropSide(side - position(ends[index]));
+  for (const Cut& cut : constants.cuts(op, dims)) {
+    op.require(cut.step == 1);
+    before[cut.axis] = cut.first;
+    after[cut.axis] = dims[cut.axis] - cut.first - cut.count;
   }
   op.require(before[0] + after[0] + before[1] + after[1] == 0);
   return {before[2], before[3], after[2], after[3]};
@@ -142,6 +117,14 @@ PixelShuffle depthToSpace(const NodeProto& op, const Shape& input) {
   return {factor};
 }
 
+AveragePool averagePool(const NodeProto& op) {
+  const int factor = uniform(op, "kernel_shape", 0);
+  op.require(uniform(op, "strides", 1) == factor && uniform(op, "pads", 0) == 0 &&
+             uniform(op, "dilations", 1) == 1);
+  op.require(op.number("ceil_mode", 0) == 0 && !op.text("auto_pad", "").starts_with("SAME"));
+  return {factor};
+}
+
 GlobalAverage mean(const NodeProto& op, Constants& constants) {
   Floats axes = constants.setting(op, "axes", 1);
   for (float& axis : axes) axis += axis < 0 ? 4 : 0;
@@ -161,18 +144,50 @@ std::vector<float> channelValues(const NodeProto& op, Array array, size_t rank, 
   return std::move(array.values);
 }
 
-Operation translateLayer(const NodeProto& op, Constants& constants, const Shape& input, std::int64_t opset) {
+Convolution fullyConnected(const NodeProto& op, Constants& constants) {
+  Array weights = constants.input(op, 1);
+  op.require(weights.dims.size() == 2 && !weights.values.empty());
+  op.require(op.number("alpha", 1) == 1 && op.number("beta", 1) == 1 && op.number("transA", 0) == 0);
+  Filter result{weights.dims[1], weights.dims[0], 1, 1, 0, std::move(weights.values), {}};
+  if (op.number("transB", 0) == 0) {
+    std::swap(result.inputs, result.outputs);
+    result.weights = swapChannels(result.weights, result.inputs, result.outputs);
+  }
+  if (op.hasInput(2)) result.bias = constants.input(op, 2).values;
+  op.require(result.bias.empty() || std::ssize(result.bias) == result.outputs);
+  return {std::move(result)};
+}
+
+std::optional<Binary::Kind> binaryKind(std::string_view type) {
+  if (type == "Add") return Binary::Kind::Add;
+  if (type == "Sub") return Binary::Kind::Subtract;
+  if (type == "Mul") return Binary::Kind::Multiply;
+  if (type == "Div") return Binary::Kind::Divide;
+  return std::nullopt;
+}
+
+std::optional<Activation> plainActivation(const NodeProto& op, Constants& constants) {
   using Kind = Activation::Kind;
   const std::string_view type = op.type;
-  if (type == "Conv") return Convolution{filter(op, constants)};
-  if (type == "ConvTranspose") return deconvolution(op, constants);
   if (type == "Relu") return Activation{Kind::Leaky, {0}};
   if (type == "LeakyRelu") return Activation{Kind::Leaky, {op.number("alpha", 0.01F)}};
-  if (type == "PRelu") return Activation{Kind::Leaky, channelValues(op, constants.input(op, 1), 4, opset)};
   if (type == "Sigmoid") return Activation{Kind::Sigmoid, {}};
   if (type == "Tanh") return Activation{Kind::Tanh, {}};
+  if (type == "Erf") return Activation{Kind::Erf, {}};
+  if (type == "Gelu" && op.text("approximate", "none") == "none") return Activation{Kind::Gelu, {}};
   if (type == "Clip") return clip(op, constants);
-  if (type == "Slice") return slice(op, constants, input);
+  return std::nullopt;
+}
+
+Operation translateLayer(const NodeProto& op, Constants& constants, const Shape& input, std::int64_t opset) {
+  const std::string_view type = op.type;
+  if (auto activation = plainActivation(op, constants)) return *std::move(activation);
+  if (type == "Conv") return Convolution{filter(op, constants)};
+  if (type == "ConvTranspose") return deconvolution(op, constants);
+  if (type == "PRelu")
+    return Activation{Activation::Kind::Leaky, channelValues(op, constants.input(op, 1), 4, opset)};
+  if (type == "AveragePool") return averagePool(op);
+  if (type == "Slice") return slicedCrop(op, constants, input);
   if (type == "Pad") return pad(op, constants);
   if (type == "Resize" || type == "Upsample") return resize(op, constants, input);
   if (type == "DepthToSpace") return depthToSpace(op, input);

@@ -10,6 +10,9 @@
 #include "graph/model_error.h"
 #include "graph/readers/onnx_description.h"
 #include "graph/readers/onnx_layers.h"
+#include "graph/readers/onnx_tokens.h"
+#include "graph/rewrites/compound_activations.h"
+#include "size.h"
 
 namespace kakudai {
 namespace {
@@ -22,14 +25,6 @@ struct View {
   Dims dims;
 };
 
-std::optional<Binary::Kind> binaryKind(std::string_view type) {
-  if (type == "Add") return Binary::Kind::Add;
-  if (type == "Sub") return Binary::Kind::Subtract;
-  if (type == "Mul") return Binary::Kind::Multiply;
-  if (type == "Div") return Binary::Kind::Divide;
-  return std::nullopt;
-}
-
 std::int64_t findOpset(Message file) {
   for (const Message entry : file.messages(model::opset)) {
     const std::string_view domain = entry.text(opset::domain);
@@ -41,11 +36,13 @@ std::int64_t findOpset(Message file) {
 // Follows the file for an input of one size, which makes all its arithmetic on shapes constant.
 class OnnxReader {
  public:
-  OnnxReader(Message file, const OnnxDescription& description, int height, int width)
+  OnnxReader(Message file, const OnnxDescription& description, int height, int width,
+             std::int64_t spareValues)
       : body_(file.message(model::graph)),
         opset_(findOpset(file)),
-        constants_(body_),
-        builder_(description.channels == 0 ? 3 : description.channels, height, width) {
+        constants_(body_, spareValues),
+        builder_(description.channels == 0 ? 3 : description.channels, height, width),
+        tokens_(constants_, builder_) {
     views_[description.input] = viewOf(0);
   }
 
@@ -60,10 +57,18 @@ class OnnxReader {
 
  private:
   void follow(const NodeProto& op) {
-    if (std::ranges::none_of(op.inputs, [&](std::string_view name) { return views_.contains(name); })) {
+    const bool onTokens =
+        std::ranges::any_of(op.inputs, [&](std::string_view name) { return tokens_.holds(name); });
+    if (!onTokens &&
+        std::ranges::none_of(op.inputs, [&](std::string_view name) { return views_.contains(name); })) {
       constants_.set(op.output, constants_.fold(op));
     } else if (op.type == "Shape") {
-      constants_.set(op.output, shapeOf(op));
+      op.require(op.inputs.size() == 1);
+      constants_.set(op.output, shapeOf(op, onTokens ? tokens_.dimsOf(op.inputs[0]) : view(op, 0).dims));
+    } else if (onTokens) {
+      if (const auto value = tokens_.follow(op)) views_[op.output] = viewOf(*value);
+    } else if (permutes(op, {0, 2, 3, 1})) {
+      tokens_.enter(op.output, plain(op, 0));
     } else {
       views_[op.output] = translate(op);
     }
@@ -104,18 +109,6 @@ class OnnxReader {
     const View& input = view(op, index);
     op.require(input.dims.size() == rank && input.dims == viewOf(input.value, rank).dims);
     return input.value;
-  }
-
-  [[nodiscard]] Array shapeOf(const NodeProto& op) const {
-    const View& input = view(op, 0);
-    const auto rank = static_cast<int>(input.dims.size());
-    const auto position = [&](std::string_view name, int absent) {
-      const int index = checkedSize(op.number(name, static_cast<float>(absent)), -rank, rank, "an axis");
-      return input.dims.begin() + (index < 0 ? index + rank : index);
-    };
-    op.require(position("start", 0) <= position("end", rank));
-    const std::vector<float> dims(position("start", 0), position("end", rank));
-    return {{static_cast<int>(dims.size())}, dims, true};
   }
 
   // PyTorch writes a pixel unshuffle, and in old opsets a shuffle, as a Transpose between two Reshapes.
@@ -170,36 +163,58 @@ class OnnxReader {
     };
     const ValueId left = operand(0);
     const ValueId right = operand(1);
-    // ONNX had no Swish when today's models were exported.
-    const Node sigmoidOfLeft{Activation{Activation::Kind::Sigmoid, {}}, {left}};
-    if (kind == Binary::Kind::Multiply && builder_.node(right) == sigmoidOfLeft) {
-      return viewOf(builder_.add(Activation{Activation::Kind::Swish, {}}, {left}), rank);
-    }
-    return viewOf(builder_.add(Binary{kind}, {left, right}), rank);
+    return viewOf(addArithmetic(builder_, kind, left, right), rank);
   }
 
   Message body_;
   std::int64_t opset_;
   Constants constants_;
   GraphBuilder builder_;
+  TokenReader tokens_;
   std::map<std::string_view, View> views_;
 };
+
+// A second size tells the constants that only held for the first.
+Graph readAt(Message file, const OnnxDescription& description, Size first, Size second,
+             std::int64_t spareValues) {
+  const auto read = [&](Size open) {
+    const int height = description.height == 0 ? open.height : description.height;
+    const int width = description.width == 0 ? open.width : description.width;
+    return OnnxReader(file, description, height, width, spareValues).read(description.output);
+  };
+  Graph graph = read(first);
+  if (graph != read(second)) throw UnsupportedModel("its layers depend on the size of its input");
+  return graph;
+}
+
+// Masks grow with the input, so it is small. It must leave whole windows after what the network's first
+// layers take off, and only trying tells how much that is.
+Graph readWithAttention(Message file, const OnnxDescription& description) {
+  constexpr std::int64_t spareForMasks = 60'000'000;
+  constexpr int period = 24;  // of windows on a map of a quarter of the size
+  for (int lost = 0;; lost += 2) {
+    const auto side = [&](int periods) { return periods * period + lost; };
+    try {
+      return readAt(file, description, {side(3), side(2)}, {side(2), side(3)}, spareForMasks);
+    } catch (const UnsupportedModel&) {
+      if (lost + 2 == period || description.height > 0) throw;
+    }
+  }
+}
 
 }  // namespace
 
 Graph readOnnx(std::string_view bytes) {
   const OnnxDescription description = describeOnnx(bytes);
-  const auto read = [&](int openHeight, int openWidth) {
-    const int height = description.height == 0 ? openHeight : description.height;
-    const int width = description.width == 0 ? openWidth : description.width;
-    return OnnxReader(Message(bytes), description, height, width).read(description.output);
-  };
-  // A second size tells the constants that only held for the first.
+  const Message file(bytes);
+  const auto isSoftmax = [](Message stored) { return stored.text(node::type) == "Softmax"; };
+  if (std::ranges::any_of(file.message(model::graph).messages(graph::node), isSoftmax)) {
+    return readWithAttention(file, description);
+  }
+  // Shapes and paddings take a few thousand values.
+  constexpr std::int64_t spareForShapes = 1'000'000;
   constexpr int otherSide = sampleSide * 4 / 5;
-  Graph graph = read(sampleSide, otherSide);
-  if (graph != read(otherSide, sampleSide))
-    throw UnsupportedModel("its layers depend on the size of its input");
-  return graph;
+  return readAt(file, description, {otherSide, sampleSide}, {sampleSide, otherSide}, spareForShapes);
 }
 
 }  // namespace kakudai

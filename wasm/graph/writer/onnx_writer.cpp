@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <numbers>
 #include <protozero/pbf_writer.hpp>
 #include <variant>
 #include <vector>
@@ -109,6 +110,14 @@ class OnnxWriter {
             [&](const PixelUnshuffle& layer) { return unshuffle(layer.factor, inputs[0], channels); },
             [&](const Resize& layer) { return resize(layer, inputs[0]); },
             [&](const GlobalAverage&) { return add("GlobalAveragePool", inputs); },
+            [&](const AveragePool& layer) {
+              const Integers sides(2, layer.factor);
+              return add("AveragePool", inputs, {{"kernel_shape", sides}, {"strides", sides}});
+            },
+            [&](const LayerNorm& layer) { return normalise(layer, inputs[0], channels); },
+            [](const WindowAttention&) -> std::string {
+              throw UnsupportedModel("its attention can only run from its own file");
+            },
         },
         operation);
   }
@@ -132,12 +141,28 @@ class OnnxWriter {
         return add("Tanh", {value});
       case Activation::Kind::Clip:
         return add("Clip", {value, reals({layer.low}, {}), reals({layer.high}, {})});
+      case Activation::Kind::Erf:
+        return add("Erf", {value});
+      case Activation::Kind::Gelu: {
+        const std::string erf = add("Erf", {add("Div", {value, reals({std::numbers::sqrt2_v<float>}, {})})});
+        return add("Mul", {add("Mul", {value, add("Add", {erf, reals({1}, {})})}), reals({0.5F}, {})});
+      }
       case Activation::Kind::Leaky:
         break;
     }
     const std::vector<float>& slopes = layer.slopes;
     if (slopes.size() > 1) return add("PRelu", {value, reals(slopes, {std::ssize(slopes), 1, 1})});
     return slopes[0] == 0 ? add("Relu", {value}) : add("LeakyRelu", {value}, {{"alpha", slopes[0]}});
+  }
+
+  std::string normalise(const LayerNorm& layer, const std::string& value, int channels) {
+    const auto mean = [&](const std::string& of) { return add("ReduceMean", {of}, {{"axes", Integers{1}}}); };
+    const std::string centred = add("Sub", {value, mean(value)});
+    const std::string variance =
+        add("Add", {mean(add("Mul", {centred, centred})), reals({layer.epsilon}, {})});
+    const std::string normal = add("Div", {centred, add("Sqrt", {variance})});
+    return add("Add", {add("Mul", {normal, reals(layer.gain, {channels, 1, 1})}),
+                       reals(layer.bias, {channels, 1, 1})});
   }
 
   // SpaceToDepth orders its channels by position first, and PyTorch by input channel.

@@ -15,7 +15,7 @@ export interface CatalogueFile {
   bytes?: number;
 }
 
-/** Fields of wasm/geometry.h. They replace what is measured from a graph, or else the defaults. */
+/** Fields of wasm/geometry.h. */
 type StatedGeometry = Record<string, number | boolean>;
 
 export interface CatalogueNetwork {
@@ -24,7 +24,6 @@ export interface CatalogueNetwork {
   noise: NoiseLevel[];
   /** The input, enlarged by nearest neighbour, is to be added to the graph's output. */
   addsInput: boolean;
-  geometry: StatedGeometry;
   /** The .onnx, or the .param and then the .bin. */
   files: CatalogueFile[];
 }
@@ -36,8 +35,10 @@ export interface CatalogueModel {
   folder: string;
   /** Ships with the library, and is not in the models folder. */
   embedded: boolean;
-  /** It has operators that the core does not read, so it has no graph. */
-  opaque: boolean;
+  /** What no graph tells. */
+  geometry?: StatedGeometry;
+  /** Where its files have no pinned digest: the rest, for one whose graph the core cannot read. */
+  unread?: StatedGeometry;
   networks: CatalogueNetwork[];
 }
 
@@ -56,14 +57,11 @@ interface StoredCatalogue {
 interface StoredNetwork extends Pick<CatalogueNetwork, "scale" | "noise"> {
   name: string;
   addsInput?: boolean;
-  geometry?: StatedGeometry;
 }
 
-interface StoredModel extends Pick<CatalogueModel, "credit" | "format" | "folder"> {
+interface StoredModel extends Pick<CatalogueModel, "credit" | "format" | "folder" | "geometry" | "unread"> {
   networks: string;
   url?: string;
-  opaque?: boolean;
-  geometry?: StatedGeometry;
   files: Record<string, [bytes: number, sha256: string]>;
 }
 
@@ -89,12 +87,12 @@ function describeModel(name: CatalogueName, model: StoredModel): CatalogueModel 
     format: model.format,
     folder: model.folder,
     embedded: model.url === undefined,
-    opaque: model.opaque ?? false,
+    geometry: model.geometry,
+    unread: model.unread,
     networks: (stored.networks[model.networks] ?? []).map((network) => ({
       scale: network.scale,
       noise: network.noise,
       addsInput: network.addsInput ?? false,
-      geometry: { ...model.geometry, ...network.geometry },
       files: EXTENSIONS[model.format].map((extension) => describeFile(model, `${network.name}.${extension}`)),
     })),
   };

@@ -118,6 +118,8 @@ export interface UnstableOptions {
   /** Loads this build without probing. */
   build?: BuildName;
   skipFlatAreas?: boolean;
+  /** Keeps the engine from using 16-bit products. */
+  floatProducts?: boolean;
   maxHeapBytes?: number;
   /** Records how long each of the pool's tasks takes. */
   trace?: boolean;

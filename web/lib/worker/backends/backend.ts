@@ -11,8 +11,10 @@ export interface LoadedNetwork {
   geometry: Geometry;
   /** Where the core could read it. */
   graph?: Network;
-  /** Its own file, where the core could not. */
+  /** Its own file, where the core could not read it or cannot write it. */
   onnx?: Uint8Array<ArrayBuffer>;
+  /** The tests have run these very weights. */
+  isKnown?: boolean;
 }
 
 export interface RunnerOptions {
@@ -60,9 +62,26 @@ export function fixedSize({ fixed }: Geometry): Size | undefined {
   return fixed.width > 0 ? fixed : undefined;
 }
 
+/** Output pixels over which tiles are blended that have none of the margin that they need. */
+const BLENDED_PIXELS = 16;
+
+/** For running a network of attention windows whole on each tile, where its margin would cost too much. */
+export function blended(geometry: Geometry): Geometry {
+  const { context, margin, scale } = geometry;
+  const overlap = Math.ceil(BLENDED_PIXELS / scale);
+  return {
+    ...geometry,
+    context: context - margin,
+    margin: 0,
+    overlap,
+    stopsAtEdges: false,
+    bytesPerPixel: 0,
+  };
+}
+
 /** The smallest square input that delivers `side` pixels a side, unless the network fixes its size. */
 export function inputSize(geometry: Geometry, side: number): Size {
-  const { multiple, context, overlap } = geometry;
+  const { multiple, context, overlap } = geometry.stopsAtEdges ? blended(geometry) : geometry;
   const padded = Math.ceil(Math.max(side, 2 * overlap) / multiple) * multiple + 2 * context;
   return fixedSize(geometry) ?? { width: padded, height: padded };
 }

@@ -52,7 +52,7 @@ export class GpuTrials {
     return wins;
   }
 
-  /** A network without a graph keeps its file's type, which may be float16. */
+  /** A network that runs from its own file keeps that file's type, which may be float16. */
   async #findPrecision(
     { gpu, cpu }: Rivals,
     network: LoadedNetwork,
@@ -63,7 +63,7 @@ export class GpuTrials {
     const exact = await outputOf(gpu, false);
     const isRight =
       largestDifference(exact, await outputOf(cpu, false)) <=
-      (network.graph ? FLOAT32_LEVELS : FLOAT16_LEVELS);
+      (network.onnx ? FLOAT16_LEVELS : FLOAT32_LEVELS);
     if (!isRight) return "wrong";
     const rough = await outputOf(gpu, true).catch(() => undefined);
     await context.yield();

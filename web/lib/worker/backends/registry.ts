@@ -5,9 +5,10 @@ import { WasmBackend } from "./ort/wasm-backend.ts";
 import { WebGpuBackend } from "./ort/webgpu-backend.ts";
 
 /** Every back end, the preferred one of each device first. None loads anything before its first job. */
-export function createBackends(core: Core, { skipFlatAreas, shapes = "dynamic" }: UnstableOptions) {
+export function createBackends(core: Core, unstable: UnstableOptions) {
+  const { shapes = "dynamic" } = unstable;
   return {
-    engine: new EngineBackend(core, skipFlatAreas),
+    engine: new EngineBackend(core, unstable),
     "ort-wasm": new WasmBackend(core, shapes),
     "ort-webgpu": new WebGpuBackend(core, shapes),
   } satisfies Record<BackendName, unknown>;

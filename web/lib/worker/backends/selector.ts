@@ -8,6 +8,9 @@ import { GpuWithFallback } from "./fallback.ts";
 import { GpuTrials } from "./gpu-trials.ts";
 import { Verdicts } from "./verdicts.ts";
 
+/** On the GPU it would get blended tiles, and "auto" never trades the picture for speed. */
+const needsEngine = ({ geometry }: LoadedNetwork) => geometry.stopsAtEdges;
+
 /** Chooses between the back ends, by what they state of themselves. */
 export class Selector {
   readonly #backends: Record<BackendName, Backend>;
@@ -45,7 +48,7 @@ export class Selector {
   /** Races a hardware GPU against the CPU, once for each network. It is for idle time, and never throws. */
   async tryGpu(network: LoadedNetwork, context: JobContext): Promise<void> {
     const device = await this.#findHardware();
-    if (!device || (await this.#verdicts.get(network.key))?.device === device) return;
+    if (!device || needsEngine(network) || (await this.#verdicts.get(network.key))?.device === device) return;
     try {
       const rivals = { gpu: this.#best("gpu", network), cpu: this.#best("cpu", network) };
       const gpuWins = await this.#trials.gpuWins(rivals, network, context);
@@ -61,8 +64,8 @@ export class Selector {
     return this.able(graph !== undefined).find((backend) => backend.device === device)!;
   }
 
-  async #gpuWon({ key }: LoadedNetwork): Promise<boolean> {
-    const verdict = await this.#verdicts.get(key);
+  async #gpuWon(network: LoadedNetwork): Promise<boolean> {
+    const verdict = needsEngine(network) ? undefined : await this.#verdicts.get(network.key);
     return !!verdict?.gpuWins && verdict.device === (await this.#findHardware());
   }
 

@@ -17,7 +17,7 @@ export async function installedModels(store: ModelStore, selector: Selector): Pr
       name: model.name,
       installed: usable.length > 0,
       noiseLevels: NOISE_LEVELS.filter((level) => usable.some((network) => network.noise.includes(level))),
-      backends: selector.able(!model.opaque).map(({ name }) => name),
+      backends: selector.able(true).map(({ name }) => name),
     };
   });
   return [...models, NEAREST];

@@ -1,9 +1,9 @@
 /** From a network's files to its graph and its geometry. */
 
 import type { CatalogueModel, CatalogueNetwork } from "../../api/catalogue.ts";
-import { hasCode } from "../../api/errors.ts";
+import { hasCode, KakudaiError } from "../../api/errors.ts";
 import type { UserFiles } from "../../api/protocol.ts";
-import type { LoadedNetwork } from "../backends/backend.ts";
+import { blended, type LoadedNetwork } from "../backends/backend.ts";
 import type { JobContext } from "../context.ts";
 import type { Core, Geometry, Network, OnnxDescription } from "../core/core.ts";
 
@@ -14,21 +14,43 @@ export interface Prober {
   probe(model: { bytes: Uint8Array; description: OnnxDescription }, context: JobContext): Promise<Geometry>;
 }
 
-function measured(graph: Network, stated = {}): Parsed {
-  return { graph, geometry: { ...graph.geometry(), ...stated } };
+function measured(graph: Network): Parsed {
+  return { graph, geometry: graph.geometry() };
+}
+
+/** Gives nothing for a file that only ONNX Runtime can run. */
+function readOnnx(core: Core, onnx: Uint8Array<ArrayBuffer>, addsInput: boolean): Parsed | undefined {
+  try {
+    const network = measured(core.readOnnx(onnx, addsInput));
+    return network.geometry.stopsAtEdges ? { ...network, onnx } : network;
+  } catch (error) {
+    if (hasCode(error, "unsupported-model")) return undefined;
+    throw error;
+  }
 }
 
 export function readCatalogueNetwork(
   core: Core,
-  { format, opaque }: CatalogueModel,
-  { scale, addsInput, geometry }: CatalogueNetwork,
+  { format, geometry, unread }: CatalogueModel,
+  { scale, addsInput }: CatalogueNetwork,
   [first, second]: Uint8Array<ArrayBuffer>[],
 ): Parsed {
-  if (opaque) return { onnx: first, geometry: { ...core.defaultGeometry(), scale, ...geometry } };
-  return measured(
-    format === "ncnn" ? core.readNcnn(first!, second!, addsInput) : core.readOnnx(first!, addsInput),
-    geometry,
-  );
+  const graph =
+    format === "ncnn"
+      ? measured(core.readNcnn(first!, second!, addsInput))
+      : readOnnx(core, first!, addsInput);
+  if (graph && graph.geometry.scale !== scale) {
+    graph.graph?.delete();
+    throw new KakudaiError(
+      "bad-model",
+      `It enlarges ${graph.geometry.scale} times, and not ${scale}. Fetch it again.`,
+    );
+  }
+  const network = graph ?? {
+    onnx: first,
+    geometry: blended({ ...core.defaultGeometry(), scale, ...unread }),
+  };
+  return { ...network, geometry: { ...network.geometry, ...geometry }, isKnown: !unread };
 }
 
 export async function readUserNetwork(
@@ -40,10 +62,10 @@ export async function readUserNetwork(
   if (!("onnx" in files)) return measured(core.readNcnn(files.param, files.bin, false));
   const { onnx } = files;
   const description = core.describeOnnx(onnx);
-  try {
-    return measured(core.readOnnx(onnx, false));
-  } catch (error) {
-    if (!hasCode(error, "unsupported-model")) throw error;
-  }
-  return { onnx, geometry: await prober.probe({ bytes: onnx, description }, context) };
+  return (
+    readOnnx(core, onnx, false) ?? {
+      onnx,
+      geometry: await prober.probe({ bytes: onnx, description }, context),
+    }
+  );
 }

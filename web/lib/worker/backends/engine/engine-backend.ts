@@ -1,10 +1,12 @@
 import { whenAborted } from "../../../api/abort.ts";
 import { KakudaiError } from "../../../api/errors.ts";
-import type { EngineStatistics } from "../../../api/types.ts";
+import type { EngineStatistics, UnstableOptions } from "../../../api/types.ts";
 import type { JobContext } from "../../context.ts";
 import type { Abilities, Core, Engine, Inference, PackedNetwork } from "../../core/core.ts";
 import { RecentlyUsed } from "../../recently-used.ts";
 import { type Backend, inTurns, type LoadedNetwork, type Runner, type RunnerOptions } from "../backend.ts";
+import { largestDifference } from "../planes.ts";
+import { INTEGER_LEVELS, trialTile } from "./products.ts";
 
 /** The engine works for this long between two looks at the messages, which is how soon it can be cancelled. */
 const SLICE_MILLISECONDS = 30;
@@ -24,12 +26,14 @@ export class EngineBackend implements Backend {
   readonly inFlight = 1;
   readonly abilities: Abilities;
   readonly #core: Core;
+  readonly #favoursIntegers: boolean;
   readonly #engine: Engine;
   readonly #inTurn = inTurns();
   readonly #packed = new RecentlyUsed<Packed>(SPARE_BYTES, (packed) => packed.network.delete());
 
-  constructor(core: Core, skipsFlatAreas = true) {
-    this.abilities = { gates: true, handover: true, flatAreas: skipsFlatAreas };
+  constructor(core: Core, { skipFlatAreas = true, floatProducts = false }: UnstableOptions = {}) {
+    this.abilities = { gates: true, handover: true, flatAreas: skipFlatAreas };
+    this.#favoursIntegers = !floatProducts && core.processorFavoursIntegers();
     this.#core = core;
     this.#engine = new core.Engine();
   }
@@ -39,7 +43,7 @@ export class EngineBackend implements Backend {
   }
 
   async open(network: LoadedNetwork, _options: RunnerOptions, context: JobContext): Promise<Runner> {
-    const packed = this.#pack(network);
+    const packed = await this.#inTurn(() => this.#pack(network, context));
     return {
       geometry: network.geometry,
       run: (inference, report) => this.#inTurn(() => this.#run(packed, inference, context, report)),
@@ -75,14 +79,34 @@ export class EngineBackend implements Backend {
     }
   }
 
-  #pack({ key, name, graph }: LoadedNetwork): Packed {
+  async #pack(loaded: LoadedNetwork, context: JobContext): Promise<Packed> {
+    const { key, name, graph, isKnown } = loaded;
     if (!graph) {
       const message = `The engine cannot run the model ${name}. Use the back end "auto" or "ort-wasm".`;
       throw new KakudaiError("unsupported-model", message);
     }
     const kept = this.#packed.get(key);
     if (kept) return kept;
-    const network = new this.#core.PackedNetwork(graph);
+    const usesIntegers = this.#favoursIntegers && (isKnown || (await this.#bearsIntegers(loaded, context)));
+    const network = new this.#core.PackedNetwork(graph, usesIntegers);
     return this.#packed.add(key, { network, warm: false }, network.bytes());
+  }
+
+  /** 16-bit products lose small values beside huge ones, which only running a network shows. */
+  async #bearsIntegers({ graph, geometry }: LoadedNetwork, context: JobContext): Promise<boolean> {
+    const tile = trialTile(geometry);
+    const outputWith = async (integers: boolean) => {
+      await context.yield();
+      const network = new this.#core.PackedNetwork(graph!, integers);
+      const inference = new this.#core.Inference(geometry, tile, tile.values, new Float32Array());
+      try {
+        await this.#run({ network, warm: false }, inference, context);
+        return inference.output();
+      } finally {
+        inference.delete();
+        network.delete();
+      }
+    };
+    return largestDifference(await outputWith(false), await outputWith(true)) <= INTEGER_LEVELS;
   }
 }

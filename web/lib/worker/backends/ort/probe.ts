@@ -179,6 +179,7 @@ export async function probeGeometry(run: RunTile, description: OnnxDescription):
     overlap: isLocal ? 0 : Math.min(BLENDED_OVERLAP, Math.floor((side - 2 * context) / 4)),
     fixed: sizes.isFixed ? size : square(0),
     channels,
+    stopsAtEdges: false,
     reflects: false,
     gateChannels: 0,
     bytesPerPixel: 0,

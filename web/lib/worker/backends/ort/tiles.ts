@@ -1,7 +1,8 @@
 import { KakudaiError } from "../../../api/errors.ts";
 import type { UnstableOptions } from "../../../api/types.ts";
-import type { Geometry, Inference } from "../../core/core.ts";
-import { inputSize, type LoadedNetwork } from "../backend.ts";
+import type { Core, Geometry, Inference } from "../../core/core.ts";
+import { blended, inputSize, type LoadedNetwork } from "../backend.ts";
+import type { Planes } from "../planes.ts";
 import type { Session } from "./session.ts";
 
 export type Shapes = NonNullable<UnstableOptions["shapes"]>;
@@ -10,7 +11,12 @@ export type Shapes = NonNullable<UnstableOptions["shapes"]>;
 const STATIC_SIDE = 240;
 
 /** How a network's tiles are cut: all of one size for static shapes, else as each picture needs. */
-export function tileGeometry({ geometry }: LoadedNetwork, tile: number, shapes: Shapes): Geometry {
+export function tileGeometry(core: Core, network: LoadedNetwork, tile: number, shapes: Shapes): Geometry {
+  let { geometry } = network;
+  if (geometry.stopsAtEdges) {
+    const { width, height } = core.describeOnnx(network.onnx!);
+    geometry = { ...blended(geometry), fixed: { width: width || height, height: height || width } };
+  }
   return shapes === "dynamic" ? geometry : { ...geometry, fixed: inputSize(geometry, tile || STATIC_SIDE) };
 }
 
@@ -19,7 +25,7 @@ export async function runTile(
   session: Session,
   { name, geometry }: LoadedNetwork,
   inference: Inference,
-): Promise<Float32Array> {
+): Promise<Planes> {
   const { channels } = geometry;
   const size = inference.size();
   const output = await session.run({ channels, ...size, values: inference.input() }, inference.gates());
@@ -32,5 +38,5 @@ export async function runTile(
     const turned = `turned a tile of ${size.width}×${size.height} into ${output.width}×${output.height}`;
     throw new KakudaiError("unsupported-model", `The model ${name} ${turned}, which does not fit its scale.`);
   }
-  return output.values;
+  return output;
 }

@@ -22,23 +22,28 @@ export class WasmBackend implements Backend {
   readonly needsGraph = false;
   readonly abilities = NO_ABILITIES;
   readonly inFlight = 1;
+  readonly #core: Core;
   readonly #provider: Provider;
   readonly #shapes: Shapes;
   readonly #inTurn = inTurns();
 
   constructor(core: Core, shapes: Shapes) {
+    this.#core = core;
     this.#provider = new Provider(core);
     this.#shapes = shapes;
   }
 
   async open(network: LoadedNetwork, { tile }: RunnerOptions, context: JobContext): Promise<Runner> {
-    const geometry = tileGeometry(network, tile, this.#shapes);
+    const geometry = tileGeometry(this.#core, network, tile, this.#shapes);
     const session = () => this.#provider.session(network, { size: fixedSize(geometry) }, context);
     await this.#inTurn(session);
     return {
       geometry,
       run: (inference) =>
-        this.#inTurn(async () => inference.setOutput(await runTile(await session(), network, inference))),
+        this.#inTurn(async () => {
+          const output = await runTile(await session(), network, inference);
+          inference.setOutput(output.values, output);
+        }),
     };
   }
 

@@ -33,8 +33,8 @@ export class WebGpuBackend implements Backend {
     this.#gpu ??= Gpu.start(this.#core);
     const gpu = await this.#gpu;
     // Only a graph can be written with another type.
-    if (float16 && !(network.graph && gpu.hasFloat16)) throw new Error("it cannot use float16 here");
-    const geometry = tileGeometry(network, tile, this.#shapes);
+    if (float16 && (network.onnx || !gpu.hasFloat16)) throw new Error("it cannot use float16 here");
+    const geometry = tileGeometry(this.#core, network, tile, this.#shapes);
     const variant = { size: fixedSize(geometry), float16 };
     return {
       geometry,
@@ -43,7 +43,7 @@ export class WebGpuBackend implements Backend {
           const output = await gpu.use(network, variant, context, (session) =>
             runTile(session, network, inference),
           );
-          inference.setOutput(output);
+          inference.setOutput(output.values, output);
         }),
     };
   }

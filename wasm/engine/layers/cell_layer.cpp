@@ -1,0 +1,120 @@
+#include "engine/layers/cell_layer.h"
+
+#include "engine/layers/row_stage.h"
+#include "engine/layers/slopes.h"
+
+namespace kakudai {
+namespace {
+
+// The cells that have to be computed.
+class ComputeStage : public Stage {
+ public:
+  ComputeStage(const CellLayer& layer, std::size_t cells)
+      : layer_(layer), costs_(layer.costs()), mostCells_(cells) {}
+
+  [[nodiscard]] StageNeeds needs() const override {
+    return {costs_.cell.multiplyAdds * static_cast<double>(mostCells_), costs_.scratchFloats, 0, mostCells_};
+  }
+
+  int prepare(Workspace& workspace) override {
+    const Plan& plan = *workspace.plan;
+    const ValueId result = layer_.result();
+    const Rect part = plan.schedule.regions[result].computed();
+    call_ = layer_.callIn(workspace);
+    workspace.flatAreas.sortCells(call_.epilogue, plan.schedule.batchOf(result), {part.y, part.x},
+                                  plan.fields[result]);
+    const auto cells = static_cast<int>(workspace.flatAreas.computed().size());
+    cells_ = {cells, costs_.cellsPerCall};
+    KernelWork work = costs_.cell;
+    work.multiplyAdds *= cells;
+    work.directMultiplyAdds *= cells;
+    workspace.profiler.count(work);
+    return cells_.tasks();
+  }
+
+  void run(Workspace& workspace, int task, int thread) const override {
+    const auto [first, count] = cells_.of(task);
+    layer_.run(call_, workspace.flatAreas.computed().subspan(first, count), workspace.scratchOf(thread));
+  }
+
+ private:
+  const CellLayer& layer_;
+  CellLayer::Costs costs_;
+  std::size_t mostCells_;
+  ConvolutionCall call_;
+  Partition cells_;
+};
+
+// The flat cells, copied from those.
+class RepeatStage : public Stage {
+ public:
+  explicit RepeatStage(const CellLayer& layer) : layer_(layer) {}
+
+  int prepare(Workspace& workspace) override {
+    epilogue_ = layer_.callIn(workspace).epilogue;
+    cells_ = {static_cast<int>(workspace.flatAreas.repeated().size()),
+              divideUp(kFloatsPerTask,
+                       kCell * kCell * epilogue_.spread * epilogue_.spread * epilogue_.output.pixelStride())};
+    return cells_.tasks();
+  }
+
+  void run(Workspace& workspace, int task, int /*thread*/) const override {
+    const auto [first, count] = cells_.of(task);
+    for (const RepeatedCell& cell : workspace.flatAreas.repeated().subspan(first, count)) {
+      copyCell(epilogue_, cell);
+    }
+  }
+
+ private:
+  const CellLayer& layer_;
+  Epilogue epilogue_;
+  Partition cells_;
+};
+
+}  // namespace
+
+CellLayer::CellLayer(const LayerSource& source)
+    : step_(source.step),
+      window_(source.graph.nodes[step_.node].window()),
+      slopes_(step_.activation
+                  ? packSlopes(std::get<Activation>(source.graph.nodes[*step_.activation].operation),
+                               source.channels)
+                  : std::vector<float>(roundUp(source.channels, kLanes))) {}
+
+// A part may start in the middle of what one pixel is spread over, or of a window.
+Offset CellLayer::shiftOf(Rect part) const {
+  return {(part.y + window_.shift) % window_.spread, (part.x + window_.shift) % window_.spread};
+}
+
+Stages CellLayer::makeStages(const Schedule& schedule) const {
+  const Rect part = schedule.regions[step_.result].computed();
+  const int side = kCell * last().spread;
+  const std::size_t cells = schedule.batchOf(step_.result) * divideUp(part.height + shiftOf(part).y, side) *
+                            divideUp(part.width + shiftOf(part).x, side);
+  return listStages(std::make_unique<ComputeStage>(*this, cells), std::make_unique<RepeatStage>(*this));
+}
+
+ConvolutionCall CellLayer::callIn(const Workspace& workspace) const {
+  static const std::vector<float> kOnes(bounds::channels, 1);
+  const Arena& arena = workspace.arena;
+  const auto gainOf = [&](const Operand& operand) -> const float* {
+    return operand.gain ? arena.map(*operand.gain).data : kOnes.data();
+  };
+  const Schedule& schedule = workspace.plan->schedule;
+  const Rect part = schedule.regions[step_.result].computed();
+  Epilogue epilogue{arena.map(step_.result, part), last().spread, shiftOf(part), last().bias.data(),
+                    slopes_.data()};
+  if (step_.residual) {
+    epilogue.residualMode = step_.residualFirst ? Residual::BeforeActivation : Residual::AfterActivation;
+    epilogue.residual = arena.map(*step_.residual, part);
+    epilogue.residualGain = gainOf(*step_.residual);
+  }
+  const Operand& input = step_.inputs[0];
+  const Rect read = schedule.partRead(input, window_, part);
+  const Offset pad{read.y - window_.firstTap(part.y), read.x - window_.firstTap(part.x)};
+  return {
+      first().shape, first().weights.data(), arena.map(input, part.width * part.height > 0 ? read : Rect{}),
+      pad,           gainOf(input),          epilogue};
+}
+
+}  // namespace kakudai
