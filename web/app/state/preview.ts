@@ -7,7 +7,7 @@ import { options, optionsKey, resultSize, scaleOf } from "./choices.ts";
 import { device, getUpscaler, threads } from "./device.ts";
 import { type Item, selected } from "./queue.ts";
 import { isRunning } from "./run.ts";
-import { millisecondsPerPixel, recordSpeed, speedKey } from "./speed.ts";
+import { costOfPart, millisecondsPerPixel, recordSpeed, speedKey } from "./speed.ts";
 
 const SETTLE_MILLISECONDS = 200;
 const BUDGET_MILLISECONDS = 900;
@@ -76,7 +76,7 @@ async function makePreview(item: Item, picture: PictureInfo, visible: Rect, sign
     if (isMostlyShown(region)) return;
     const { blob, timings } = await upscaler.upscale(item.file, { ...job, region });
     signal.throwIfAborted();
-    recordSpeed(speedKey(picture), region, timings);
+    recordSpeed(speedKey(picture), costOfPart(region, picture), timings);
     if (latest.value) URL.revokeObjectURL(latest.value.url);
     latest.value = { item, key: previewKey.value, region, url: URL.createObjectURL(blob) };
     previewFailure.value = undefined;

@@ -20,6 +20,19 @@ export function speedKey(picture: Size): string {
   return [model.value, backend, tta, device.value?.threads, Math.ceil(scaleOf(picture))].join();
 }
 
+/** swin_unet sees so far that a part of a picture takes as long as a picture this much wider and higher. */
+const SWIN_SURROUNDINGS = 110;
+
+/** The size of a picture that takes as long as this part of one. */
+export function costOfPart(part: Size, picture: Size): Size {
+  const isOnEngine = options.value.backend === "auto" || options.value.backend === "engine";
+  const more = isOnEngine && model.value.startsWith("swin-") ? SWIN_SURROUNDINGS : 0;
+  return {
+    width: Math.min(part.width + more, picture.width),
+    height: Math.min(part.height + more, picture.height),
+  };
+}
+
 export function recordSpeed(key: string, area: Size, timings: Timings): void {
   const pixels = pixelsOf(area);
   const known = runs.value[key];
