@@ -205,7 +205,7 @@ const Multiplier kIntegerMultiplier{blockSize, packBlock, multiply};
 // WebAssembly leaves the sign of a new NaN to the processor, and only x86 sets it.
 bool processorFavoursIntegers() {
   const volatile float zero = 0;
-  return std::signbit(zero / zero);
+  return std::signbit(zero * INFINITY);
 }
 
 }  // namespace kakudai
