@@ -20,10 +20,11 @@ add_compile_options(-ffp-contract=off "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-
 set_source_files_properties(wasm/codecs/stb.cpp PROPERTIES COMPILE_OPTIONS -ftrivial-auto-var-init=zero)
 
 # A variant is an interface library that holds flags. It takes the layers that it does not compile from its BASE.
-set(LAYERS zlib image codecs graph schedule kernels engine upscale)
+set(LAYERS zlib image codecs graph schedule kernels engine gpu upscale)
 set(codecs_USES image zlib)
 set(schedule_USES graph)
 set(engine_USES schedule kernels)
+set(gpu_USES schedule)
 set(upscale_USES image)
 
 # Standard headers take most of a file's time, so a layer is compiled as one file. The private names in it must

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "geometry.h"
@@ -21,8 +22,12 @@ struct Abilities {
   bool flatAreas = false;
 };
 
-// What a tile has computed and its next neighbour along one axis needs, for each of the network's values.
-using Handover = std::vector<std::vector<float>>;
+// What a tile has computed and its next neighbour along one axis needs.
+struct Handover {
+  std::vector<std::vector<float>> strips;  // for each of the network's values
+  // In their place, from a back end with memory of its own: where it has left them.
+  std::optional<std::int64_t> ticket;
+};
 
 // A tile's dealings along one axis. Tiles with frozen gates that lie in a grid, and are run row by row, may
 // hand over. Along the other axis, neighbours must take and leave alike.

@@ -2,53 +2,13 @@
 #include <cstdlib>
 
 #include "engine_tester.h"
+#include "random_graphs.h"
 
 using namespace kakudai;
 
 namespace {
 
 std::atomic<int> allocations = 0;
-
-// Appends one random block that keeps the map's size, and returns the channels that it leaves.
-int addBlock(Sketch& sketch, Dice& dice, int channels) {
-  const ValueId start = sketch.last();
-  const int fresh = dice.between(1, 12);
-  const int kernel = 2 * dice.between(0, 2) + 1;
-  switch (dice.between(0, 7)) {
-    case 0:
-      sketch.then(Convolution{dice.filter(channels, fresh, kernel, 1, kernel / 2)});
-      return fresh;
-    case 1:
-      sketch.then(Convolution{dice.filter(channels, fresh, 2, 2)});
-      sketch.then(Deconvolution{dice.filter(fresh, channels, 4, 2, 1)});
-      sketch.add(Binary{Binary::Kind::Add}, {start, sketch.last()});
-      return channels;
-    case 2:
-      sketch.gate(dice, channels);
-      return channels;
-    case 3:
-      sketch.then(
-          Activation{static_cast<Activation::Kind>(dice.between(0, 6)), dice.numbers(channels), -1, 0.5F});
-      return channels;
-    case 4:
-      sketch.add(Concat{}, {start, sketch.then(Convolution{dice.filter(channels, fresh, 3, 1, 1)})});
-      return channels + fresh;
-    case 5:
-      sketch.then(PixelUnshuffle{2});
-      sketch.then(Convolution{dice.filter(4 * channels, 4 * fresh, 3, 1, 1)});
-      sketch.then(PixelShuffle{2});
-      return fresh;
-    case 6:
-      sketch.then(Convolution{dice.filter(channels, fresh, 3, 2, 1)});
-      sketch.then(Resize{static_cast<Resize::Kind>(dice.between(0, 2)), 2});
-      return fresh;
-    default:
-      sketch.then(Deconvolution{dice.filter(channels, channels, 3)});
-      sketch.then(Crop{0, 2, 2, 0});
-      sketch.add(Binary{static_cast<Binary::Kind>(dice.between(0, 2))}, {sketch.last(), start});
-      return channels;
-  }
-}
 
 // Noise under two large rectangles of one colour each.
 naive::Tensor partlyFlat(Dice& dice, int batch, int height, int width) {
@@ -61,38 +21,6 @@ naive::Tensor partlyFlat(Dice& dice, int batch, int height, int width) {
       tensor.values[index] = index % width < divide && channel == 2 ? 0.25 : 0.75;
   }
   return tensor;
-}
-
-// Padded blocks, and unpadded U-nets between them.
-Graph randomUpscaler(Dice& dice) {
-  Sketch sketch(3);
-  int channels = 3;
-  for (int blocks = dice.between(1, 4); blocks > 0; --blocks) {
-    channels = addBlock(sketch, dice, channels);
-    if (dice.between(0, 2) > 0) continue;
-    const ValueId skip = sketch.last();
-    sketch.then(Convolution{dice.filter(channels, 5, 2, 2)});
-    sketch.then(Convolution{dice.filter(5, 5, 3)});
-    const ValueId up = sketch.then(Deconvolution{dice.filter(5, channels, 2, 2)});
-    sketch.add(Binary{Binary::Kind::Add}, {sketch.add(Crop{2, 2, 2, 2}, {skip}), up});
-  }
-  // The last is Real-CUGAN's at 3×, whose window has a tap that no weight fills.
-  const int last = dice.between(0, 2);
-  sketch.then(Deconvolution{last < 2 ? dice.filter(channels, 3, 4, 2, 2 * last + 1)
-                                     : dice.filter(channels, 3, 5, 3, 4)});
-  return sketch.graph;
-}
-
-// Of planes of this size.
-template <typename Values>
-Values partOf(const Values& values, Size size, Rect part) {
-  Values result;
-  for (int row = 0; row < std::ssize(values) / size.width; ++row) {
-    const auto first = values.begin() + row * size.width + part.x;
-    if (row % size.height >= part.y && row % size.height < part.bottom())
-      result.insert(result.end(), first, first + part.width);
-  }
-  return result;
 }
 
 // Runs a tensor as a grid of tiles that hand over. `cuts` are in delivered pixels, from 0 to the end.
@@ -128,12 +56,6 @@ struct Grid {
     }
   }
 };
-
-std::vector<int> randomCuts(Dice& dice, int length, int multiple) {
-  std::vector<int> cuts{0};
-  while (cuts.back() < length) cuts.push_back(std::min(cuts.back() + multiple * dice.between(1, 10), length));
-  return cuts;
-}
 
 }  // namespace
 

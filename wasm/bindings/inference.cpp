@@ -46,6 +46,10 @@ EMSCRIPTEN_BINDINGS(inference) {
       .function(
           "computesGates", +[](const Inference& inference) { return inference.gateMode != GateMode::Frozen; })
       .function(
+          "samplesGates", +[](const Inference& inference) { return inference.gateMode == GateMode::Sample; })
+      .function(
+          "forgoHandover", +[](Inference& inference) { inference.across = inference.down = {}; })
+      .function(
           "size", +[](const Inference& inference) { return inference.size; })
       .function(
           "input", +[](const Inference& inference) { return copyOut(inference.input); })

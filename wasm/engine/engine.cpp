@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 #include "engine/handover.h"
 #include "tile_limits.h"
@@ -11,23 +10,6 @@ namespace kakudai {
 namespace {
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
-
-void checkTensors(const Inference& inference, const Network& network, const Schedule& schedule) {
-  const auto sizeOf = [&](ValueId value, int width, int height) {
-    return static_cast<std::size_t>(inference.batch) * schedule.shapes[value].channels * width * height;
-  };
-  const Operand& result = network.fused.output;
-  const Rect wanted = inference.wanted;
-  const Rect all = schedule.allOf(result);
-  const std::size_t gates = network.geometry.gateChannels;
-  const std::size_t output =
-      inference.gateMode == GateMode::Sample ? gates : sizeOf(result.value, wanted.width, wanted.height);
-  if (inference.input.size() != sizeOf(0, inference.size.width, inference.size.height) ||
-      inference.output.size() != output || wanted.right() > all.width || wanted.bottom() > all.height ||
-      (inference.gateMode == GateMode::Frozen && inference.gates.size() != gates)) {
-    throw std::invalid_argument("The tensors do not fit the network.");
-  }
-}
 
 }  // namespace
 

@@ -29,10 +29,10 @@ void addStrips(Plan& plan, std::size_t instruction, Strip strip, Rect part) {
 
 void makeRoom(const Exchange& exchange, const std::vector<std::size_t>& floats) {
   if (!exchange.takes && !exchange.leaves) return;
-  Handover& handover = *exchange.handover;
-  handover.resize(floats.size());
+  std::vector<std::vector<float>>& strips = exchange.handover->strips;
+  strips.resize(floats.size());
   for (std::size_t value = 0; value < floats.size(); ++value) {
-    handover[value].resize(std::max(handover[value].size(), floats[value]));
+    strips[value].resize(std::max(strips[value].size(), floats[value]));
   }
 }
 
@@ -74,7 +74,7 @@ void openHandovers(const Plan& plan, const Inference& inference) {
 void copyStrip(const Strip& strip, const Arena& arena, const Inference& inference) {
   const FeatureMap map = arena.map(strip.value, strip.part);
   const int floats = map.width * map.pixelStride();
-  float* kept = &(*(strip.down ? inference.down : inference.across).handover)[strip.value][strip.offset];
+  float* kept = &(strip.down ? inference.down : inference.across).handover->strips[strip.value][strip.offset];
   for (int y = 0; y < map.height; ++y, kept += strip.rowStride) {
     if (strip.way == Strip::Way::Take) {
       copyVectors(kept, floats, map.at(0, y, 0));

@@ -34,11 +34,11 @@ enum class Residual : std::uint8_t { None, BeforeActivation, AfterActivation };
 // Where a convolution's sums go, and what is done to them on the way.
 struct Epilogue {
   FeatureMap output;
-  // A transposed convolution is an ordinary one with spread² groups of columns: group (dy, dx) of
+  // A transposed or shuffled convolution is an ordinary one with spread² groups of columns: group (dy, dx) of
   // pixel (y, x) lands at (y * spread + dy - shift.y, x * spread + dx - shift.x).
   int spread = 1;
   Offset shift;
-  const float* bias = nullptr;
+  const float* bias = nullptr;  // for each column
   // Each channel's leaky slope, less one: 0 is no activation, -1 is ReLU.
   const float* slopesLessOne = nullptr;
   Residual residualMode = Residual::None;

@@ -41,7 +41,7 @@ class Finisher {
       const Float4 slopesLessOne = load(epilogue_.slopesLessOne + channel);
       const Float4 gain = kResidual == Residual::None ? Float4{} : load(epilogue_.residualGain + channel);
       const std::ptrdiff_t first = start.x * channels + channel;
-      sums(firstColumn + channel, load(epilogue_.bias + channel), [&](int x, Float4 sum) {
+      sums(firstColumn + channel, load(epilogue_.bias + firstColumn + channel), [&](int x, Float4 sum) {
         if (!kInside && !epilogue_.output.contains(start.y, start.x + x * epilogue_.spread)) return;
         const std::ptrdiff_t offset = first + x * step;
         if constexpr (kResidual == Residual::BeforeActivation)

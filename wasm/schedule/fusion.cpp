@@ -71,6 +71,15 @@ class Fuser {
     }
   }
 
+  // Whether the convolution before a shuffle can store its sums in their places. Each place gets whole vectors
+  // of four channels, so with fewer than three it would compute mostly padding.
+  [[nodiscard]] bool spreads(ValueId shuffle) const {
+    const Node& source = nodes_[nodes_[shuffle].inputs[0]];
+    const auto* filter = std::get_if<Convolution>(&source.operation);
+    return filter != nullptr && filter->stride == 1 && !isAttention(source.inputs[0]) &&
+           shapes_[shuffle].channels >= 3;
+  }
+
   // Extends a step backwards from `value` until it reaches a convolution, if it can.
   [[nodiscard]] std::optional<Step> absorb(Step step, ValueId value) const {  // NOLINT(misc-no-recursion)
     if (value != step.result && readers_[value] != 1) return {};
@@ -79,6 +88,10 @@ class Fuser {
       return step;
     }
     const std::vector<ValueId>& inputs = nodes_[value].inputs;
+    if (const auto* shuffle = std::get_if<PixelShuffle>(&nodes_[value].operation); shuffle && spreads(value)) {
+      step.shuffle = shuffle->factor;
+      return absorb(step, inputs[0]);
+    }
     if (!step.activation && is<Activation>(value, Activation::Kind::Leaky)) {
       step.activation = value;
       return absorb(step, inputs[0]);
@@ -123,7 +136,9 @@ class Fuser {
     Step plain;
     plain.node = plain.result = value;
     Step step = absorb(plain, value).value_or(plain);
-    absorbLinears(step);
+    if (step.shuffle == 1) absorbLinears(step);
+    step.window = nodes_[step.node].window();
+    step.window.spread *= step.shuffle;
     const Node& node = nodes_[step.linears ? step.linears->before : step.node];
     for (const ValueId input : node.inputs) step.inputs.push_back(read(input, takesGain(node.operation)));
     if (step.residual) step.residual = read(step.residual->value, true);

@@ -20,7 +20,7 @@ struct Linears {
   ValueId after = 0;
 };
 
-// One pass over memory. A convolution takes in the activation and the sum that follow it.
+// One pass over memory. A convolution takes in the pixel shuffle, the activation and the sum that follow it.
 struct Step {
   ValueId node = 0;    // whose operation it runs
   ValueId result = 0;  // the last node that it covers
@@ -29,6 +29,8 @@ struct Step {
   std::optional<Operand> residual;
   bool residualFirst = false;  // added before the activation
   std::optional<Linears> linears;
+  int shuffle = 1;  // its factor
+  Window window;    // of the operation and the shuffle together
 
   // The stored values that it reads.
   [[nodiscard]] std::vector<ValueId> reads() const;

@@ -48,7 +48,7 @@ std::vector<ReceptiveField> traceReceptiveFields(const Network& network, Shapes 
           std::lcm(field.period, input.period / std::gcd(input.period, window.stride) * window.spread);
       if (field.period > kLongestPeriod) field.period = 0;
     };
-    for (const Operand& input : step.inputs) include(input, network.nodeOf(step).window());
+    for (const Operand& input : step.inputs) include(input, step.window);
     if (step.residual) include(*step.residual, kPointwise);
   }
   return fields;

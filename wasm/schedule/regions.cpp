@@ -42,7 +42,7 @@ class AxisTracer {
   template <typename Read>
   void forEachMap(const Step& step, const Read& read) const {
     for (const Operand& input : step.inputs) {
-      if (shapes_[input.value].spatial) read(input, network_.nodeOf(step).window());
+      if (shapes_[input.value].spatial) read(input, step.window);
     }
     if (step.residual && shapes_[step.residual->value].spatial) read(*step.residual, kPointwise);
   }
@@ -58,7 +58,7 @@ class AxisTracer {
     for (const Step* step : std::views::reverse(steps_)) {
       const Shape& shape = shapes_[step->result];
       int& own = ends[step->result];
-      own = std::min(network_.nodeOf(*step).window().groupEnd(own), shape.*axis_.length);
+      own = std::min(step->window.groupEnd(own), shape.*axis_.length);
       forEachMap(*step, [&](const Operand& operand, const Window& window) {
         need(operand, shape.spatial ? window.firstTap(own - 1) + window.taps : kUnread);
       });
@@ -76,7 +76,7 @@ class AxisTracer {
     need(network_.fused.output, start);
     for (const Step* step : std::views::reverse(steps_)) {
       int& own = starts[step->result];
-      const int fresh = resumed.empty() ? std::max(network_.nodeOf(*step).window().groupStart(own), 0)
+      const int fresh = resumed.empty() ? std::max(step->window.groupStart(own), 0)
                                         : resumed[step->result];
       own = resumed.empty() ? fresh : std::min(own, fresh);
       forEachMap(*step, [&](const Operand& operand, const Window& window) {

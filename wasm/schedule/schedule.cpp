@@ -1,6 +1,7 @@
 #include "schedule/schedule.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "graph/shapes.h"
 #include "rounding.h"
@@ -83,6 +84,23 @@ Rect Schedule::partRead(const Operand& operand, const Window& window, Rect resul
   const int top = std::max(window.firstTap(result.y), 0);
   return {left, top, std::min(window.firstTap(result.right() - 1) + window.taps, all.width) - left,
           std::min(window.firstTap(result.bottom() - 1) + window.taps, all.height) - top};
+}
+
+void checkTensors(const Inference& inference, const Network& network, const Schedule& schedule) {
+  const auto sizeOf = [&](ValueId value, int width, int height) {
+    return static_cast<std::size_t>(inference.batch) * schedule.shapes[value].channels * width * height;
+  };
+  const Operand& result = network.fused.output;
+  const Rect wanted = inference.wanted;
+  const Rect all = schedule.allOf(result);
+  const std::size_t gates = network.geometry.gateChannels;
+  const std::size_t output =
+      inference.gateMode == GateMode::Sample ? gates : sizeOf(result.value, wanted.width, wanted.height);
+  if (inference.input.size() != sizeOf(0, inference.size.width, inference.size.height) ||
+      inference.output.size() != output || wanted.right() > all.width || wanted.bottom() > all.height ||
+      (inference.gateMode == GateMode::Frozen && inference.gates.size() != gates)) {
+    throw std::invalid_argument("The tensors do not fit the network.");
+  }
 }
 
 Schedule makeSchedule(const Network& network, const TileShape& tile, MapLayout layout) {

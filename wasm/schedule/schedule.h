@@ -68,4 +68,7 @@ struct Schedule {
 
 Schedule makeSchedule(const Network& network, const TileShape& tile, MapLayout layout);
 
+// Throws unless its tensors have the sizes that the schedule reads and writes.
+void checkTensors(const Inference& inference, const Network& network, const Schedule& schedule);
+
 }  // namespace kakudai

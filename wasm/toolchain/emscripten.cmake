@@ -26,6 +26,7 @@ set(graph_OPTIMISATION -Os)
 set(schedule_OPTIMISATION -Os)
 set(kernels_OPTIMISATION -O3)
 set(engine_OPTIMISATION -O2)
+set(gpu_OPTIMISATION -Os)
 set(upscale_OPTIMISATION -O3)
 set(bindings_OPTIMISATION -Os)
 
@@ -45,7 +46,7 @@ add_layer(bindings single OBJECT)
 foreach(variant relaxed simd single)
   add_executable(core-${variant})
   target_link_libraries(core-${variant} PRIVATE ${variant} embind)
-  link_layers(core-${variant} ${variant} bindings codecs engine upscale)
+  link_layers(core-${variant} ${variant} bindings codecs engine gpu upscale)
   # The first link builds the system libraries, and Ninja would keep that to itself until the end.
   set_target_properties(core-${variant} PROPERTIES JOB_POOL_LINK console)
   target_link_options(
@@ -78,5 +79,5 @@ endforeach()
 # Emscripten's own TypeScript compiler.
 add_executable(core-types)
 target_link_libraries(core-types PRIVATE simd embind)
-link_layers(core-types simd bindings codecs engine upscale)
+link_layers(core-types simd bindings codecs engine gpu upscale)
 target_link_options(core-types PRIVATE -O1 --no-entry -sASSERTIONS=0 -sMODULARIZE --emit-tsd=core.d.ts)

@@ -43,6 +43,7 @@ export async function bundle(
     target: "es2022",
     minify: true,
     charset: "utf8",
+    loader: { ".wgsl": "text" },
     write: false,
     metafile: true,
     logLevel: "warning",

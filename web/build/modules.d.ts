@@ -18,3 +18,8 @@ declare module "*/_headers" {
 }
 
 declare module "*.css";
+
+declare module "*.wgsl" {
+  const text: string;
+  export default text;
+}

@@ -85,7 +85,7 @@ export function addUpscaleFlags(command: Command): Command {
   return command
     .addOption(new Option("-x", "the same as --tta 8").implies({ tta: 8 }))
     .option("-j, --threads <count>", "a number (default: one a core), or load:proc:save", parseThreads)
-    .option("-g, --gpu <id>", "accepted for waifu2x-ncnn-vulkan's sake; the CPU does the work", parseNumbers)
+    .option("-g, --gpu <id>", "-1 is the CPU, and 0 asks for the GPU", parseNumbers)
     .option("--models-url <place>", "a folder or an address to take models from")
     .option("--skip-existing", "leave outputs that exist, to resume a batch")
     .option("-v, --verbose", "report each file")

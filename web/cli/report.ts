@@ -29,9 +29,9 @@ export class Report {
       else if (this.#flags.verbose) printLine(`${path}: skipped, as ${output} exists`);
     } else {
       this.counts.upscaled++;
-      const { width, height, model, noise, timings, notices } = outcome;
+      const { width, height, model, noise, gpu, timings, notices } = outcome;
       for (const { message } of notices) this.#notice(path, message);
-      const details = `${width}×${height}, ${model}, noise ${noise}, ${(timings.total / 1000).toFixed(1)} s`;
+      const details = `${width}×${height}, ${model}, noise ${noise}, ${gpu ? `${gpu}, ` : ""}${(timings.total / 1000).toFixed(1)} s`;
       if (this.#flags.verbose) printLine(`${path} -> ${output} done (${details})`);
     }
   }

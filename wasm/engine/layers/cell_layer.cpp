@@ -75,7 +75,6 @@ class RepeatStage : public Stage {
 
 CellLayer::CellLayer(const LayerSource& source)
     : step_(source.step),
-      window_(source.graph.nodes[step_.node].window()),
       slopes_(step_.activation
                   ? packSlopes(std::get<Activation>(source.graph.nodes[*step_.activation].operation),
                                source.channels)
@@ -83,7 +82,7 @@ CellLayer::CellLayer(const LayerSource& source)
 
 // A part may start in the middle of what one pixel is spread over, or of a window.
 Offset CellLayer::shiftOf(Rect part) const {
-  return {(part.y + window_.shift) % window_.spread, (part.x + window_.shift) % window_.spread};
+  return {(part.y + step_.window.shift) % step_.window.spread, (part.x + step_.window.shift) % step_.window.spread};
 }
 
 Stages CellLayer::makeStages(const Schedule& schedule) const {
@@ -110,8 +109,8 @@ ConvolutionCall CellLayer::callIn(const Workspace& workspace) const {
     epilogue.residualGain = gainOf(*step_.residual);
   }
   const Operand& input = step_.inputs[0];
-  const Rect read = schedule.partRead(input, window_, part);
-  const Offset pad{read.y - window_.firstTap(part.y), read.x - window_.firstTap(part.x)};
+  const Rect read = schedule.partRead(input, step_.window, part);
+  const Offset pad{read.y - step_.window.firstTap(part.y), read.x - step_.window.firstTap(part.x)};
   return {
       first().shape, first().weights.data(), arena.map(input, part.width * part.height > 0 ? read : Rect{}),
       pad,           gainOf(input),          epilogue};

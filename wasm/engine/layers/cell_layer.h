@@ -35,7 +35,6 @@ class CellLayer : public Layer {
   [[nodiscard]] Offset shiftOf(Rect part) const;
 
   const Step& step_;
-  Window window_;
   std::vector<float> slopes_;
 };
 

@@ -10,7 +10,7 @@ class ConvolutionLayer : public CellLayer {
   ConvolutionLayer(const Kind& filter, const LayerSource& source)
       : CellLayer(source),
         filter_(packFilter(filter, takesGain(source.graph.nodes[source.step.node].operation), source)),
-        pixelCost_(filter.cost() * filter.outputs) {}
+        pixelCost_(filter.cost() * source.channels) {}
 
   [[nodiscard]] std::size_t bytes() const override { return filter_.weights.size() * sizeof(float); }
 

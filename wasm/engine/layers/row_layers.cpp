@@ -11,13 +11,12 @@ namespace {
 struct RowCall {
   const Workspace& workspace;
   const Step& step;
-  const Window& window;
   Rect part;  // of the result
   const FeatureMap& output;
   RowIndex row;
 
   [[nodiscard]] Rect partRead(std::size_t index = 0) const {
-    return workspace.plan->schedule.partRead(step.inputs[index], window, part);
+    return workspace.plan->schedule.partRead(step.inputs[index], step.window, part);
   }
   [[nodiscard]] FeatureMap input(std::size_t index = 0) const {
     return workspace.arena.map(step.inputs[index], partRead(index));
@@ -29,20 +28,19 @@ using RowKernel = std::function<void(const RowCall& call)>;
 class RowLayer : public Layer {
  public:
   RowLayer(const LayerSource& source, RowKernel kernel)
-      : step_(source.step), window_(source.graph.nodes[step_.node].window()), kernel_(std::move(kernel)) {}
+      : step_(source.step), kernel_(std::move(kernel)) {}
 
   [[nodiscard]] Stages makeStages(const Schedule& schedule) const override {
     const Rect part = schedule.regions[step_.result].computed();
     return listStages(std::make_unique<RowStage>(
         Operand{step_.result}, part,
         [this, part](const Workspace& workspace, const FeatureMap& output, RowIndex row) {
-          kernel_({workspace, step_, window_, part, output, row});
+          kernel_({workspace, step_, part, output, row});
         }));
   }
 
  private:
   const Step& step_;
-  Window window_;
   RowKernel kernel_;
 };
 

@@ -27,6 +27,13 @@ struct Resize {
     return {2 * radius, 1, radius, factor, (factor + 1) / 2, ((2 * radius - 1) * factor + 1) / 2};
   }
 
+  // Of a tap at this distance from a pixel's centre, in input pixels.
+  [[nodiscard]] double weightAt(double distance) const {
+    if (kind != Kind::Bicubic) return kind == Kind::Nearest ? 1 : 1 - distance;
+    if (distance < 1) return (1.25 * distance - 2.25) * distance * distance + 1;
+    return -0.75 * (((distance - 5) * distance + 8) * distance - 4);
+  }
+
   static double cost() { return 1; }
 
   bool operator==(const Resize&) const = default;

@@ -23,6 +23,7 @@ function jobFacts(item: Item | undefined): Fact[] {
   const total = item.clickToPicture.value;
   return [
     [text.labels.backend, text.values.backend[result.backend]],
+    [text.details.device, result.gpu ?? text.values.backend.engine],
     [text.labels.model, result.model],
     [text.labels.noise, text.values.noise[result.noise]],
     ...STAGES.map((stage): Fact => [text.stages[stage], formatMilliseconds(result.timings[stage])]),

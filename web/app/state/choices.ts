@@ -51,7 +51,7 @@ export function isPossible<Name extends keyof Listed>(name: Name, value: Listed[
   if (model.value === "nearest") return value === "drop";
   const info = infoOf(model.value);
   if (name === "noise") return info?.noiseLevels.some((level) => level === value) ?? false;
-  if (value === "ort-webgpu" && !hasWebGpu.value) return false;
+  if ((value === "webgpu" || value === "ort-webgpu") && !hasWebGpu.value) return false;
   return name !== "backend" || (info?.backends.some((backend) => backend === value) ?? true);
 }
 

@@ -25,8 +25,8 @@ const SWIN_SURROUNDINGS = 110;
 
 /** The size of a picture that takes as long as this part of one. */
 export function costOfPart(part: Size, picture: Size): Size {
-  const isOnEngine = options.value.backend === "auto" || options.value.backend === "engine";
-  const more = isOnEngine && model.value.startsWith("swin-") ? SWIN_SURROUNDINGS : 0;
+  const isBlended = options.value.backend?.startsWith("ort-");
+  const more = !isBlended && model.value.startsWith("swin-") ? SWIN_SURROUNDINGS : 0;
   return {
     width: Math.min(part.width + more, picture.width),
     height: Math.min(part.height + more, picture.height),

@@ -71,9 +71,10 @@ export const english = {
     tile: { auto: "Automatic" },
     backend: {
       auto: "Automatic",
-      engine: "Kakudai engine",
-      "ort-wasm": "ONNX Runtime",
-      "ort-webgpu": "WebGPU",
+      engine: "CPU",
+      webgpu: "GPU",
+      "ort-wasm": "CPU, ONNX Runtime",
+      "ort-webgpu": "GPU, ONNX Runtime",
     },
     alpha: { network: "Sharp", bicubic: "Smooth, faster", drop: "Remove" },
     edges: { extend: "Normal", wrap: "Repeating texture" },
@@ -127,6 +128,7 @@ export const english = {
     isolation: "Cross-origin isolation",
     on: "On",
     off: "Off",
+    device: "Ran on",
     clickToPicture: "Click to picture",
   },
   notIsolated:

@@ -62,7 +62,7 @@ export const japanese: Required<Text> = {
     format: { png: "PNG", jpeg: "JPEG", webp: "WebP", avif: "AVIF" },
     tta: { 1: "オフ", 2: "2 回", 4: "4 回", 8: "8 回" },
     tile: { auto: "自動" },
-    backend: { auto: "自動", engine: "Kakudai エンジン", "ort-wasm": "ONNX Runtime", "ort-webgpu": "WebGPU" },
+    backend: { auto: "自動", engine: "CPU", webgpu: "GPU", "ort-wasm": "CPU（ONNX Runtime）", "ort-webgpu": "GPU（ONNX Runtime）" },
     alpha: { network: "くっきり", bicubic: "なめらか・高速", drop: "削除" },
     edges: { extend: "標準", wrap: "繰り返し模様" },
   },
@@ -114,6 +114,7 @@ export const japanese: Required<Text> = {
     isolation: "クロスオリジン分離",
     on: "有効",
     off: "無効",
+    device: "処理したデバイス",
     clickToPicture: "クリックから表示まで",
   },
   notIsolated:

@@ -62,7 +62,7 @@ export const chinese: Required<Text> = {
     format: { png: "PNG", jpeg: "JPEG", webp: "WebP", avif: "AVIF" },
     tta: { 1: "关闭", 2: "2 次", 4: "4 次", 8: "8 次" },
     tile: { auto: "自动" },
-    backend: { auto: "自动", engine: "Kakudai 引擎", "ort-wasm": "ONNX Runtime", "ort-webgpu": "WebGPU" },
+    backend: { auto: "自动", engine: "CPU", webgpu: "GPU", "ort-wasm": "CPU（ONNX Runtime）", "ort-webgpu": "GPU（ONNX Runtime）" },
     alpha: { network: "清晰", bicubic: "平滑，更快", drop: "去除" },
     edges: { extend: "普通", wrap: "无缝纹理" },
   },
@@ -108,6 +108,7 @@ export const chinese: Required<Text> = {
     isolation: "跨源隔离",
     on: "已开启",
     off: "未开启",
+    device: "运行设备",
     clickToPicture: "从点击到显示",
   },
   notIsolated:

@@ -6,7 +6,7 @@ import { between, callback, either, isBytes, isObject, oneOf, rule, whole } from
 import type { ModelName, NoiseLevel, OutputFormat, Progress, Rect, Tile, UserModel } from "./types.ts";
 
 export const NOISE_LEVELS = [-1, 0, 1, 2, 3] as const;
-export const BACKENDS = ["engine", "ort-wasm", "ort-webgpu"] as const;
+export const BACKENDS = ["engine", "webgpu", "ort-wasm", "ort-webgpu"] as const;
 const MAX_TILE = 4096;
 
 function isUserModel(value: unknown): boolean {

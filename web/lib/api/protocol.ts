@@ -21,6 +21,7 @@ export interface StartUp {
   threads: number;
   /** It ends in a slash. Absent for Node's usual folder. */
   modelsUrl: string | undefined;
+  gpu: boolean;
   unstable: UnstableOptions;
 }
 

@@ -17,6 +17,7 @@ export type Settings = Required<Pick<UpscaleOptions, Defaulted>> &
 const upscalerOptions: Record<keyof UpscalerOptions, Option<unknown>> = {
   threads: whole(1),
   modelsUrl: rule("a string or a URL", (value) => typeof value === "string" || value instanceof URL),
+  gpu: rule("true or false", (value) => typeof value === "boolean"),
   unstable: rule("an object", isObject),
 };
 

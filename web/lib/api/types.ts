@@ -84,6 +84,8 @@ export interface UpscaleResult {
   model: string;
   noise: NoiseLevel;
   backend: BackendName;
+  /** The name of the GPU that did the work, if one did. */
+  gpu?: string;
   threads: number;
   notices: Notice[];
   timings: Timings;
@@ -110,6 +112,8 @@ export interface ModelInfo {
 export interface UpscalerOptions {
   threads?: number;
   modelsUrl?: string | URL;
+  /** With false, the back end "auto" stays on the CPU. */
+  gpu?: boolean;
   unstable?: UnstableOptions;
 }
 

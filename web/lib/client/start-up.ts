@@ -48,6 +48,7 @@ export function startUpOf(options: UpscalerOptions): StartUp {
     assetUrls,
     threads: Math.min(options.threads ?? automaticThreads(), MAX_THREADS),
     modelsUrl: modelsUrlOf(options.modelsUrl),
+    gpu: options.gpu ?? true,
     unstable: { ...options.unstable },
   };
 }

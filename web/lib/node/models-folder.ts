@@ -15,11 +15,14 @@ export const externalFiles = externalModels.flatMap((model) =>
   model.networks.flatMap((network) => network.files),
 );
 
+export function cacheFolder(): string {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  return resolve(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), ".cache"), "kakudai");
+}
+
 /** `KAKUDAI_MODELS`, or else the user's cache. serve.py has the same rule. */
 export function modelsFolder(): string {
-  const { KAKUDAI_MODELS, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  const cache = XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), ".cache");
-  return resolve(KAKUDAI_MODELS || join(cache, "kakudai", "models"));
+  return resolve(process.env.KAKUDAI_MODELS || join(cacheFolder(), "models"));
 }
 
 /** A file's place in a models folder, or in one model's own, such as waifu2x-ncnn-vulkan's models-cunet. */

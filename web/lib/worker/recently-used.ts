@@ -1,4 +1,4 @@
-/** Keeps things in the core's heap for later jobs. Only `trim` frees any, so a running job's are safe. */
+/** Keeps things in the core's heap for later jobs. Only `trim` and `clear` free any, so a running job's are safe. */
 export class RecentlyUsed<T> {
   /** The latest used comes last. */
   readonly #entries = new Map<string, { value: T; bytes: number }>();
@@ -21,6 +21,11 @@ export class RecentlyUsed<T> {
   add(key: string, value: T, bytes: number): T {
     this.#entries.set(key, { value, bytes });
     return value;
+  }
+
+  clear(): void {
+    for (const { value } of this.#entries.values()) this.#free(value);
+    this.#entries.clear();
   }
 
   /** Keeps what is needed now, and as much of the rest as fits in the spare bytes. */

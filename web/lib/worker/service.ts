@@ -1,6 +1,8 @@
 import { naming } from "../api/errors.ts";
 import type { Answer, Argument, Method, StartUp } from "../api/protocol.ts";
 import { setAssetUrls } from "./assets.ts";
+import { GpuTrials } from "./backends/gpu-trials.ts";
+import { openVerdictStore, Verdicts } from "./backends/verdicts.ts";
 import { createBackends } from "./backends/registry.ts";
 import { Selector } from "./backends/selector.ts";
 import { inspectPicture } from "./codecs/input.ts";
@@ -18,12 +20,13 @@ export type Service = { description: Answer<"start"> } & {
 };
 
 /** Puts the worker's parts together. */
-export async function startService({ assetUrls, threads, modelsUrl, unstable }: StartUp): Promise<Service> {
+export async function startService({ assetUrls, threads, modelsUrl, gpu, unstable }: StartUp): Promise<Service> {
   setAssetUrls(assetUrls);
   const core = await loadCore(threads, unstable);
   const store = await openStore(modelsUrl);
   const backends = createBackends(core, unstable);
-  const selector = new Selector(core, backends);
+  const trials = new GpuTrials(core, new Verdicts(await openVerdictStore(), core.threads));
+  const selector = new Selector(backends, trials, gpu);
   const jobs = new Jobs(core, new Planner(new Networks(core, backends["ort-wasm"], store)), selector);
   if (unstable.trace) core.startTrace();
 

@@ -1,12 +1,30 @@
-export async function findAdapter(): Promise<GPUAdapter | undefined> {
-  return (
-    (await globalThis.navigator?.gpu?.requestAdapter({ powerPreference: "high-performance" })) ?? undefined
-  );
+export interface Adapter {
+  /** For people. */
+  name: string;
+  /** Names the adapter and the browser. Stored verdicts hold this text. */
+  identity: string;
+  isSoftware: boolean;
+  hasFloat16: boolean;
 }
 
-/** Names the adapter and the browser, where there is a real GPU. Stored verdicts hold this text. */
-export async function describeHardware(): Promise<string | undefined> {
-  const info = (await findAdapter().catch(() => undefined))?.info;
-  if (!info || info.isFallbackAdapter) return undefined;
-  return [info.vendor, info.architecture, info.device, info.description, navigator.userAgent].join("|");
+export async function findAdapter(gpu: GPU | undefined): Promise<GPUAdapter | undefined> {
+  return (await gpu?.requestAdapter({ powerPreference: "high-performance" })) ?? undefined;
+}
+
+export function describeAdapter({ info }: GPUAdapter, features: GPUSupportedFeatures): Adapter {
+  const { vendor, architecture, device, description } = info;
+  return {
+    // Browsers tell little beyond the maker, and some not even that.
+    name: [vendor, device.startsWith("0x") ? architecture : device || architecture].filter(Boolean).join(" ") || description || "GPU",
+    identity: [vendor, architecture, device, description, globalThis.navigator?.userAgent].join("|"),
+    // Windows' own software adapter does not always say that it is one.
+    isSoftware: info.isFallbackAdapter || /^(warp|swiftshader|software)$/.test(architecture),
+    hasFloat16: features.has("shader-f16"),
+  };
+}
+
+/** The platform's own adapter. Asking for it downloads nothing. */
+export async function findAdapterHere(): Promise<Adapter | undefined> {
+  const adapter = await findAdapter(globalThis.navigator?.gpu).catch(() => undefined);
+  return adapter?.info && describeAdapter(adapter, adapter.features);
 }

@@ -1,11 +1,14 @@
 import type { BackendName, Size } from "../../api/types.ts";
 import type { JobContext } from "../context.ts";
 import type { Abilities, Geometry, Inference, Network } from "../core/core.ts";
+import type { Adapter } from "./adapter.ts";
 
 /** One network, read and ready for a back end. Its loader owns `graph`; use it only while a job runs. */
 export interface LoadedNetwork {
   /** Made of its files' digests, so that a back end can keep what it builds under it. */
   key: string;
+  /** The same for networks that differ only in their weights, and so run equally fast. */
+  kind: string;
   /** For messages. */
   name: string;
   geometry: Geometry;
@@ -22,6 +25,10 @@ export interface RunnerOptions {
   tile: number;
   /** A back end that cannot compute in half precision fails. */
   float16?: boolean;
+  /** What the back end's `tune` gave. */
+  tuning?: string;
+  /** Only test tiles will come, on a device that may be weak. */
+  isTrial?: boolean;
 }
 
 /** A network that a back end has opened for one job. */
@@ -33,6 +40,8 @@ export interface Runner {
    * again before that. `report` takes this run's progress, from 0 to 1.
    */
   run(inference: Inference, report?: (fraction: number) => void): Promise<void>;
+  /** Where it is absent, the runner takes every inference that its abilities allow. */
+  canRun?(inference: Inference): boolean;
   /** Spends a moment to make the first run faster. */
   warmUp?(): void;
 }
@@ -41,20 +50,41 @@ export interface Runner {
 export interface Executor {
   /** Read when the job ends, so that one that fell back names what it used. */
   readonly name: BackendName;
+  /** The GPU's, where one did the work. */
+  readonly gpuName?: string;
   readonly abilities: Abilities;
-  /** How many runs it gains from having at once. */
+  /** How many runs it gains from having at once. That may change during a job. */
   readonly inFlight: number;
   /** Builds what it needs for a network, or finds it built. */
   open(network: LoadedNetwork, options: RunnerOptions, context: JobContext): Promise<Runner>;
 }
 
-export interface Backend extends Executor {
-  /** A GPU's results are checked against the CPU's, which also takes over when it fails. */
-  readonly device: "cpu" | "gpu";
+interface AnyBackend extends Executor {
   readonly needsGraph: boolean;
   /** Learns which networks the next job needs, and may free others. */
   makeRoomFor?(networks: LoadedNetwork[]): void;
 }
+
+export interface CpuBackend extends AnyBackend {
+  readonly device: "cpu";
+}
+
+/** Its results are checked against the CPU's, which also takes over when it fails. */
+export interface GpuBackend extends AnyBackend {
+  readonly device: "gpu";
+  /** How far from the CPU's a test tile in float16 may be. */
+  readonly float16Levels: number;
+  /** Whether it can be tried without a large download. */
+  readonly isAtHand: boolean;
+  /** The one that it would use. This is cheap, and never fails. */
+  findAdapter(): Promise<Adapter | undefined>;
+  /** Gets a device for a network, or says why there is none. */
+  start(network: LoadedNetwork): Promise<Adapter>;
+  /** Times its ways to run a network on a tile, and names the fastest. */
+  tune?(network: LoadedNetwork, inference: Inference, context: JobContext): Promise<string>;
+}
+
+export type Backend = CpuBackend | GpuBackend;
 
 export const NO_ABILITIES: Abilities = { gates: false, handover: false, flatAreas: false };
 

@@ -1,93 +1,103 @@
 import type { JobContext } from "../context.ts";
 import type { Core } from "../core/core.ts";
-import { type Backend, inputSize, type LoadedNetwork, type RunnerOptions } from "./backend.ts";
-import { largestDifference, testTile } from "./planes.ts";
+import type { Adapter } from "./adapter.ts";
+import type { GpuBackend, LoadedNetwork, RunnerOptions } from "./backend.ts";
+import { type Precision, type Rivals, TestTiles } from "./test-tiles.ts";
+import type { Verdict, Verdicts } from "./verdicts.ts";
 
-const CHECKED_SIDE = 16;
-/** Large enough to keep a GPU busy, and about a second's work for a CPU. */
-const TIMED_SIDE = 96;
-const FLOAT32_LEVELS = 1;
-const FLOAT16_LEVELS = 2;
-
-/**
- * How a network may run on the GPU, which can give wrong numbers in silence: ONNX Runtime 1.31 did for a
- * strided convolution of 6 channels.
- */
-export type Precision = "float16" | "float32" | "wrong";
-
-interface Rivals {
-  gpu: Backend;
-  cpu: Backend;
+/** How a network runs on a GPU that has passed its test tile. */
+export interface Clearance {
+  adapter: Adapter;
+  options: Pick<RunnerOptions, "float16" | "tuning">;
 }
 
-/** Compares a GPU with the CPU on test tiles. */
+/** Finds out and remembers what a GPU is good for. Speed is stored; each worker checks the results anew. */
 export class GpuTrials {
   readonly #core: Core;
+  readonly #verdicts: Verdicts;
+  readonly #hardware = new Map<GpuBackend, Promise<Adapter | undefined>>();
   readonly #precisions = new Map<string, Precision>();
+  /** A failure says nothing lasting about a device, so it only ends the trials of this worker. */
+  readonly #failed = new Set<string>();
 
-  constructor(core: Core) {
+  constructor(core: Core, verdicts: Verdicts) {
     this.#core = core;
+    this.#verdicts = verdicts;
   }
 
-  async precision(rivals: Rivals, network: LoadedNetwork, context: JobContext): Promise<Precision> {
-    const key = `${rivals.gpu.name} ${network.key}`;
-    const precision = this.#precisions.get(key) ?? (await this.#findPrecision(rivals, network, context));
+  /** Gives nothing where the GPU's result is wrong. */
+  async clear(rivals: Rivals, network: LoadedNetwork, context: JobContext): Promise<Clearance | undefined> {
+    const { gpu } = rivals;
+    const tiles = new TestTiles(this.#core, rivals, network, context);
+    const adapter = await gpu.start(network);
+    const verdict = await this.#verdictOn(gpu, adapter, network);
+    const tuning = verdict.tuning ?? (await tiles.tune());
+    if (tuning !== verdict.tuning) await this.#verdicts.set(gpu.name, network.kind, { ...verdict, tuning });
+
+    const key = `${gpu.name} ${network.key}`;
+    const precision = this.#precisions.get(key) ?? (await tiles.findPrecision(tuning));
     this.#precisions.set(key, precision);
-    return precision;
+    return precision === "wrong" ? undefined : { adapter, options: { tuning, float16: precision === "float16" } };
   }
 
-  /** Whether the GPU is both right and faster. */
-  async gpuWins(rivals: Rivals, network: LoadedNetwork, context: JobContext): Promise<boolean> {
-    const precision = await this.precision(rivals, network, context);
-    if (precision === "wrong") return false;
-    // The first run compiles shaders or warms code up, so the second counts.
-    const time = async (backend: Backend, float16: boolean) => {
-      const run = () => this.#run(backend, network, { tile: TIMED_SIDE, float16 }, context);
-      await run();
-      return (await run()).milliseconds;
-    };
-    const wins = (await time(rivals.gpu, precision === "float16")) < (await time(rivals.cpu, false));
-    // A job that came meanwhile has spoiled the times.
-    await context.yield();
-    return wins;
+  /** A picture may overflow float16 where the test tile did not. */
+  distrustFloat16(gpu: GpuBackend, network: LoadedNetwork): void {
+    this.#precisions.set(`${gpu.name} ${network.key}`, "float32");
   }
 
-  /** A network that runs from its own file keeps that file's type, which may be float16. */
-  async #findPrecision(
-    { gpu, cpu }: Rivals,
-    network: LoadedNetwork,
-    context: JobContext,
-  ): Promise<Precision> {
-    const outputOf = async (backend: Backend, float16: boolean) =>
-      (await this.#run(backend, network, { tile: CHECKED_SIDE, float16 }, context)).output;
-    const exact = await outputOf(gpu, false);
-    const isRight =
-      largestDifference(exact, await outputOf(cpu, false)) <=
-      (network.onnx ? FLOAT16_LEVELS : FLOAT32_LEVELS);
-    if (!isRight) return "wrong";
-    const rough = await outputOf(gpu, true).catch(() => undefined);
-    await context.yield();
-    return rough && largestDifference(exact, rough) <= FLOAT16_LEVELS ? "float16" : "float32";
+  /** Whether this machine's GPU has proved right and faster. It looks for the GPU only if some GPU has. */
+  async hasWon({ gpu }: Rivals, network: LoadedNetwork): Promise<boolean> {
+    const verdict = await this.#verdicts.get(gpu.name, network.kind);
+    return verdict?.gpuWins === true && verdict.device === (await this.#findHardware(gpu))?.identity;
   }
 
-  async #run(backend: Backend, network: LoadedNetwork, options: RunnerOptions, context: JobContext) {
-    await context.yield();
-    const runner = await backend.open(network, options, context);
-    const { geometry } = network;
-    const size = inputSize(geometry, options.tile);
-    const gates = new Float32Array(geometry.gateChannels).fill(0.5);
-    const inference = new this.#core.Inference(
-      geometry,
-      size,
-      testTile(geometry.channels, size).values,
-      gates,
-    );
+  /** Whether there is a hardware GPU that has yet to race. */
+  async isOpen({ gpu }: Rivals, network: LoadedNetwork): Promise<boolean> {
+    const adapter = gpu.isAtHand && !this.#failed.has(network.key) && (await this.#findHardware(gpu));
+    return !!adapter && (await this.#verdictOn(gpu, adapter, network)).gpuWins === undefined;
+  }
+
+  /** Does the part of a race that needs no quiet, above all compiling. Tells whether a race should follow. */
+  async warmUp(rivals: Rivals, network: LoadedNetwork, context: JobContext): Promise<boolean> {
+    // The job may end meanwhile, and the next may free the graph.
+    const held = { ...network, graph: network.graph?.clone() };
     try {
-      const start = performance.now();
-      await runner.run(inference);
-      return { milliseconds: performance.now() - start, output: inference.output() };
+      if (!(await this.isOpen(rivals, held))) return false;
+      const { hasFloat16 } = await rivals.gpu.start(held);
+      await rivals.gpu.open(held, { tile: 0, isTrial: true, float16: hasFloat16 && !!held.graph }, context);
+      return true;
+    } catch {
+      return false;
     } finally {
-      inference.delete();
+      held.graph?.delete();
     }
+  }
+
+  /** Nothing else may run meanwhile. It throws only when it is cancelled. */
+  async race(rivals: Rivals, network: LoadedNetwork, context: JobContext): Promise<void> {
+    if (!(await this.isOpen(rivals, network))) return;
+    try {
+      const adapter = await rivals.gpu.start(network);
+      const clearance = await this.clear(rivals, network, context);
+      const tiles = new TestTiles(this.#core, rivals, network, context);
+      const gpuWins = !!clearance && (await tiles.isGpuFaster(clearance.options));
+      await context.yield();
+      const verdict = await this.#verdictOn(rivals.gpu, adapter, network);
+      await this.#verdicts.set(rivals.gpu.name, network.kind, { ...verdict, gpuWins });
+    } catch {
+      context.signal.throwIfAborted();
+      this.#failed.add(network.key);
+    }
+  }
+
+  async #verdictOn(gpu: GpuBackend, { identity }: Adapter, { kind }: LoadedNetwork): Promise<Verdict> {
+    const stored = await this.#verdicts.get(gpu.name, kind);
+    return stored?.device === identity ? stored : { device: identity };
+  }
+
+  async #findHardware(gpu: GpuBackend): Promise<Adapter | undefined> {
+    if (!this.#hardware.has(gpu)) this.#hardware.set(gpu, gpu.findAdapter());
+    const adapter = await this.#hardware.get(gpu);
+    return adapter?.isSoftware ? undefined : adapter;
   }
 }

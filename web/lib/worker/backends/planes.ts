@@ -1,4 +1,6 @@
 import type { Size } from "../../api/types.ts";
+import type { Geometry } from "../core/core.ts";
+import { inputSize } from "./backend.ts";
 
 /** One tile's tensor: [channels][height][width]. */
 export interface Planes extends Size {
@@ -22,6 +24,24 @@ export function testTile(channels: number, { width, height }: Size, shift = 0): 
     return 0.5 + stripe + 0.25 * Math.sin(x / 7 + (y * y) / 410 + 2 * channel);
   });
   return { channels, width, height, values };
+}
+
+const SPOT_SIDE = 4;
+
+/** Waves above, and below them spots of black, white and the pure colours, which drive a network hardest. */
+export function trialTile(geometry: Geometry, side = 32): Planes {
+  const tile = testTile(geometry.channels, inputSize(geometry, side));
+  const { width, height } = tile;
+  const values = tile.values.map((value, index) => {
+    const [x, y, channel] = [
+      index % width,
+      Math.floor(index / width) % height,
+      Math.floor(index / (width * height)),
+    ];
+    const spot = Math.floor(x / SPOT_SIDE) + 3 * Math.floor(y / SPOT_SIDE);
+    return 2 * y < height ? value : (spot >> channel) & 1;
+  });
+  return { ...tile, values };
 }
 
 /** In levels. It is NaN if either holds one. */

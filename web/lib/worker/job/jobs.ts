@@ -30,7 +30,7 @@ export class Jobs {
   readonly #planner: Planner;
   readonly #selector: Selector;
   readonly #lastPicture: LastPicture;
-  #stopIdleWork: (() => void) | undefined;
+  #stopIdleWork: (() => Promise<void>) | undefined;
 
   constructor(core: Core, planner: Planner, selector: Selector) {
     this.#core = core;
@@ -40,7 +40,7 @@ export class Jobs {
   }
 
   async upscale(request: Argument<"upscale">, monitor: JobMonitor): Promise<Answer<"upscale">> {
-    this.#stopIdleWork?.();
+    await this.#stopIdleWork?.();
     const { picture: file, settings } = request;
     const info = await naming(file.name, () => inspectPicture(this.#core, file.content));
     monitor.chargeTo("load");
@@ -71,9 +71,9 @@ export class Jobs {
       render(this.#core, request, { picture, framing, scale, plan: opened }, monitor),
     );
     if (this.#core.build === "single" && usesNetworks) monitor.notify(SINGLE_THREAD);
-    const [network] = opened.networks;
-    if (network && settings.backend === "auto") {
-      this.#stopIdleWork = whenIdle((idle) => this.#selector.tryGpu(network, idle));
+    const { name: backend, gpuName: gpu } = opened.executor;
+    if (settings.backend === "auto") {
+      this.#stopIdleWork = whenIdle((idle) => this.#selector.tryGpu(opened.networks, idle));
     }
     return {
       blob,
@@ -81,7 +81,8 @@ export class Jobs {
       height: framing.window.height,
       model: plan.model,
       noise: plan.noise,
-      backend: opened.executor.name,
+      backend,
+      ...(gpu && { gpu }),
       threads: this.#core.threads,
       notices: monitor.notices,
       timings: monitor.timings(),
@@ -90,18 +91,22 @@ export class Jobs {
 
   /** With no picture to ask, it assumes an opaque one without noise, enlarged by the default scale. */
   async prepare(request: JobRequest, monitor: JobMonitor): Promise<undefined> {
-    this.#stopIdleWork?.();
+    await this.#stopIdleWork?.();
     const { settings } = request;
     monitor.begin("load");
     const model = await this.#planner.resolve(request.model, monitor);
     const factor = settings.scale ?? defaultScale(model);
     const noise = settings.noise === "auto" ? -1 : settings.noise;
     const plan = await this.#planner.plan(model, { factor, noise, alpha: false }, monitor);
-    const { runners } = await openPlan(this.#selector, plan, settings, monitor);
+    const { runners, networks } = await openPlan(this.#selector, plan, settings, monitor);
     monitor.report("load", 1);
     for (const runner of runners) {
       await monitor.yield();
       runner.warmUp?.();
     }
+    if (settings.backend !== "auto") return;
+    await this.#selector.tryGpu(networks, monitor);
+    // If the GPU has just won, this makes it ready.
+    await openPlan(this.#selector, plan, settings, monitor);
   }
 }

@@ -65,12 +65,16 @@ export class JobMonitor implements JobContext {
   }
 }
 
-/** Starts work that nobody waits for after a quiet moment. Returns what cancels it. */
-export function whenIdle(work: (context: JobContext) => Promise<void>): () => void {
+/** Starts work that nobody waits for after a quiet moment. Returns what cancels it and waits for its end. */
+export function whenIdle(work: (context: JobContext) => Promise<void>): () => Promise<void> {
   const stop = new AbortController();
-  const timer = setTimeout(() => work(new JobMonitor(stop.signal, () => {})), IDLE_MILLISECONDS);
-  return () => {
+  let ended: Promise<void> | undefined;
+  const timer = setTimeout(() => {
+    ended = work(new JobMonitor(stop.signal, () => {})).catch(() => undefined);
+  }, IDLE_MILLISECONDS);
+  return async () => {
     clearTimeout(timer);
     stop.abort();
+    await ended;
   };
 }

@@ -57,7 +57,7 @@ export async function render(
       sendPreviews(job!, size, monitor);
       output.drain();
     };
-    await runTiles(job, { run: plan.run, inFlight: plan.executor.inFlight, collect }, monitor);
+    await runTiles(job, { run: plan.run, inFlight: () => plan.executor.inFlight, collect }, monitor);
     monitor.begin("encode");
     const blob = await output.finish();
     monitor.report("encode", 1);

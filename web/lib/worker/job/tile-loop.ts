@@ -5,7 +5,7 @@ import type { JobMonitor } from "./monitor.ts";
 export interface TileLoop {
   run: Runner["run"];
   /** The most inferences to have out at once. */
-  inFlight: number;
+  inFlight(): number;
   /** Takes away what the job has finished. */
   collect(): void;
 }
@@ -30,7 +30,7 @@ export async function runTiles(
     running.push(result);
   }
 
-  const hasRoom = () => running.length < inFlight && job.canStep();
+  const hasRoom = () => running.length < inFlight() && job.canStep();
 
   monitor.begin("prepare");
   try {

@@ -54,7 +54,7 @@ export class Networks {
         const parsed = await naming(network.files[0]!.path, () =>
           readCatalogueNetwork(this.#core, model, network, own),
         );
-        this.#loaded.add(key, { key, name: model.name, ...parsed }, bytesWhenLoaded(own));
+        this.#loaded.add(key, { key, kind: `${model.name}-${network.scale}x`, name: model.name, ...parsed }, bytesWhenLoaded(own));
       }
     }
     return new Map(entries.map(({ network, key }) => [network, this.#loaded.get(key)!]));
@@ -67,6 +67,6 @@ export class Networks {
     if (kept) return { ...kept, name };
     this.#loaded.trim([]);
     const network = await naming(name, () => readUserNetwork(this.#core, this.#prober, files, context));
-    return this.#loaded.add(key, { ...network, key, name }, bytesWhenLoaded(contents));
+    return this.#loaded.add(key, { ...network, key, kind: key, name }, bytesWhenLoaded(contents));
   }
 }

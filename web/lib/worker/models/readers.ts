@@ -7,7 +7,7 @@ import { blended, type LoadedNetwork } from "../backends/backend.ts";
 import type { JobContext } from "../context.ts";
 import type { Core, Geometry, Network, OnnxDescription } from "../core/core.ts";
 
-type Parsed = Omit<LoadedNetwork, "key" | "name">;
+type Parsed = Omit<LoadedNetwork, "key" | "kind" | "name">;
 
 /** Learns the geometry of a network that has no graph. */
 export interface Prober {

@@ -4,14 +4,15 @@ import type { EngineStatistics, UnstableOptions } from "../../../api/types.ts";
 import type { JobContext } from "../../context.ts";
 import type { Abilities, Core, Engine, Inference, PackedNetwork } from "../../core/core.ts";
 import { RecentlyUsed } from "../../recently-used.ts";
-import { type Backend, inTurns, type LoadedNetwork, type Runner, type RunnerOptions } from "../backend.ts";
-import { largestDifference } from "../planes.ts";
-import { INTEGER_LEVELS, trialTile } from "./products.ts";
+import { type CpuBackend, inTurns, type LoadedNetwork, type Runner, type RunnerOptions } from "../backend.ts";
+import { largestDifference, trialTile } from "../planes.ts";
 
 /** The engine works for this long between two looks at the messages, which is how soon it can be cancelled. */
 const SLICE_MILLISECONDS = 30;
 /** Room for small networks that no job is using. A packed cunet (37 MB) must make way for the next. */
 const SPARE_BYTES = 16 * 2 ** 20;
+/** How far 16-bit products may move a test tile. With rounding, a picture then stays within 1 level. */
+const INTEGER_LEVELS = 0.4;
 
 interface Packed {
   network: PackedNetwork;
@@ -19,7 +20,7 @@ interface Packed {
 }
 
 /** Runs graphs on our own engine. */
-export class EngineBackend implements Backend {
+export class EngineBackend implements CpuBackend {
   readonly name = "engine";
   readonly device = "cpu";
   readonly needsGraph = true;

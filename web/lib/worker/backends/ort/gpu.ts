@@ -1,19 +1,20 @@
 import { unlessAborted } from "../../../api/abort.ts";
 import type { JobContext } from "../../context.ts";
 import type { Core } from "../../core/core.ts";
-import { findAdapter } from "../adapter.ts";
+import { type Adapter, describeAdapter, findAdapter } from "../adapter.ts";
 import type { LoadedNetwork } from "../backend.ts";
 import { Provider, type Variant } from "./provider.ts";
 import type { Session } from "./session.ts";
 
 /** One WebGPU device. Once it is lost, everything on it fails at once. */
 export class Gpu {
+  readonly adapter: Adapter;
   readonly #device: GPUDevice;
   readonly #provider: Provider;
   readonly #loss = new AbortController();
 
   static async start(core: Core): Promise<Gpu> {
-    const adapter = await findAdapter();
+    const adapter = await findAdapter(globalThis.navigator?.gpu);
     if (!adapter) throw new Error("there is no WebGPU adapter here");
     const { limits } = adapter;
     const device = await adapter.requestDevice({
@@ -31,17 +32,14 @@ export class Gpu {
         maxComputeWorkgroupSizeY: limits.maxComputeWorkgroupSizeY,
       },
     });
-    return new Gpu(core, device);
+    return new Gpu(core, device, describeAdapter(adapter, device.features));
   }
 
-  private constructor(core: Core, device: GPUDevice) {
+  private constructor(core: Core, device: GPUDevice, adapter: Adapter) {
+    this.adapter = adapter;
     this.#device = device;
     this.#provider = new Provider(core, device);
     void device.lost.then(() => this.#loss.abort(new Error("the graphics device was lost")));
-  }
-
-  get hasFloat16(): boolean {
-    return this.#device.features.has("shader-f16");
   }
 
   /** Uses a session. WebGPU reports a failed operator apart from its result, which would just be wrong. */

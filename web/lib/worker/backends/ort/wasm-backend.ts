@@ -2,7 +2,7 @@ import { hasCode, KakudaiError } from "../../../api/errors.ts";
 import type { JobContext } from "../../context.ts";
 import type { Core, Geometry } from "../../core/core.ts";
 import {
-  type Backend,
+  type CpuBackend,
   fixedSize,
   inTurns,
   type LoadedNetwork,
@@ -16,7 +16,7 @@ import type { OnnxModel } from "./session.ts";
 import { runTile, type Shapes, tileGeometry } from "./tiles.ts";
 
 /** Runs any network on ONNX Runtime Web's CPU threads. */
-export class WasmBackend implements Backend {
+export class WasmBackend implements CpuBackend {
   readonly name = "ort-wasm";
   readonly device = "cpu";
   readonly needsGraph = false;

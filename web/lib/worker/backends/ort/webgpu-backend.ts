@@ -1,7 +1,7 @@
 import type { JobContext } from "../../context.ts";
 import type { Core } from "../../core/core.ts";
 import {
-  type Backend,
+  type GpuBackend,
   fixedSize,
   inTurns,
   type LoadedNetwork,
@@ -9,16 +9,21 @@ import {
   type Runner,
   type RunnerOptions,
 } from "../backend.ts";
+import { type Adapter, findAdapterHere } from "../adapter.ts";
 import { Gpu } from "./gpu.ts";
 import { runTile, type Shapes, tileGeometry } from "./tiles.ts";
 
 /** Runs any network on ONNX Runtime Web's WebGPU kernels. */
-export class WebGpuBackend implements Backend {
+export class OrtWebGpuBackend implements GpuBackend {
   readonly name = "ort-webgpu";
   readonly device = "gpu";
   readonly needsGraph = false;
   readonly abilities = NO_ABILITIES;
   readonly inFlight = 1;
+  readonly float16Levels = 2;
+  readonly findAdapter = findAdapterHere;
+  /** ONNX Runtime has been loaded. */
+  isAtHand = false;
   readonly #core: Core;
   readonly #shapes: Shapes;
   readonly #inTurn = inTurns();
@@ -29,11 +34,14 @@ export class WebGpuBackend implements Backend {
     this.#shapes = shapes;
   }
 
+  async start(): Promise<Adapter> {
+    return (await this.#connect()).adapter;
+  }
+
   async open(network: LoadedNetwork, { tile, float16 }: RunnerOptions, context: JobContext): Promise<Runner> {
-    this.#gpu ??= Gpu.start(this.#core);
-    const gpu = await this.#gpu;
+    const gpu = await this.#connect();
     // Only a graph can be written with another type.
-    if (float16 && (network.onnx || !gpu.hasFloat16)) throw new Error("it cannot use float16 here");
+    if (float16 && (network.onnx || !gpu.adapter.hasFloat16)) throw new Error("it cannot use float16 here");
     const geometry = tileGeometry(this.#core, network, tile, this.#shapes);
     const variant = { size: fixedSize(geometry), float16 };
     return {
@@ -43,8 +51,15 @@ export class WebGpuBackend implements Backend {
           const output = await gpu.use(network, variant, context, (session) =>
             runTile(session, network, inference),
           );
+          this.isAtHand = true;
+          if (!output.values.every(Number.isFinite)) throw new Error("its numbers overflowed");
           inference.setOutput(output.values, output);
         }),
     };
+  }
+
+  #connect(): Promise<Gpu> {
+    this.#gpu ??= Gpu.start(this.#core);
+    return this.#gpu;
   }
 }

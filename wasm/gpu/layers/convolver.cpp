@@ -1,0 +1,88 @@
+// Convolutions and transposed ones, with what is fused into them.
+#include "gpu/layers/convolver.h"
+
+namespace kakudai::gpu {
+namespace {
+
+// As [input slice][x][y][output slice] of 4×4 matrices, each [input][output]: the order in which a thread
+// reads them, whatever its block.
+std::vector<float> asMatrices(const LoweredFilter& filter) {
+  constexpr int kSide = kSliceChannels;
+  const int taps = filter.taps;
+  std::vector<float> matrices(filter.weights.size());
+  const float* from = filter.weights.data();
+  for (int column = 0; column < filter.columns; ++column) {
+    for (int tap = 0; tap < taps * taps; ++tap) {
+      for (int input = 0; input < filter.inputs; ++input) {
+        const int place = (input / kSide * taps + tap % taps) * taps + tap / taps;
+        const int matrix = place * slicesOf(filter.columns) + column / kSide;
+        matrices[(matrix * kSide + input % kSide) * kSide + column % kSide] = *from++;
+      }
+    }
+  }
+  return matrices;
+}
+
+Convolver::Ending endingOf(const Step& step) {
+  using Ending = Convolver::Ending;
+  if (!step.residual) return step.activation ? Ending::Leaky : Ending::Plain;
+  return step.residualFirst ? Ending::ResidualThenLeaky : Ending::LeakyThenResidual;
+}
+
+Layer convolving(const LoweredFilter& filter, const LayerSource& source) {
+  const Convolver convolver(filter, source);
+  return {[convolver, &step = source.step](Recorder& recorder, Rect part) {
+            convolver.finishStep(recorder, recorder.viewRead(step.inputs[0], step.window, part), step, part);
+          },
+          convolver.work()};
+}
+
+}  // namespace
+
+Convolver::Convolver(const LoweredFilter& filter, Ending ending, Library& library)
+    : kernel_(library.use({"convolve", filter.taps, filter.stride, slicesOf(filter.columns)})),
+      sliceWork_(1.0 * filter.taps * filter.taps * filter.inputs * kSliceChannels),
+      call_{.slices = slicesOf(filter.columns),
+            .spread = filter.spread,
+            .weights = library.store(asMatrices(filter)),
+            .bias = library.store(filter.bias),
+            .mode = static_cast<int>(ending)} {}
+
+Convolver::Convolver(const LoweredFilter& filter, const LayerSource& source)
+    : Convolver(filter, endingOf(source.step), source.library) {
+  const std::optional<ValueId> leaky = source.step.activation;
+  call_.slopes = storeSlopes(
+      leaky ? std::get<Activation>(source.graph.nodes[*leaky].operation) : Activation{.slopes = {1}}, source);
+}
+
+void Convolver::record(Recorder& recorder, const View& input, const View& result) const {
+  Call call = call_;
+  call.first = input;
+  call.result = result;
+  dispatch(recorder, call);
+}
+
+void Convolver::finishStep(Recorder& recorder, const View& input, const Step& step, Rect part) const {
+  Call call = call_;
+  call.first = input;
+  call.result = recorder.view({step.result}, part);
+  if (step.residual) call.second = recorder.view(*step.residual, part);
+  if (call.spread > 1) call.shift = shiftOf(step.window, part);
+  dispatch(recorder, call);
+}
+
+void Convolver::dispatch(Recorder& recorder, Call call) const {
+  call.extent = {divideUp(call.result.size.width + call.shift.x, call.spread),
+                 divideUp(call.result.size.height + call.shift.y, call.spread)};
+  recorder.dispatch(kernel_, call, sliceWork_);
+}
+
+Layer makeLayer(const Convolution& filter, const LayerSource& source) {
+  return convolving(lowerFilter(filter, source.step.shuffle, kSliceChannels), source);
+}
+
+Layer makeLayer(const Deconvolution& filter, const LayerSource& source) {
+  return convolving(lowerFilter(filter, kSliceChannels), source);
+}
+
+}  // namespace kakudai::gpu

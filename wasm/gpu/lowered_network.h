@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "gpu/layers/transfers.h"
+
+namespace kakudai::gpu {
+
+// What a program may take of a device.
+struct Allowance {
+  Room room;
+  int valueBytes = 4;  // 2 where maps are float16
+  // Longer dispatches are cut into bands, so that a driver never finds the device unresponsive.
+  double dispatchWork = 0;
+};
+
+// Where a program takes strips from and leaves them, in vectors.
+struct StripPlaces {
+  int taken = 0;
+  int left = 0;
+};
+
+// A network as kernels and numbers. It writes the program for any schedule.
+class LoweredNetwork {
+ public:
+  explicit LoweredNetwork(std::shared_ptr<const Network> network);
+
+  [[nodiscard]] const Network& network() const { return *network_; }
+  [[nodiscard]] const std::vector<Kernel>& kernels() const { return library_.kernels; }
+  // Only a device needs them from now on.
+  std::vector<float> takeNumbers() { return std::move(library_.numbers); }
+
+  // Gives nothing for a tile that needs more room.
+  [[nodiscard]] std::optional<Schedule> scheduleFor(const TileShape& tile, const Allowance& allowance) const;
+  [[nodiscard]] std::int64_t vectorsLeft(const Schedule& schedule) const;
+  [[nodiscard]] Program record(const Schedule& schedule, const Inference& inference, const Allowance& allowance,
+                               StripPlaces strips) const;
+
+ private:
+  [[nodiscard]] std::int64_t downloadFloats(const Schedule& schedule) const;
+  void compute(Recorder& recorder, int step, const Allowance& allowance, StripPlaces& strips) const;
+
+  std::shared_ptr<const Network> network_;
+  Library library_;
+  Transfers transfers_;
+  std::vector<Layer> layers_;
+};
+
+}  // namespace kakudai::gpu

@@ -1,0 +1,84 @@
+#include "gpu/recorder.h"
+
+#include <utility>
+
+namespace kakudai::gpu {
+namespace {
+
+template <typename T>
+void append(std::span<const T> values, std::vector<std::uint8_t>& bytes) {
+  const auto* const first = reinterpret_cast<const std::uint8_t*>(values.data());
+  bytes.insert(bytes.end(), first, first + values.size_bytes());
+}
+
+}  // namespace
+
+View denseView(int offset, Size size, int channels) {
+  const int area = size.width * size.height;
+  return {{1, size.width, area, area * slicesOf(channels)}, size, {}, offset, channels};
+}
+
+View partOf(View view, Rect part) {
+  view.offset += part.x * view.strides.x + part.y * view.strides.y;
+  view.size = {part.width, part.height};
+  return view;
+}
+
+View Recorder::view(const Operand& operand, Rect part) const {
+  const auto offsetOf = [&](ValueId value) {
+    return static_cast<int>(schedule_.arena.offsets[value] / kSliceChannels);
+  };
+  const Shape& shape = schedule_.shapes[operand.value];
+  const Rect stored = schedule_.regions[operand.value].stored();
+  View all = denseView(offsetOf(operand.value), {stored.width, stored.height}, shape.channels);
+  if (operand.gain) all.gain = offsetOf(*operand.gain);
+  if (!shape.spatial) {
+    all.strides = {.slice = 1};
+    return all;
+  }
+  return partOf(all, {part.x + operand.crop.left - stored.x, part.y + operand.crop.top - stored.y, part.width,
+                      part.height});
+}
+
+View Recorder::viewRead(const Operand& operand, const Window& window, Rect result) const {
+  const Rect read = schedule_.partRead(operand, window, result);
+  View part = view(operand, read);
+  part.origin = {window.firstTap(result.x) - read.x, window.firstTap(result.y) - read.y};
+  return part;
+}
+
+int Recorder::upload(std::span<const float> values) {
+  const auto offset = static_cast<int>(program_.upload.size() / sizeof(float));
+  append(values, program_.upload);
+  return offset;
+}
+
+void Recorder::begin(int step, int images) {
+  step_ = step;
+  images_ = images;
+}
+
+void Recorder::dispatch(int kernel, const Call& call, double work) {
+  const Size extent = call.extent;
+  if (extent.width <= 0 || extent.height <= 0) return;
+  program_.dispatches.push_back({kernel, step_, static_cast<int>(calls_.size()) * kCallBytes, extent, call.slices,
+                                 images_, work * extent.width * extent.height * call.slices * images_});
+  calls_.push_back(call);
+}
+
+void Recorder::fill(int kernel, Call call, double work) {
+  call.extent = call.result.size;
+  call.slices = slicesOf(call.result.channels);
+  dispatch(kernel, call, work);
+}
+
+Program Recorder::finish(int downloadFloats) {
+  const int firstCall = roundUp(static_cast<int>(program_.upload.size()), kCallBytes);
+  program_.upload.resize(firstCall);
+  append<Call>(calls_, program_.upload);
+  for (Dispatch& dispatch : program_.dispatches) dispatch.call += firstCall;
+  program_.downloadFloats = downloadFloats;
+  return std::move(program_);
+}
+
+}  // namespace kakudai::gpu

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+
+#include "gpu/program.h"
+#include "schedule/schedule.h"
+
+namespace kakudai::gpu {
+
+constexpr int slicesOf(int channels) { return divideUp(channels, kSliceChannels); }
+
+// Maps that lie one after another, with no gaps.
+View denseView(int offset, Size size, int channels);
+View partOf(View view, Rect part);
+
+// Writes the program for a schedule.
+class Recorder {
+ public:
+  explicit Recorder(const Schedule& schedule) : schedule_(schedule) {}
+
+  [[nodiscard]] const Schedule& schedule() const { return schedule_; }
+
+  // A value that is not spatial has one pixel, which stands for all.
+  [[nodiscard]] View view(const Operand& operand, Rect part) const;
+  // What a window reads for a part of its result.
+  [[nodiscard]] View viewRead(const Operand& operand, const Window& window, Rect result) const;
+  // The arena's first vector that the schedule leaves free.
+  [[nodiscard]] int scratch() const { return static_cast<int>(schedule_.arena.size / kSliceChannels); }
+
+  // Returns their offset in the upload.
+  int upload(std::span<const float> values);
+  // What follows belongs to this step, and runs for so many images.
+  void begin(int step, int images);
+  // `work` is for one slice at one place of the call's extent.
+  void dispatch(int kernel, const Call& call, double work);
+  // One thread for each vector of the call's result.
+  void fill(int kernel, Call call, double work = kVectorWork);
+
+  Program finish(int downloadFloats);
+
+  // A GPU does about so many multiply-adds while it moves a vector.
+  static constexpr double kVectorWork = 128;
+
+ private:
+  const Schedule& schedule_;
+  Program program_;
+  std::vector<Call> calls_;
+  int step_ = 0;
+  int images_ = 1;
+};
+
+}  // namespace kakudai::gpu

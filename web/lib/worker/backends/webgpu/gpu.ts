@@ -1,0 +1,210 @@
+import { unlessAborted } from "../../../api/abort.ts";
+import type { Core, GpuAllowance, GpuDispatch, GpuKernel, GpuNetwork, GpuRoom, GpuStripRing, GpuTileRun, Inference } from "../../core/core.ts";
+import { RecentlyUsed } from "../../recently-used.ts";
+import type { Adapter } from "../adapter.ts";
+import { inTurns, type LoadedNetwork } from "../backend.ts";
+import type { Command, Completion, Device, Submission } from "./device.ts";
+import { groupsOf, pipelineOf, type Variant } from "./kernels.ts";
+import { Pacer } from "./pacer.ts";
+
+/** Room on the device for the weights of networks that no job is using. */
+const SPARE_BYTES = 32 * 2 ** 20;
+
+export type Program = ReturnType<GpuTileRun["next"]>;
+
+/** A network whose weights are on the device. */
+export interface StoredNetwork {
+  key: string;
+  lowered: GpuNetwork;
+  kernels: GpuKernel[];
+}
+
+/** One with its kernels compiled. */
+export interface ReadyNetwork extends StoredNetwork, Variant {
+  pipelines: number[];
+}
+
+export function commandOf({ kernels, pipelines, block }: ReadyNetwork, dispatch: GpuDispatch): Command {
+  const { kernel, call } = dispatch;
+  return { pipeline: pipelines[kernel]!, call, groups: groupsOf(kernels[kernel]!, block, dispatch) };
+}
+
+/** One started device, with what it holds. After any failure of the device it is closed, and of no more use. */
+export class Gpu {
+  readonly adapter: Adapter;
+  readonly #core: Core;
+  readonly #device: Device;
+  readonly #pacer = new Pacer();
+  /** The workspace serves one program at a time. */
+  readonly #inTurn = inTurns();
+  readonly #networks = new RecentlyUsed<StoredNetwork>(SPARE_BYTES, ({ key, lowered }) => {
+    lowered.delete();
+    this.#device.forget(key).catch(() => undefined);
+  });
+  readonly #failure = new AbortController();
+  #workspace: { room: GpuRoom; ring: GpuStripRing } | undefined;
+
+  constructor(core: Core, device: Device, adapter: Adapter) {
+    this.#core = core;
+    this.#device = device;
+    this.adapter = adapter;
+  }
+
+  get isClosed(): boolean {
+    return this.#failure.signal.aborted;
+  }
+
+  close(reason: unknown = new Error("the graphics device was closed")): void {
+    if (this.isClosed) return;
+    this.#failure.abort(reason);
+    this.#device.close().catch(() => undefined);
+    void this.#inTurn(async () => {
+      this.#networks.clear();
+      this.#workspace?.ring.delete();
+    });
+  }
+
+  makeRoomFor(networks: LoadedNetwork[]): void {
+    if (networks.some(({ key }) => !this.#networks.get(key))) this.#networks.trim(networks);
+  }
+
+  /** The workspace only grows. */
+  reserve(room: GpuRoom): Promise<void> {
+    return this.#whileOpen(async () => {
+      if (this.#workspace && this.#workspace.room.arena >= room.arena) return;
+      await this.#pacer.whenIdle();
+      await this.#watch(this.#device.reserve(room));
+      this.#workspace?.ring.delete();
+      this.#workspace = { room, ring: new this.#core.GpuStripRing(room.strips) };
+    });
+  }
+
+  store({ key, graph }: LoadedNetwork): Promise<StoredNetwork> {
+    return this.#whileOpen(async () => {
+      const kept = this.#networks.get(key);
+      if (kept) return kept;
+      const lowered = new this.#core.GpuNetwork(graph!);
+      const numbers = lowered.takeNumbers();
+      const stored = this.#networks.add(key, { key, lowered, kernels: lowered.kernels() }, numbers.byteLength);
+      await this.#watch(this.#device.store(key, numbers));
+      return stored;
+    });
+  }
+
+  compile(kernel: GpuKernel, variant: Variant): Promise<number> {
+    return this.#watch(this.#device.compile(pipelineOf(kernel, variant)));
+  }
+
+  canRun(network: ReadyNetwork, inference: Inference): boolean {
+    return this.isClosed || network.lowered.canRun(inference, this.#allowance(network));
+  }
+
+  /** Resolves when all of an inference has been submitted, and the next may follow. `done` is for the rest. */
+  start(
+    network: ReadyNetwork,
+    inference: Inference,
+    signal: AbortSignal,
+    report?: (fraction: number) => void,
+  ): Promise<{ done: Promise<void> }> {
+    return this.#whileOpen(async () => {
+      const run = this.#startRun(network, inference);
+      let done = Promise.resolve();
+      const finish = () => done.finally(() => run.delete());
+      try {
+        while (run.progress() < 1) {
+          const from = run.progress();
+          // Half of a submission, so that they come out near their size.
+          const program = run.next(this.#pacer.budget / 2);
+          const share = run.progress() - from;
+          const { last } = await this.#submit(network, program, signal, (part) => report?.(from + part * share));
+          done = Promise.all([last, done]).then(([{ download }]) => run.accept(download!));
+          done.catch(() => undefined);
+        }
+      } catch (error) {
+        await finish().catch(() => undefined);
+        throw error;
+      }
+      return { done: finish() };
+    });
+  }
+
+  /** The first program of an inference, for timing. */
+  programFor(network: StoredNetwork & Variant, inference: Inference): Promise<Program> {
+    return this.#whileOpen(async () => {
+      const run = this.#startRun(network, inference);
+      try {
+        return run.next(this.#pacer.budget / 2);
+      } finally {
+        run.delete();
+      }
+    });
+  }
+
+  /** Runs commands with nothing else on the device. `elapsed` is in milliseconds, by this thread's clock. */
+  time(submission: Submission, work: number): Promise<Completion & { elapsed: number }> {
+    return this.#whileOpen(async () => {
+      await this.#pacer.whenIdle();
+      const start = performance.now();
+      const completion = await this.#send(submission, work);
+      return { ...completion, elapsed: performance.now() - start };
+    });
+  }
+
+  #allowance({ float16 }: Variant): GpuAllowance {
+    return { room: this.#workspace!.room, valueBytes: float16 ? 2 : 4 };
+  }
+
+  #startRun(network: StoredNetwork & Variant, inference: Inference): GpuTileRun {
+    return new this.#core.GpuTileRun(network.lowered, inference, this.#workspace!.ring, this.#allowance(network));
+  }
+
+  /** Deals a program out to submissions. Gives the last, which has the download. */
+  async #submit(
+    network: ReadyNetwork,
+    { upload, dispatches, downloadFloats }: Program,
+    signal: AbortSignal,
+    report: (fraction: number) => void,
+  ): Promise<{ last: Promise<Completion> }> {
+    const total = dispatches.reduce((sum, { work }) => sum + work, 0);
+    for (let next = 0, sent = 0; ; ) {
+      await unlessAborted(this.#pacer.whenFree(), signal);
+      const first = next;
+      let work = dispatches[next++]!.work;
+      while (next < dispatches.length && work + dispatches[next]!.work <= this.#pacer.budget) {
+        work += dispatches[next++]!.work;
+      }
+      const isLast = next === dispatches.length;
+      const submission = {
+        network: network.key,
+        upload: first === 0 ? upload : undefined,
+        commands: dispatches.slice(first, next).map((dispatch) => commandOf(network, dispatch)),
+        downloadFloats: isLast ? downloadFloats : undefined,
+      };
+      const completion = this.#send(submission, work);
+      if (isLast) return { last: unlessAborted(completion, signal) };
+      report(sent / total);
+      sent += work;
+    }
+  }
+
+  #send(submission: Submission, work: number): Promise<Completion> {
+    this.#failure.signal.throwIfAborted();
+    const completion = this.#watch(this.#device.submit(submission));
+    this.#pacer.watch(completion, work);
+    return completion;
+  }
+
+  #whileOpen<T>(work: () => Promise<T>): Promise<T> {
+    return this.#inTurn(() => {
+      this.#failure.signal.throwIfAborted();
+      return work();
+    });
+  }
+
+  /** What comes after a failed call may have read what that left undone, so it fails too. */
+  async #watch<T>(call: Promise<T>): Promise<T> {
+    await call.catch((error) => this.close(error));
+    this.#failure.signal.throwIfAborted();
+    return call;
+  }
+}

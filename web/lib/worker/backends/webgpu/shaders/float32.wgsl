@@ -1,0 +1,5 @@
+alias Stored = vec4f;
+
+fn narrow(value: vec4f) -> Stored {
+  return value;
+}

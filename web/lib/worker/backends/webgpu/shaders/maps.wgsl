@@ -1,0 +1,81 @@
+// What all kernels share. Maps are stored as `Stored`, and all arithmetic is float32.
+
+// wasm/gpu/call.h explains both.
+struct View {
+  strides: vec4i,
+  size: vec2i,
+  origin: vec2i,
+  offset: i32,
+  channels: i32,
+  gain: i32,
+}
+
+struct Call {
+  result: View,
+  first: View,
+  second: View,
+  extent: vec2i,
+  shift: vec2i,
+  slices: i32,
+  taps: i32,
+  stride: i32,
+  spread: i32,
+  weights: i32,
+  bias: i32,
+  slopes: i32,
+  mode: i32,
+  low: f32,
+  high: f32,
+}
+
+@group(0) @binding(0) var<uniform> call: Call;
+@group(0) @binding(1) var<storage, read> upload: array<f32>;
+@group(0) @binding(2) var<storage, read_write> download: array<f32>;
+@group(0) @binding(3) var<storage, read_write> arena: array<Stored>;
+@group(0) @binding(4) var<storage, read_write> strips: array<Stored>;
+// One buffer, seen in two ways.
+@group(1) @binding(0) var<storage, read> numbers: array<vec4f>;
+@group(1) @binding(1) var<storage, read> matrices: array<mat4x4f>;
+
+const THREADS = 64;
+const STATUS = 0;
+const LANES = vec4i(0, 1, 2, 3);
+
+struct Thread {
+  // The slice, the run of pixels and the image. Neighbours in x read the same input, which keeps it in the cache.
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(local_invocation_index) index: u32,
+}
+
+// A place is (x, y, slice, image). The last workgroup has threads below the extent.
+fn placeOf(thread: Thread) -> vec4i {
+  let pixel = i32(thread.group.y * THREADS + thread.index);
+  return vec4i(pixel % call.extent.x, pixel / call.extent.x, i32(thread.group.x), i32(thread.group.z));
+}
+
+fn slicesOf(view: View) -> i32 {
+  return (view.channels + 3) / 4;
+}
+
+fn address(view: View, place: vec4i) -> i32 {
+  return view.offset + dot(view.strides, place);
+}
+
+fn readAt(view: View, place: vec4i) -> vec4f {
+  return vec4f(arena[address(view, place)]);
+}
+
+fn gainOf(view: View, slice: i32) -> vec4f {
+  return select(vec4f(arena[max(view.gain, 0) + slice]), vec4f(1), view.gain < 0);
+}
+
+// Keeps the lanes that hold channels. The others must be finite, as weights of 0 meet them.
+fn ownLanes(view: View, slice: i32, value: vec4f) -> vec4f {
+  return select(vec4f(), value, 4 * slice + LANES < vec4i(view.channels));
+}
+
+fn writeAt(place: vec4i, value: vec4f) {
+  if (place.y < call.result.size.y) {
+    arena[address(call.result, place)] = narrow(ownLanes(call.result, place.z, value));
+  }
+}

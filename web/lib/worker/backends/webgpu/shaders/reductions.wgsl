@@ -1,0 +1,45 @@
+var<workgroup> partialSums: array<vec4f, THREADS>;
+
+// A workgroup averages one slice over `mode` images. Summing row by row keeps the rounding small.
+@compute @workgroup_size(THREADS)
+fn average(thread: Thread) {
+  let slice = i32(thread.group.x);
+  let size = call.first.size;
+  var sum = vec4f();
+  for (var row = 0; row < size.y * call.mode; row++) {
+    var rowSum = vec4f();
+    for (var x = i32(thread.index); x < size.x; x += THREADS) {
+      rowSum += readAt(call.first, vec4i(x, row % size.y, slice, row / size.y));
+    }
+    sum += rowSum;
+  }
+  partialSums[thread.index] = sum;
+  workgroupBarrier();
+  if (thread.index == 0) {
+    for (var other = 1; other < THREADS; other++) {
+      sum += partialSums[other];
+    }
+    writeAt(vec4i(0, 0, slice, 0), sum / f32(size.x * size.y * call.mode));
+  }
+}
+
+// A thread normalises all of one pixel's channels.
+@compute @workgroup_size(THREADS)
+fn normalise(thread: Thread) {
+  let first = placeOf(thread);
+  let slices = slicesOf(call.first);
+  let share = vec4f(1 / f32(call.first.channels));
+  var mean = 0.0;
+  for (var place = first; place.z < slices; place.z++) {
+    mean += dot(readAt(call.first, place), share);
+  }
+  var variance = call.low;
+  for (var place = first; place.z < slices; place.z++) {
+    let distance = ownLanes(call.first, place.z, readAt(call.first, place) - mean);
+    variance += dot(distance * distance, share);
+  }
+  for (var place = first; place.z < slices; place.z++) {
+    let normal = (readAt(call.first, place) - mean) * inverseSqrt(variance);
+    writeAt(place, normal * numbers[call.weights + place.z] + numbers[call.bias + place.z]);
+  }
+}
