@@ -17,7 +17,9 @@ enum class GateMode : std::uint8_t {
 
 // What a back end can do beyond running a tile with frozen gates. A job asks for nothing else.
 struct Abilities {
-  bool gates = false;  // it can compute them
+  bool gates = false;  // it can sample them
+  // The most memory for a small picture in one piece that finds its own gates, as `bytesPerPixel` counts it.
+  int wholeBytes = 0;
   bool handover = false;
   bool flatAreas = false;
 };

@@ -1,7 +1,8 @@
 import sharp from "sharp";
 import { testData, testModel } from "../support/data.ts";
 import { standIn, standIns } from "../support/stand-ins.ts";
-import { need, type Site } from "./site.ts";
+import { need } from "./need.ts";
+import type { Site } from "./site.ts";
 
 export const benchPicture = (name: string) => need(testData(`pictures/bench/${name}.png`));
 

@@ -1,23 +1,27 @@
-// npm run bench [-- SECTION... --browser NAME --rounds N --against COMMIT]
+// npm run bench [-- SECTION... --browser NAME --rounds N --against COMMIT --pack]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import { Argument, Option, program } from "commander";
 import type { BrowserName } from "../support/browsers.ts";
 import { root } from "../support/data.ts";
+import { Skip } from "./need.ts";
+import { pack } from "./pack.ts";
 import { chart, markdown, type Table } from "./report.ts";
 import { against } from "./sections/against.ts";
 import { baseline, threads } from "./sections/baseline.ts";
 import { clicks, cold } from "./sections/click.ts";
 import { cores } from "./sections/cores.ts";
+import { gpu } from "./sections/gpu.ts";
 import { cancel, flat, large, tiles } from "./sections/jobs.ts";
 import { layers } from "./sections/layers.ts";
 import { ncnn, node } from "./sections/native.ts";
+import { nodeThreads } from "./sections/node-threads.ts";
 import { pools } from "./sections/ort.ts";
 import { lite, quality } from "./sections/quality.ts";
 import { start } from "./sections/start.ts";
 import { swin, swinLarge, swinThreads } from "./sections/swin.ts";
-import { type Section, Site, Skip } from "./site.ts";
+import { type Section, Site } from "./site.ts";
 
 const SECTIONS = {
   baseline,
@@ -39,6 +43,8 @@ const SECTIONS = {
   tiles,
   layers,
   start,
+  "node-threads": nodeThreads,
+  gpu,
 };
 const BROWSERS: BrowserName[] = ["chromium", "firefox"];
 const OUTPUT = join(root, "build/bench");
@@ -49,8 +55,14 @@ program
   .addOption(new Option("--browser <name>", "only this one").choices(BROWSERS))
   .option("--rounds <count>", "turns for each contender; slow sections take at most 3", Number, 5)
   .option("--against <commit>", "build that commit and time both in turns")
+  .option("--pack", "write an archive that runs gpu and node-threads on another machine")
   .parse();
-const options = program.opts<{ browser?: BrowserName; rounds: number; against?: string }>();
+const options = program.opts<{ browser?: BrowserName; rounds: number; against?: string; pack?: boolean }>();
+mkdirSync(OUTPUT, { recursive: true });
+if (options.pack) {
+  await pack(join(OUTPUT, "kakudai-bench.tar.xz"));
+  process.exit();
+}
 
 const chosen: [string, Section][] = Object.entries(SECTIONS).filter(([name]) =>
   program.args.length > 0 ? program.args.includes(name) : !options.against,
@@ -59,7 +71,6 @@ if (options.against) chosen.push(["against", against(options.against)]);
 
 const machine = `${cpus()[0]?.model}, ${availableParallelism()} cores`;
 console.log(machine);
-mkdirSync(OUTPUT, { recursive: true });
 const site = await new Site().start();
 const bench = { site, browsers: options.browser ? [options.browser] : BROWSERS, rounds: options.rounds };
 const sections: Record<string, Table[]> = {};
@@ -77,3 +88,5 @@ for (const [name, section] of chosen) {
 }
 await site.stop();
 console.log(`\nThe results are in ${OUTPUT}.`);
+// Dawn would keep the process alive.
+process.exit();

@@ -5,7 +5,7 @@ import type { Page } from "@playwright/test";
 import { build } from "esbuild";
 import type { Sharp } from "sharp";
 import { type BrowserName, withPage } from "../support/browsers.ts";
-import { distFolder, type Fixture } from "../support/data.ts";
+import { distFolder } from "../support/data.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { type Server, startServer } from "../support/server.ts";
 import type { Table } from "./report.ts";
@@ -17,14 +17,6 @@ export interface Bench {
 }
 
 export type Section = (bench: Bench) => Promise<Table[]>;
-
-/** Thrown where a section lacks weights or pictures. */
-export class Skip extends Error {}
-
-export function need({ path, skip }: Fixture): string {
-  if (skip) throw new Skip(skip);
-  return path;
-}
 
 export class Site {
   readonly folder = scratchFolder();

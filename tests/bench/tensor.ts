@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 import { testModel } from "../support/data.ts";
-import { need } from "./site.ts";
+import { need } from "./need.ts";
+
 import type { Contender, Timed } from "./tensor-worker.ts";
 
 export const NETWORKS = {

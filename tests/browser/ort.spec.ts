@@ -1,75 +1,38 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
 import type { UpscaleOptions } from "kakudai";
-import { launchOptions } from "../support/browsers.ts";
 import { distFolder, testModel } from "../support/data.ts";
-import { type Attempt, test } from "../support/library-site.ts";
-import { decode, maxDifference, pattern } from "../support/pictures.ts";
+import { test } from "../support/library-site.ts";
+import { decode, pattern } from "../support/pictures.ts";
 import { beforeWorker, hardwareAdapter } from "../support/sabotage.ts";
 import { firstStage, standIn, standIns } from "../support/stand-ins.ts";
 import { userNetwork } from "../support/user-networks.ts";
+import { expectSame, onRead, ortFiles, withSwiftShader } from "./gpu-support.ts";
 
-const SWIFTSHADER = [
-  "--enable-unsafe-webgpu",
-  "--enable-unsafe-swiftshader",
-  "--use-webgpu-adapter=swiftshader",
-];
-
-test.use({
-  launchOptions: [
-    async ({ browserName }, use) => {
-      const options = launchOptions(browserName === "firefox" ? "firefox" : "chromium");
-      await use(
-        browserName === "chromium" ? { ...options, args: [...options.args!, ...SWIFTSHADER] } : options,
-      );
-    },
-    { scope: "worker" },
-  ],
-});
+test.use(withSwiftShader);
 
 const onWasm = { model: "lite", backend: "ort-wasm" } as const;
 const small = { model: userNetwork() };
 const onGpu: UpscaleOptions = { ...small, backend: "ort-webgpu", tile: 20 };
-const ortFiles = (requests: string[]) => requests.filter((path) => path.includes("/ort-"));
 
-async function expectSame(actual: Attempt, expected: Attempt, backend: string, notices: string[] = []) {
-  expect({ ...actual, file: undefined }).toMatchObject({
-    backend,
-    notices: notices.map((code) => ({ code })),
-  });
-  const [first, second] = await Promise.all(
-    [actual, expected].map(({ file }) => decode(Uint8Array.from(file!))),
-  );
-  expect(maxDifference(first!, second!)).toBeLessThanOrEqual(1);
-}
-
-test("ONNX Runtime is fetched for a job that runs on it, and to try a hardware GPU after an automatic job", async ({
-  site,
-  page,
-}) => {
+test("ONNX Runtime is fetched for a job that runs on it, and never to try a GPU", async ({ site, page }) => {
   const { requests } = site.server;
-  const askedForDevice = () => requests.some((path) => path.endsWith("device-requested"));
-  /** The trial is due after a second, so the worker's timers of that length are made due at once. */
-  const hurry = `const { setTimeout: later } = globalThis;
-    globalThis.setTimeout = (work, delay, ...rest) => later(work, delay === 1000 ? 0 : delay, ...rest);`;
-  site.sabotage = { ...hardwareAdapter, rewrite: (source) => hardwareAdapter.rewrite(`{${hurry}}${source}`) };
+  site.sabotage = hardwareAdapter;
   await site.start({ threads: 2 });
-  const onEngine = await site.upscale({ model: "lite", backend: "engine" });
-  await page.waitForTimeout(1000);
-  expect([askedForDevice(), ortFiles(requests)]).toEqual([false, []]);
-
-  await expectSame(await site.upscale(onWasm), onEngine, "ort-wasm");
-  await page.waitForTimeout(1000);
-  expect(ortFiles(requests).join()).toContain("ort-wasm.wasm");
-  expect([askedForDevice(), ortFiles(requests).filter((path) => path.includes("webgpu"))]).toEqual([
-    false,
+  await page.evaluate(() => upscaler.prepare({ model: "lite" }));
+  const onEngine = await site.upscale({ model: "lite" });
+  expect([requests.some((path) => path.endsWith("device-requested")), ortFiles(requests)]).toEqual([
+    true,
     [],
   ]);
 
-  await expectSame(await site.upscale({ model: "lite" }), onEngine, "engine");
-  await expect.poll(() => ortFiles(requests).join()).toContain("ort-webgpu.wasm");
-  expect(askedForDevice()).toBe(true);
+  await expectSame(await site.upscale(onWasm), onEngine, "ort-wasm");
+  const model = userNetwork({ foreign: true });
+  await page.evaluate((model) => upscaler.prepare({ model }), model);
+  expect(await site.upscale({ model })).toMatchObject({ backend: "ort-wasm" });
+  expect(ortFiles(requests).join()).toContain("ort-wasm.wasm");
+  expect(ortFiles(requests).join()).not.toContain("webgpu");
 });
 
 test("ort-wasm runs a model of its own without isolation", async ({ site }) => {
@@ -151,13 +114,6 @@ test.describe("on a software WebGPU adapter", () => {
   // Compiling shaders for the CPU takes long.
   test.describe.configure({ timeout: 600_000 });
 
-  /** Runs `action` whenever a result is read back, with the device's `reads` so far. */
-  const onRead = (action: string) => `
-    let device, reads = 0;
-    const { requestDevice } = GPUAdapter.prototype, { mapAsync } = GPUBuffer.prototype;
-    GPUAdapter.prototype.requestDevice = async function (wish) { return device = await requestDevice.call(this, wish); };
-    GPUBuffer.prototype.mapAsync = function (...args) { reads++; ${action}; return mapAsync.apply(this, args); };`;
-
   test("the engine, ort-wasm and ort-webgpu agree on cunet", async ({ site }) => {
     const { skip } = testModel("waifu2x");
     test.skip(!!skip, `${skip}`);
@@ -198,53 +154,4 @@ test.describe("on a software WebGPU adapter", () => {
     await site.start({ threads: 2 });
     await expectSame(await site.upscale(onGpu), await site.upscale(small), "ort-webgpu");
   });
-
-  test("auto leaves it untried, and fetches no ONNX Runtime", async ({ site, page }) => {
-    await site.start({ threads: 2 });
-    expect(await site.upscale(small)).toMatchObject({ backend: "engine" });
-    expect(
-      await page.evaluate(async () => (await navigator.gpu.requestAdapter())?.info.isFallbackAdapter),
-    ).toBe(true);
-    // A hardware GPU would be tried after a second of idleness.
-    await page.waitForTimeout(2500);
-    expect(ortFiles(site.server.requests)).toEqual([]);
-  });
-
-  const AS_HARDWARE = `Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false });`;
-  /** Moves the clock while the GPU works. */
-  const taking = (milliseconds: number) => `
-    const now = performance.now.bind(performance);
-    ${onRead("")}
-    performance.now = () => now() + 1e7 + reads * ${milliseconds};`;
-  const WRONG = `const { getMappedRange } = GPUBuffer.prototype;
-    GPUBuffer.prototype.getMappedRange = function (...args) {
-      const range = getMappedRange.apply(this, args);
-      if (this.usage & GPUBufferUsage.MAP_READ) new Float32Array(range)[0] += 0.02;
-      return range;
-    };`;
-  const verdictCount = (page: Page) =>
-    page.evaluate(async () => (await (await caches.open("kakudai-gpu-v1")).keys()).length);
-
-  for (const [gpu, code, backend] of [
-    ["right and faster", taking(-60_000), "ort-webgpu"],
-    ["slower", taking(60_000), "engine"],
-    ["faster but wrong", taking(-60_000) + WRONG, "engine"],
-  ] as const) {
-    test(`auto takes ${backend} once it has found the GPU ${gpu}, and remembers`, async ({ site, page }) => {
-      site.sabotage = beforeWorker(AS_HARDWARE + code);
-      await site.start({ threads: 2 });
-      const first = await site.upscale(small);
-      expect(first).toMatchObject({ backend: "engine" });
-      await expect.poll(() => verdictCount(page), { timeout: 500_000 }).toBe(1);
-      await site.start({ threads: 2 });
-      await expectSame(await site.upscale(small), first, backend);
-      if (gpu.includes("wrong"))
-        await expectSame(await site.upscale(onGpu), first, "engine", ["gpu-fallback"]);
-
-      // The verdict was for that adapter.
-      site.sabotage = undefined;
-      await site.start({ threads: 2 });
-      expect(await site.upscale(small)).toMatchObject({ backend: "engine" });
-    });
-  }
 });

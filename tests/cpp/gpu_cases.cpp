@@ -1,4 +1,5 @@
-// Networks with inferences and the naive operators' results, bound into a core for tests/node/gpu-kernels.test.ts.
+// Networks with inferences and the naive operators' results, bound into a core for
+// tests/node/gpu-kernels.test.ts.
 #include "bindings/glue.h"
 #include "graph/measure.h"
 #include "inference.h"
@@ -48,7 +49,8 @@ class GpuCase {
     return values;
   }
 
-  Inference& add(const naive::Tensor& input, GateMode mode, Rect wanted, const std::vector<double>& expected) {
+  Inference& add(const naive::Tensor& input, GateMode mode, Rect wanted,
+                 const std::vector<double>& expected) {
     expected_.push_back(expected);
     return inferences_.emplace_back(Inference{.gateMode = mode,
                                               .batch = input.batch,
@@ -71,10 +73,13 @@ class GpuCase {
     const int inputs = 1 + seed % 9;
     const int outputs = 1 + seed % 23;
     const int shuffle = stride == 1 ? 1 + seed / 7 % 3 : 1;
-    const Filter filter = dice_.filter(inputs, outputs * shuffle * shuffle, kernel, stride, dice_.between(0, kernel / 2));
+    const Filter filter =
+        dice_.filter(inputs, outputs * shuffle * shuffle, kernel, stride, dice_.between(0, kernel / 2));
     Sketch sketch(inputs);
     const auto branch = [&] {
-      const ValueId input = seed % 5 == 0 ? sketch.add(Binary{Binary::Kind::Multiply}, {0, sketch.add(Constant{dice_.numbers(inputs)}, {})}) : 0;
+      const ValueId input = seed % 5 == 0 ? sketch.add(Binary{Binary::Kind::Multiply},
+                                                       {0, sketch.add(Constant{dice_.numbers(inputs)}, {})})
+                                          : 0;
       sketch.add(kernel == 4 ? Operation(Deconvolution{filter}) : Convolution{filter}, {input});
       return shuffle > 1 ? sketch.then(PixelShuffle{shuffle}) : sketch.last();
     };
@@ -104,9 +109,11 @@ class GpuCase {
       const ValueId normal = sketch.then(LayerNorm{dice_.numbers(channels), dice_.numbers(channels), 0.01F});
       sketch.add(Concat{}, {0, normal, 0});
     } else {
-      sketch.then(std::array<Operation, 3>{PixelShuffle{factor}, PixelUnshuffle{factor}, AveragePool{factor}}[choice - 14]);
+      sketch.then(std::array<Operation, 3>{PixelShuffle{factor}, PixelUnshuffle{factor},
+                                           AveragePool{factor}}[choice - 14]);
     }
-    whole(sketch.graph, dice_.tensor(1 + seed % 2, channels, factor * dice_.between(1, 6), factor * dice_.between(1, 6)));
+    whole(sketch.graph,
+          dice_.tensor(1 + seed % 2, channels, factor * dice_.between(1, 6), factor * dice_.between(1, 6)));
   }
 
   void attention(int seed) {
@@ -115,14 +122,16 @@ class GpuCase {
     Sketch sketch(heads * depth);
     // The large scale gives scores that overflow unless their peak is taken off.
     sketch.swinBlock(dice_, heads, depth, seed % 2 == 1, seed == 5 ? 12 : 0.4F);
-    whole(sketch.graph, dice_.tensor(1 + seed / 4 % 2, heads * depth, 6 * dice_.between(1, 6), 6 * dice_.between(1, 3)));
+    whole(sketch.graph,
+          dice_.tensor(1 + seed / 4 % 2, heads * depth, 6 * dice_.between(1, 6), 6 * dice_.between(1, 3)));
   }
 
   void randomGraph() {
     Sketch sketch(3);
     int channels = 3;
     for (int blocks = dice_.between(1, 5); blocks > 0; --blocks) channels = addBlock(sketch, dice_, channels);
-    whole(sketch.graph, dice_.tensor(dice_.between(1, 2), 3, 2 * dice_.between(1, 12), 2 * dice_.between(1, 40)));
+    whole(sketch.graph,
+          dice_.tensor(dice_.between(1, 2), 3, 2 * dice_.between(1, 12), 2 * dice_.between(1, 40)));
   }
 
   void sample() {
@@ -147,10 +156,12 @@ class GpuCase {
       const Rect part{cuts[column], 0, width + repeated, size.height};
       const Rect wanted{margin, margin, width * scale, height * scale};
       const Rect place{margin + part.x * scale, margin, wanted.width, wanted.height};
-      Inference& tile = add({1, {3, part.height, part.width, true}, partOf(input.values, size, part)}, GateMode::Frozen,
-                            wanted, partOf(values.back().values, geometry.outputFor(size), place));
+      Inference& tile =
+          add({1, {3, part.height, part.width, true}, partOf(input.values, size, part)}, GateMode::Frozen,
+              wanted, partOf(values.back().values, geometry.outputFor(size), place));
       for (const Gate& gate : network_->gates)
-        tile.gates.insert(tile.gates.end(), values[gate.value].values.begin(), values[gate.value].values.end());
+        tile.gates.insert(tile.gates.end(), values[gate.value].values.begin(),
+                          values[gate.value].values.end());
       tile.across = {&beside_, column > 0, column + 2 < cuts.size()};
     }
   }

@@ -39,7 +39,7 @@ JobSpec specFor(const Picture& picture, const Geometry& geometry, int passes) {
     spec.output = {spec.output.width * geometry.scale, spec.output.height * geometry.scale};
   }
   spec.window = {0, 0, spec.output.width, spec.output.height};
-  spec.abilities = {.gates = true, .handover = true, .flatAreas = true};
+  spec.abilities = {.gates = true, .wholeBytes = 1 << 30, .handover = true, .flatAreas = true};
   return spec;
 }
 
@@ -194,7 +194,8 @@ TEST_CASE("a job asks a back end for no more than it states") {
     }
     return seen;
   };
-  CHECK(asked({.gates = true}) == std::array{true, false, false});
+  CHECK(asked({.wholeBytes = 1 << 30}) == std::array{true, false, false});
+  CHECK(asked({.wholeBytes = 1 << 10}) == std::array{false, false, false});
   CHECK(asked({.handover = true}) == std::array{false, true, false});
   CHECK(asked({.flatAreas = true}) == std::array{false, false, true});
 }

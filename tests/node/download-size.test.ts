@@ -28,3 +28,7 @@ test("the embedded model is under 1 MB", () => {
   assert.notEqual(weights.length, 0);
   assertWithin(1000, weights);
 });
+
+test("the WebGPU back end is under 60 KB", (t) => {
+  t.diagnostic(`${assertWithin(60, ["lib/webgpu.js"])} bytes`);
+});

@@ -63,7 +63,12 @@ for (const float16 of [false, true]) {
 
   test(`${type}: attention and perceptrons match`, needs, () =>
     // Steep scores magnify the rounding of queries and keys, which is no fault of a kernel.
-    check("attention", upTo(8).filter((seed) => !float16 || seed !== 5), { float16 }));
+    check(
+      "attention",
+      upTo(8).filter((seed) => !float16 || seed !== 5),
+      { float16 },
+    ),
+  );
 
   test(`${type}: random graphs and sampled gates match`, needs, async () => {
     await check("graph", upTo(30), { float16 });
@@ -81,11 +86,14 @@ for (const [lack, room] of Object.entries({
   "download is small": { download: 2 << 10 },
   "strips overwrite each other": { strips: 12 << 10 },
 })) {
-  test(`a tile is the same where the ${lack}`, needs, () => check("row", upTo(14), {}, { ...roomOf(4), ...room }));
+  test(`a tile is the same where the ${lack}`, needs, () =>
+    check("row", upTo(14), {}, { ...roomOf(4), ...room }),
+  );
 }
 
 test("a tile with attention is the same in pieces and bands", needs, () =>
-  check("swin row", [2], {}, { ...roomOf(4), arena: 900 << 10 }));
+  check("swin row", [2], {}, { ...roomOf(4), arena: 900 << 10 }),
+);
 
 test("a tile that cannot be cut to fit is refused", needs, async () => {
   const session = await sessionWith({ ...roomOf(4), arena: 1 << 10 });

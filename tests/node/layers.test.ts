@@ -34,6 +34,7 @@ const ALLOWED: Record<string, string[]> = {
   "wasm/codecs/": [...SHARED, "wasm/image/"],
   "wasm/schedule/": [...SHARED, "wasm/graph/"],
   "wasm/engine/": [...SHARED, "wasm/schedule/", "wasm/graph/", "wasm/kernels/"],
+  "wasm/gpu/": [...SHARED, "wasm/schedule/", "wasm/graph/"],
   "wasm/upscale/": [...SHARED, "wasm/image/"],
   ...Object.fromEntries(SHARED.map((header) => [header, SHARED])),
   "wasm/bindings/": ["wasm/", "embind"],
@@ -45,10 +46,14 @@ const ALLOWED: Record<string, string[]> = {
   [`${WORKER}codecs/`]: [...WORKER_SHARED, ...inWorker("core/")],
   [`${WORKER}backends/engine/`]: BACKEND_SHARED,
   [`${WORKER}backends/ort/`]: BACKEND_SHARED,
+  [`${WORKER}backends/webgpu/`]: BACKEND_SHARED,
   // Only these two know which back ends there are.
-  [`${WORKER}backends/registry.ts`]: [...BACKEND_SHARED, ...inWorker("backends/engine/", "backends/ort/")],
+  [`${WORKER}backends/registry.ts`]: [
+    ...BACKEND_SHARED,
+    ...inWorker("backends/engine/", "backends/ort/", "backends/webgpu/"),
+  ],
   [`${WORKER}service.ts`]: ["web/lib/api/", WORKER],
-  [`${WORKER}backends/`]: BACKEND_SHARED,
+  [`${WORKER}backends/`]: [...BACKEND_SHARED, "web/lib/node/json-cache.ts"],
   [`${WORKER}models/`]: [
     ...BACKEND_SHARED,
     ...inWorker("backends/selector.ts"),

@@ -42,12 +42,16 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .field("strips", &Room::strips)
       .field("upload", &Room::upload)
       .field("download", &Room::download);
-  value_object<Allowance>("GpuAllowance").field("room", &Allowance::room).field("valueBytes", &Allowance::valueBytes);
+  value_object<Allowance>("GpuAllowance")
+      .field("room", &Allowance::room)
+      .field("valueBytes", &Allowance::valueBytes);
   class_<StripRing>("GpuStripRing").constructor<int>();
   class_<LoweredNetwork>("GpuNetwork")
-      .constructor(+[](const std::shared_ptr<Network>& network) { return std::make_unique<LoweredNetwork>(network); })
+      .constructor(
+          +[](const std::shared_ptr<Network>& network) { return std::make_unique<LoweredNetwork>(network); })
       .function(
-          "kernels", +[](const LoweredNetwork& network) { return KernelArray(val::array(network.kernels())); })
+          "kernels",
+          +[](const LoweredNetwork& network) { return KernelArray(val::array(network.kernels())); })
       .function(
           "takeNumbers", +[](LoweredNetwork& network) { return copyOut(network.takeNumbers()); })
       .function("canRun(inference, allowance)", &TileRun::canRun);

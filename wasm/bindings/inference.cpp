@@ -20,6 +20,14 @@ std::unique_ptr<Inference> makeInference(const Geometry& geometry, Size size, co
   return inference;
 }
 
+// Its output is the gates for this tensor.
+std::unique_ptr<Inference> makeSampling(const Geometry& geometry, Size size, const FloatsIn& input) {
+  auto inference = std::make_unique<Inference>(Inference{
+      .gateMode = GateMode::Sample, .channels = geometry.channels, .size = size, .input = copyIn(input)});
+  inference->makeRoom(geometry);
+  return inference;
+}
+
 // Takes the network's whole result, of this size.
 void setOutput(Inference& inference, const FloatsIn& values, Size size) {
   const Rect wanted = inference.wanted;
@@ -41,6 +49,7 @@ void setOutput(Inference& inference, const FloatsIn& values, Size size) {
 EMSCRIPTEN_BINDINGS(inference) {
   class_<Inference>("Inference")
       .constructor(&makeInference)
+      .constructor(&makeSampling)
       .function(
           "network", +[](const Inference& inference) { return inference.network; })
       .function(

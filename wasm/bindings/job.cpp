@@ -31,6 +31,7 @@ EMSCRIPTEN_BINDINGS(job) {
   emscripten::register_optional<int>();
   value_object<Abilities>("Abilities")
       .field("gates", &Abilities::gates)
+      .field("wholeBytes", &Abilities::wholeBytes)
       .field("handover", &Abilities::handover)
       .field("flatAreas", &Abilities::flatAreas);
   value_object<PassSpec>("PassSpec")

@@ -46,7 +46,8 @@ std::int64_t LoweredNetwork::downloadFloats(const Schedule& schedule) const {
   if (schedule.tile.gateMode == GateMode::Sample) return kStatusFloats + network_->geometry.gateChannels;
   const Rect wanted = schedule.tile.wanted();
   return kStatusFloats + std::int64_t{schedule.tile.batch} *
-                             schedule.shapes[network_->fused.output.value].channels * wanted.width * wanted.height;
+                             schedule.shapes[network_->fused.output.value].channels * wanted.width *
+                             wanted.height;
 }
 
 std::optional<Schedule> LoweredNetwork::scheduleFor(const TileShape& tile, const Allowance& allowance) const {
@@ -55,8 +56,8 @@ std::optional<Schedule> LoweredNetwork::scheduleFor(const TileShape& tile, const
   for (const Instruction& instruction : schedule.instructions) {
     if (instruction.kind != Instruction::Kind::Compute) continue;
     const Rect part = schedule.regions[network_->fused.steps[instruction.step].result].computed();
-    scratch = std::max(scratch, std::int64_t{layers_[instruction.step].scratchSlices} * tile.batch * part.width *
-                                    std::min(part.height, kBandStep));
+    scratch = std::max(scratch, std::int64_t{layers_[instruction.step].scratchSlices} * tile.batch *
+                                    part.width * std::min(part.height, kBandStep));
   }
   const Rect input = schedule.regions[0].stored();
   const std::int64_t inputFloats =
@@ -77,7 +78,8 @@ std::int64_t LoweredNetwork::vectorsLeft(const Schedule& schedule) const {
   return vectors;
 }
 
-void LoweredNetwork::compute(Recorder& recorder, int index, const Allowance& allowance, StripPlaces& strips) const {
+void LoweredNetwork::compute(Recorder& recorder, int index, const Allowance& allowance,
+                             StripPlaces& strips) const {
   const Step& step = network_->fused.steps[index];
   const Layer& layer = layers_[index];
   const Schedule& schedule = recorder.schedule();
@@ -93,7 +95,8 @@ void LoweredNetwork::compute(Recorder& recorder, int index, const Allowance& all
   const auto scratch = static_cast<double>(arenaVectors(allowance) - recorder.scratch());
   const double pixels = std::min({allowance.dispatchWork / std::max(layer.work, 1.0), 1.0 * kMostBandPixels,
                                   layer.scratchSlices > 0 ? scratch / layer.scratchSlices : kMostBandPixels});
-  const int rows = std::max(floorTo(static_cast<int>(pixels / rowPixels), bandStepOf(step)), bandStepOf(step));
+  const int rows =
+      std::max(floorTo(static_cast<int>(pixels / rowPixels), bandStepOf(step)), bandStepOf(step));
   for (int top = part.y; top < part.bottom() && part.width > 0;) {
     const int bottom = std::min(top - shiftOf(step.window, {0, top}).y + rows, part.bottom());
     layer.record(recorder, {part.x, top, part.width, bottom - top});
@@ -105,8 +108,8 @@ void LoweredNetwork::compute(Recorder& recorder, int index, const Allowance& all
   strips.left += vectorsIn(left, shape);
 }
 
-Program LoweredNetwork::record(const Schedule& schedule, const Inference& inference, const Allowance& allowance,
-                               StripPlaces strips) const {
+Program LoweredNetwork::record(const Schedule& schedule, const Inference& inference,
+                               const Allowance& allowance, StripPlaces strips) const {
   double work = 0;
   for (std::size_t index = 0; index < layers_.size(); ++index) {
     const Rect part = schedule.regions[network_->fused.steps[index].result].computed();

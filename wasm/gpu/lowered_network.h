@@ -34,8 +34,8 @@ class LoweredNetwork {
   // Gives nothing for a tile that needs more room.
   [[nodiscard]] std::optional<Schedule> scheduleFor(const TileShape& tile, const Allowance& allowance) const;
   [[nodiscard]] std::int64_t vectorsLeft(const Schedule& schedule) const;
-  [[nodiscard]] Program record(const Schedule& schedule, const Inference& inference, const Allowance& allowance,
-                               StripPlaces strips) const;
+  [[nodiscard]] Program record(const Schedule& schedule, const Inference& inference,
+                               const Allowance& allowance, StripPlaces strips) const;
 
  private:
   [[nodiscard]] std::int64_t downloadFloats(const Schedule& schedule) const;

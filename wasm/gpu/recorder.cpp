@@ -61,8 +61,9 @@ void Recorder::begin(int step, int images) {
 void Recorder::dispatch(int kernel, const Call& call, double work) {
   const Size extent = call.extent;
   if (extent.width <= 0 || extent.height <= 0) return;
-  program_.dispatches.push_back({kernel, step_, static_cast<int>(calls_.size()) * kCallBytes, extent, call.slices,
-                                 images_, work * extent.width * extent.height * call.slices * images_});
+  program_.dispatches.push_back({kernel, step_, static_cast<int>(calls_.size()) * kCallBytes, extent,
+                                 call.slices, images_,
+                                 work * extent.width * extent.height * call.slices * images_});
   calls_.push_back(call);
 }
 

@@ -4,8 +4,8 @@
 
 namespace kakudai::gpu {
 
-// Deals out a device's buffer of strips in turn, so that the oldest are overwritten. A ticket counts the bytes
-// that were dealt before it.
+// Deals out a device's buffer of strips in turn, so that the oldest are overwritten. A ticket counts the
+// bytes that were dealt before it.
 class StripRing {
  public:
   explicit StripRing(int bytes) : bytes_(bytes) {}

@@ -20,7 +20,8 @@ Error tooLarge() { return {"backend-failed", "a tile needs more memory than the 
 
 }  // namespace
 
-TileRun::TileRun(const LoweredNetwork& network, Inference& inference, StripRing& ring, const Allowance& allowance)
+TileRun::TileRun(const LoweredNetwork& network, Inference& inference, StripRing& ring,
+                 const Allowance& allowance)
     : network_(network),
       inference_(inference),
       ring_(ring),
@@ -80,8 +81,12 @@ void TileRun::startBand() {
   const Rect wanted = inference_.wanted;
   rest_ = {wanted.x, rest_.bottom(), wanted.width, wanted.bottom() - rest_.bottom()};
   const int narrow = std::min(kNarrowPiece * network_.network().geometry.scale, wanted.width);
-  const auto middle = [&] { return Rect{wanted.x + (wanted.width - narrow) / 2, rest_.y, narrow, rest_.height}; };
-  while (halve(rest_.height) < rest_.height && !network_.scheduleFor(shapeOf(middle(), false, false), allowance_)) rest_.height = halve(rest_.height);
+  const auto middle = [&] {
+    return Rect{wanted.x + (wanted.width - narrow) / 2, rest_.y, narrow, rest_.height};
+  };
+  while (halve(rest_.height) < rest_.height &&
+         !network_.scheduleFor(shapeOf(middle(), false, false), allowance_))
+    rest_.height = halve(rest_.height);
   if (rest_.height != wanted.height) ticket_.reset();
 }
 

@@ -7,11 +7,12 @@
 
 namespace kakudai::gpu {
 
-// One inference as programs. It is one, unless it needs more room than the device has: then its output is made
-// in pieces, which hand over like tiles. Nothing is handed down.
+// One inference as programs. It is one, unless it needs more room than the device has: then its output is
+// made in pieces, which hand over like tiles. Nothing is handed down.
 class TileRun {
  public:
-  // The first three must outlast it. The programs of all runs on a ring must be run in the order of their making.
+  // The first three must outlast it. The programs of all runs on a ring must be run in the order of their
+  // making.
   TileRun(const LoweredNetwork& network, Inference& inference, StripRing& ring, const Allowance& allowance);
 
   // One that finds its own gates cannot be cut.

@@ -71,8 +71,8 @@ class Fuser {
     }
   }
 
-  // Whether the convolution before a shuffle can store its sums in their places. Each place gets whole vectors
-  // of four channels, so with fewer than three it would compute mostly padding.
+  // Whether the convolution before a shuffle can store its sums in their places. Each place gets whole
+  // vectors of four channels, so with fewer than three it would compute mostly padding.
   [[nodiscard]] bool spreads(ValueId shuffle) const {
     const Node& source = nodes_[nodes_[shuffle].inputs[0]];
     const auto* filter = std::get_if<Convolution>(&source.operation);
@@ -88,7 +88,8 @@ class Fuser {
       return step;
     }
     const std::vector<ValueId>& inputs = nodes_[value].inputs;
-    if (const auto* shuffle = std::get_if<PixelShuffle>(&nodes_[value].operation); shuffle && spreads(value)) {
+    if (const auto* shuffle = std::get_if<PixelShuffle>(&nodes_[value].operation);
+        shuffle && spreads(value)) {
       step.shuffle = shuffle->factor;
       return absorb(step, inputs[0]);
     }

@@ -37,8 +37,9 @@ LoweredFilter arrange(const Filter& filter, Window window, int channels, int lan
 LoweredFilter lowerFilter(const Convolution& filter, int shuffle, int lanes) {
   const int groups = shuffle * shuffle;
   return arrange(
-      filter, {.taps = filter.kernel, .stride = filter.stride, .spread = shuffle}, filter.outputs / groups, lanes,
-      [&](int group, int channel) { return channel * groups + group; }, [](int /*place*/, int tap) { return tap; });
+      filter, {.taps = filter.kernel, .stride = filter.stride, .spread = shuffle}, filter.outputs / groups,
+      lanes, [&](int group, int channel) { return channel * groups + group; },
+      [](int /*place*/, int tap) { return tap; });
 }
 
 // Deconvolution::window() derives this.

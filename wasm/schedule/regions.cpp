@@ -76,8 +76,7 @@ class AxisTracer {
     need(network_.fused.output, start);
     for (const Step* step : std::views::reverse(steps_)) {
       int& own = starts[step->result];
-      const int fresh = resumed.empty() ? std::max(step->window.groupStart(own), 0)
-                                        : resumed[step->result];
+      const int fresh = resumed.empty() ? std::max(step->window.groupStart(own), 0) : resumed[step->result];
       own = resumed.empty() ? fresh : std::min(own, fresh);
       forEachMap(*step, [&](const Operand& operand, const Window& window) {
         need(operand, shapes_[step->result].spatial ? window.firstTap(fresh) : 0);

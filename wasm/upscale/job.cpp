@@ -22,11 +22,15 @@ Size enlarged(Size size, const Geometry& geometry) {
 // Sampling exact gates costs nearly as much as the picture, so a job of one run does both at once.
 bool runsWhole(const JobSpec& spec, const PassSetup& setup) {
   const Size size = setup.inputSize;
-  if (!spec.abilities.gates || spec.passes.size() > 1 || spec.tta > 1 || setup.geometry.gateChannels == 0 ||
+  if (spec.passes.size() > 1 || spec.tta > 1 || setup.geometry.gateChannels == 0 ||
       spec.window != Rect{0, 0, spec.output.width, spec.output.height} ||
       !hasExactGates(setup.geometry, size)) {
     return false;
   }
+  const int context = 2 * setup.geometry.context;
+  if (1.0 * (size.width + context) * (size.height + context) * setup.geometry.bytesPerPixel >=
+      spec.abilities.wholeBytes)
+    return false;
   // Reducing a picture that wraps reads beyond it, which makes the tile larger than the picture.
   if (spec.wraps && spec.output != enlarged(size, setup.geometry)) return false;
   const TilePlan plan = planTiles(setup, {0, 0, size.width, size.height});

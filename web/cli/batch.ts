@@ -25,10 +25,15 @@ export async function runBatch(flags: Flags, signal: AbortSignal): Promise<void>
   const tasks = planTasks(flags);
   const { model, folder } = await chooseModel(flags.model);
   const asksForGpu = gpu?.some((id) => id >= 0);
-  if (gpu?.some((id) => id > 0)) printLine("kakudai: -g cannot choose among GPUs, so the system's fastest is asked for");
+  if (gpu?.some((id) => id > 0))
+    printLine("kakudai: -g cannot choose among GPUs, so the system's fastest is asked for");
   if (asksForGpu && (options.backend ?? "auto") === "auto") options.backend = "webgpu";
 
-  const upscaler = await createUpscaler({ threads, gpu: asksForGpu, modelsUrl: modelsUrl ? toUrl(modelsUrl) : folder });
+  const upscaler = await createUpscaler({
+    threads,
+    gpu: asksForGpu,
+    modelsUrl: modelsUrl ? toUrl(modelsUrl) : folder,
+  });
   const report = new Report(flags);
   const bar = new ProgressBar(tasks.length);
   try {

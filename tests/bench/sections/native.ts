@@ -6,10 +6,11 @@ import { createInterface } from "node:readline";
 import { createUpscaler } from "kakudai";
 import { pythonEnvironment } from "../../../wasm/toolchain/python.mjs";
 import { testModel } from "../../support/data.ts";
+import { Skip } from "../need.ts";
 import { benchPicture, cunetJob, painting } from "../pictures.ts";
 import { openUpscaler } from "../remote-upscaler.ts";
 import type { Row } from "../report.ts";
-import { type Section, Skip } from "../site.ts";
+import type { Section } from "../site.ts";
 import { inTurns, median, ratio } from "../turns.ts";
 
 const PICTURE = "painting-640x480";

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { bicubic } from "../../support/bicubic.ts";
 import { testData, testModel } from "../../support/data.ts";
 import { decode, type Pixels, psnr, toSharp } from "../../support/pictures.ts";
+import { need } from "../need.ts";
 import { painting } from "../pictures.ts";
 import { type JobOptions, openUpscaler } from "../remote-upscaler.ts";
 import type { Row } from "../report.ts";
-import { need, type Section, type Site } from "../site.ts";
+import type { Section, Site } from "../site.ts";
 import { ssim } from "../ssim.ts";
 import { inTurns, median, ratio } from "../turns.ts";
 

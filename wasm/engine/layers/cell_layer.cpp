@@ -82,7 +82,8 @@ CellLayer::CellLayer(const LayerSource& source)
 
 // A part may start in the middle of what one pixel is spread over, or of a window.
 Offset CellLayer::shiftOf(Rect part) const {
-  return {(part.y + step_.window.shift) % step_.window.spread, (part.x + step_.window.shift) % step_.window.spread};
+  return {(part.y + step_.window.shift) % step_.window.spread,
+          (part.x + step_.window.shift) % step_.window.spread};
 }
 
 Stages CellLayer::makeStages(const Schedule& schedule) const {

@@ -27,8 +27,7 @@ using RowKernel = std::function<void(const RowCall& call)>;
 
 class RowLayer : public Layer {
  public:
-  RowLayer(const LayerSource& source, RowKernel kernel)
-      : step_(source.step), kernel_(std::move(kernel)) {}
+  RowLayer(const LayerSource& source, RowKernel kernel) : step_(source.step), kernel_(std::move(kernel)) {}
 
   [[nodiscard]] Stages makeStages(const Schedule& schedule) const override {
     const Rect part = schedule.regions[step_.result].computed();

@@ -49,7 +49,8 @@ void uploadInput(Recorder& recorder, const Inference& inference) {
   const Size size = inference.size;
   for (int plane = 0; plane < inference.batch * inference.channels; ++plane) {
     for (int y = part.y; y < part.bottom(); ++y)
-      recorder.upload(std::span(inference.input).subspan((plane * size.height + y) * size.width + part.x, part.width));
+      recorder.upload(
+          std::span(inference.input).subspan((plane * size.height + y) * size.width + part.x, part.width));
   }
 }
 
@@ -57,8 +58,8 @@ Layer makeLayer(const Input& input, const LayerSource& source) {
   return {[kernel = source.library.use({"load"}), channels = input.channels](Recorder& recorder, Rect part) {
             const Rect all = recorder.schedule().regions[0].stored();
             const View planes = planesView(0, {all.width, all.height}, channels);
-            recorder.fill(kernel, {recorder.view({}, part),
-                                   partOf(planes, {part.x - all.x, part.y - all.y, part.width, part.height})});
+            recorder.fill(kernel, {recorder.view({}, part), partOf(planes, {part.x - all.x, part.y - all.y,
+                                                                            part.width, part.height})});
           },
           Recorder::kVectorWork};
 }

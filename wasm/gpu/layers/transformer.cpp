@@ -6,8 +6,8 @@ namespace {
 
 struct LinearPair {
   LinearPair(const LayerSource& source, Convolver::Ending between)
-      : LinearPair(lower(source, source.step.linears->before), lower(source, source.step.linears->after), between,
-                   source) {}
+      : LinearPair(lower(source, source.step.linears->before), lower(source, source.step.linears->after),
+                   between, source) {}
 
   // Runs the first layer, and returns its result.
   View widen(Recorder& recorder, Rect part) const {
@@ -50,7 +50,8 @@ Layer makeLayer(const WindowAttention& attention, const LayerSource& source) {
   const LinearPair pair(source, Convolver::Ending::Plain);
   const int channels = attention.heads * attention.depth;
   const int kernel = source.library.use({"attend"});
-  const Call fixed{.slices = attention.heads, .bias = source.library.store(attention.bias), .low = attention.scale};
+  const Call fixed{
+      .slices = attention.heads, .bias = source.library.store(attention.bias), .low = attention.scale};
   const double headWork = WindowAttention::cost() * WindowAttention::kTokens * attention.depth;
   const auto record = [=](Recorder& recorder, Rect part) {
     Call call = fixed;

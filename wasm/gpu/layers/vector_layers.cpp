@@ -10,8 +10,8 @@ namespace {
 // `fixed` lacks the views.
 Layer byVectors(const LayerSource& source, const std::string& name, const Call& fixed, int reads = 1) {
   const double work = Recorder::kVectorWork * reads;
-  const auto record = [kernel = source.library.use({name}), fixed, work, &step = source.step](Recorder& recorder,
-                                                                                              Rect part) {
+  const auto record = [kernel = source.library.use({name}), fixed, work, &step = source.step](
+                          Recorder& recorder, Rect part) {
     Call call = fixed;
     call.result = recorder.view({step.result}, part);
     if (!step.inputs.empty()) call.first = recorder.viewRead(step.inputs[0], step.window, part);
@@ -119,14 +119,15 @@ Layer makeLayer(const LayerNorm& norm, const LayerSource& source) {
                    .bias = source.library.store(norm.bias),
                    .low = norm.epsilon};
   const double work = LayerNorm::cost() * Recorder::kVectorWork * slicesOf(source.channels);
-  return {[=, kernel = source.library.use({"normalise"}), &step = source.step](Recorder& recorder, Rect part) {
-            Call call = fixed;
-            call.result = recorder.view({step.result}, part);
-            call.first = recorder.view(step.inputs[0], part);
-            call.extent = call.result.size;
-            recorder.dispatch(kernel, call, work);
-          },
-          work};
+  return {
+      [=, kernel = source.library.use({"normalise"}), &step = source.step](Recorder& recorder, Rect part) {
+        Call call = fixed;
+        call.result = recorder.view({step.result}, part);
+        call.first = recorder.view(step.inputs[0], part);
+        call.extent = call.result.size;
+        recorder.dispatch(kernel, call, work);
+      },
+      work};
 }
 
 }  // namespace kakudai::gpu

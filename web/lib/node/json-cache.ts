@@ -11,6 +11,7 @@ export function jsonCache<T>(name: string) {
       readFile(fileOf(path), "utf8")
         .then(JSON.parse)
         .catch(() => undefined),
-    write: (path: string, value: T) => writeAtomically(fileOf(path), JSON.stringify(value)).catch(() => undefined),
+    write: (path: string, value: T) =>
+      writeAtomically(fileOf(path), JSON.stringify(value)).catch(() => undefined),
   };
 }

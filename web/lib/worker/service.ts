@@ -2,9 +2,9 @@ import { naming } from "../api/errors.ts";
 import type { Answer, Argument, Method, StartUp } from "../api/protocol.ts";
 import { setAssetUrls } from "./assets.ts";
 import { GpuTrials } from "./backends/gpu-trials.ts";
-import { openVerdictStore, Verdicts } from "./backends/verdicts.ts";
 import { createBackends } from "./backends/registry.ts";
 import { Selector } from "./backends/selector.ts";
+import { openVerdictStore, Verdicts } from "./backends/verdicts.ts";
 import { inspectPicture } from "./codecs/input.ts";
 import { loadCore } from "./core/load-core.ts";
 import { Jobs } from "./job/jobs.ts";
@@ -20,7 +20,13 @@ export type Service = { description: Answer<"start"> } & {
 };
 
 /** Puts the worker's parts together. */
-export async function startService({ assetUrls, threads, modelsUrl, gpu, unstable }: StartUp): Promise<Service> {
+export async function startService({
+  assetUrls,
+  threads,
+  modelsUrl,
+  gpu,
+  unstable,
+}: StartUp): Promise<Service> {
   setAssetUrls(assetUrls);
   const core = await loadCore(threads, unstable);
   const store = await openStore(modelsUrl);

@@ -14,8 +14,12 @@ export async function findAdapter(gpu: GPU | undefined): Promise<GPUAdapter | un
 export function describeAdapter({ info }: GPUAdapter, features: GPUSupportedFeatures): Adapter {
   const { vendor, architecture, device, description } = info;
   return {
-    // Browsers tell little beyond the maker, and some not even that.
-    name: [vendor, device.startsWith("0x") ? architecture : device || architecture].filter(Boolean).join(" ") || description || "GPU",
+    // Dawn in Node names the device. Browsers tell little beyond the maker, and some not even that.
+    name:
+      (/^(0x|$)/.test(device)
+        ? description || `${vendor} ${architecture}`
+        : device.replaceAll("-", " ")
+      ).trim() || "GPU",
     identity: [vendor, architecture, device, description, globalThis.navigator?.userAgent].join("|"),
     // Windows' own software adapter does not always say that it is one.
     isSoftware: info.isFallbackAdapter || /^(warp|swiftshader|software)$/.test(architecture),

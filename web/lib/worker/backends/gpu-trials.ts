@@ -37,7 +37,9 @@ export class GpuTrials {
     const key = `${gpu.name} ${network.key}`;
     const precision = this.#precisions.get(key) ?? (await tiles.findPrecision(tuning));
     this.#precisions.set(key, precision);
-    return precision === "wrong" ? undefined : { adapter, options: { tuning, float16: precision === "float16" } };
+    return precision === "wrong"
+      ? undefined
+      : { adapter, options: { tuning, float16: precision === "float16" } };
   }
 
   /** A picture may overflow float16 where the test tile did not. */

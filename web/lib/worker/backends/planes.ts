@@ -44,6 +44,15 @@ export function trialTile(geometry: Geometry, side = 32): Planes {
   return { ...tile, values };
 }
 
+/** Thin black lines on white. cunet strays furthest there when its numbers are rounded. */
+export function inkTile(channels: number, { width, height }: Size): Planes {
+  const values = Float32Array.from({ length: channels * height * width }, (_, index) => {
+    const [x, y] = [index % width, Math.floor(index / width) % height];
+    return Math.min(5 * Math.abs(Math.sin((x * x) / 300 + y / 5 + (x * y) / 400)), 1);
+  });
+  return { channels, width, height, values };
+}
+
 /** In levels. It is NaN if either holds one. */
 export function largestDifference(first: Float32Array, second: Float32Array): number {
   return (

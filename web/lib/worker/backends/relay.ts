@@ -7,28 +7,31 @@ import type { GpuTrials } from "./gpu-trials.ts";
 import type { Patience } from "./patience.ts";
 import type { Rivals } from "./test-tiles.ts";
 
-/** "asked" and "proved" start on the GPU. With a Patience, the job starts on the CPU and may move over. */
-export type Start = "asked" | "proved" | Patience;
-
 /** Runs one job on the CPU until the GPU has proved itself, and on the GPU until that fails. */
 export class Relay implements Executor {
   readonly abilities: Abilities;
   readonly #rivals: Rivals;
   readonly #trials: GpuTrials;
-  readonly #start: Start;
+  readonly #patience: Patience | undefined;
   #leg: "before" | "gpu" | "after";
   #adapterName: string | undefined;
   #gpuHasStarted = false;
   #gpuHasDelivered = false;
 
-  constructor(rivals: Rivals, trials: GpuTrials, start: Start) {
+  /** With `patience` the job starts on the CPU, and without on the GPU. */
+  constructor(rivals: Rivals, trials: GpuTrials, patience?: Patience) {
     const { gpu, cpu } = rivals;
     this.#rivals = rivals;
     this.#trials = trials;
-    this.#start = start;
-    this.#leg = typeof start === "string" ? "gpu" : "before";
-    const both = (name: keyof Abilities) => cpu.abilities[name] && (this.#leg !== "gpu" || gpu.abilities[name]);
-    this.abilities = { gates: both("gates"), handover: both("handover"), flatAreas: cpu.abilities.flatAreas };
+    this.#patience = patience;
+    this.#leg = patience ? "before" : "gpu";
+    const first = (patience ? cpu : gpu).abilities;
+    this.abilities = {
+      gates: first.gates && cpu.abilities.gates,
+      wholeBytes: Math.min(first.wholeBytes, cpu.abilities.wholeBytes),
+      handover: first.handover && cpu.abilities.handover,
+      flatAreas: cpu.abilities.flatAreas,
+    };
   }
 
   get name(): BackendName {
@@ -46,7 +49,8 @@ export class Relay implements Executor {
   async open(network: LoadedNetwork, options: RunnerOptions, context: JobContext): Promise<Runner> {
     const openOnCpu = () => this.#rivals.cpu.open(network, options, context);
     let opening: Promise<Runner | undefined> | undefined;
-    const openOnGpu = () => (opening ??= this.#attempt(context, () => this.#openOnGpu(network, options, context)));
+    const openOnGpu = () =>
+      (opening ??= this.#attempt(context, () => this.#openOnGpu(network, options, context)));
     const { geometry, warmUp } = (this.#leg === "gpu" && (await openOnGpu())) || (await openOnCpu());
     return {
       geometry,
@@ -59,13 +63,13 @@ export class Relay implements Executor {
         if (this.#gpuHasStarted) inference.forgoHandover();
         const start = performance.now();
         await (await openOnCpu()).run(inference, report);
-        if (typeof this.#start === "object") this.#start.spend(performance.now() - start);
+        this.#patience?.spend(performance.now() - start);
       },
     };
   }
 
   async #considerMoving(context: JobContext): Promise<void> {
-    const outcome = await (this.#start as Patience).consider(context);
+    const outcome = await this.#patience!.consider(context);
     if (outcome !== "undecided") this.#leg = outcome === "gpu" ? "gpu" : "after";
   }
 
@@ -90,12 +94,7 @@ export class Relay implements Executor {
     context: JobContext,
     report?: (fraction: number) => void,
   ): Promise<boolean> {
-    if (runner.canRun?.(inference) === false) {
-      if (this.#start === "asked" && !inference.samplesGates()) {
-        this.#giveUp(context, "this picture runs in one piece, which needs more memory than it may give");
-      }
-      return false;
-    }
+    if (runner.canRun?.(inference) === false) return false;
     const isDone = await this.#attempt(context, async () => {
       this.#gpuHasStarted ||= !inference.samplesGates();
       await runner.run(inference, report);
@@ -112,13 +111,10 @@ export class Relay implements Executor {
       return await work();
     } catch (error) {
       context.signal.throwIfAborted();
-      this.#giveUp(context, messageOf(error));
+      this.#leg = "after";
+      const message = `WebGPU failed (${messageOf(error)}), so the work was done on the CPU.`;
+      context.notify({ code: "gpu-fallback", message });
       return undefined;
     }
-  }
-
-  #giveUp(context: JobContext, cause: string): void {
-    this.#leg = "after";
-    context.notify({ code: "gpu-fallback", message: `WebGPU failed (${cause}), so the work was done on the CPU.` });
   }
 }

@@ -37,11 +37,12 @@ export class Selector {
     const rivals = this.#rivalsFor(networks);
     if (name !== "auto") {
       const gpu = this.#backends[name];
-      return gpu.device === "cpu" ? gpu : new Relay({ ...rivals, gpu }, this.#trials, "asked");
+      return gpu.device === "cpu" ? gpu : new Relay({ ...rivals, gpu }, this.#trials);
     }
     if (!this.#autoMayUseGpu) return rivals.cpu;
-    if (await this.#trials.hasWon(rivals, first)) return new Relay(rivals, this.#trials, "proved");
-    if (this.#patience?.network.kind !== first.kind) this.#patience = new Patience(rivals, this.#trials, first);
+    if (await this.#trials.hasWon(rivals, first)) return new Relay(rivals, this.#trials);
+    if (this.#patience?.network.kind !== first.kind)
+      this.#patience = new Patience(rivals, this.#trials, first);
     this.#patience.network = first;
     return new Relay(rivals, this.#trials, this.#patience);
   }

@@ -1,7 +1,14 @@
 import type { JobContext } from "../context.ts";
 import type { Core, Inference } from "../core/core.ts";
-import type { Backend, CpuBackend, GpuBackend, LoadedNetwork, RunnerOptions } from "./backend.ts";
-import { largestDifference, trialTile } from "./planes.ts";
+import {
+  type Backend,
+  type CpuBackend,
+  type GpuBackend,
+  inputSize,
+  type LoadedNetwork,
+  type RunnerOptions,
+} from "./backend.ts";
+import { inkTile, largestDifference, type Planes, testTile, trialTile } from "./planes.ts";
 
 const CHECKED_SIDE = 24;
 const TUNED_SIDE = 96;
@@ -41,54 +48,87 @@ export class TestTiles {
 
   tune(): Promise<string | undefined> {
     const { gpu } = this.#rivals;
-    return this.#withTile(TUNED_SIDE, async (tile) => gpu.tune?.(this.#network, tile, this.#context));
+    return deleting(this.#timedTile(TUNED_SIDE), async (tile) =>
+      gpu.tune?.(this.#network, tile, this.#context),
+    );
   }
 
   async findPrecision(tuning: string | undefined): Promise<Precision> {
-    const { gpu, cpu } = this.#rivals;
-    const outputOf = async (backend: Backend, options: GpuOptions) =>
-      (await this.#run(backend, CHECKED_SIDE, options)).output;
-    const expected = await outputOf(cpu, {});
-    const rough = await outputOf(gpu, { tuning, float16: true }).catch(() => undefined);
-    if (rough && largestDifference(rough, expected) <= gpu.float16Levels) return "float16";
-    const levels = !gpu.needsGraph && this.#network.onnx ? OWN_TYPE_LEVELS : FLOAT32_LEVELS;
-    return largestDifference(await outputOf(gpu, { tuning }), expected) <= levels ? "float32" : "wrong";
+    const { gpu } = this.#rivals;
+    const { geometry, onnx } = this.#network;
+    const size = inputSize(geometry, CHECKED_SIDE);
+    // No one pattern brings out the worst in every network.
+    const waves = testTile(geometry.channels, size);
+    const patterns = [inkTile(geometry.channels, size), waves, trialTile(geometry, CHECKED_SIDE)];
+    const isRoughRight = (planes: Planes) =>
+      this.#compare(planes, { tuning, float16: true }).then(
+        (levels) => levels <= gpu.float16Levels,
+        () => false,
+      );
+    let bearsFloat16 = (await gpu.start(this.#network)).hasFloat16;
+    for (const planes of patterns) {
+      bearsFloat16 &&= await isRoughRight(planes);
+    }
+    if (bearsFloat16) return "float16";
+    const levels = !gpu.needsGraph && onnx ? OWN_TYPE_LEVELS : FLOAT32_LEVELS;
+    return (await this.#compare(waves, { tuning })) <= levels ? "float32" : "wrong";
   }
 
   /** Both have run the network before, so neither has anything left to compile. */
   async isGpuFaster(options: GpuOptions): Promise<boolean> {
     const time = async (backend: Backend, side: number, own: GpuOptions) => {
-      const first = (await this.#run(backend, side, own)).milliseconds;
-      return first > LONG_MILLISECONDS ? first : Math.min(first, (await this.#run(backend, side, own)).milliseconds);
+      const once = async () =>
+        (await this.#run(backend, { ...own, tile: side }, this.#timedTile(side))).milliseconds;
+      const first = await once();
+      return first > LONG_MILLISECONDS ? first : Math.min(first, await once());
     };
     for (let round = 0; ; round++) {
       const side = RACED_SIDES[round]!;
       const onGpu = await time(this.#rivals.gpu, side, options);
       const onCpu = await time(this.#rivals.cpu, side, {});
       // Waiting for a result counts against a GPU on small tiles, so only a clear lead ends the race early.
-      if (2 * onGpu < onCpu || onGpu > 2 * LONG_MILLISECONDS || side === RACED_SIDES.at(-1)) return onGpu < onCpu;
+      if (2 * onGpu < onCpu || onGpu > 2 * LONG_MILLISECONDS || side === RACED_SIDES.at(-1))
+        return onGpu < onCpu;
     }
   }
 
-  async #run(backend: Backend, side: number, options: GpuOptions) {
-    await this.#context.yield();
-    const runner = await backend.open(this.#network, { ...options, tile: side, isTrial: true }, this.#context);
-    return this.#withTile(side, async (tile) => {
+  /** In levels. Each finds the tile's gates as it would in a job: made-up ones drive a network out of its range. */
+  async #compare(planes: Planes, options: GpuOptions): Promise<number> {
+    const { gpu, cpu } = this.#rivals;
+    const { geometry } = this.#network;
+    const { Inference } = this.#core;
+    const plain = { tile: CHECKED_SIDE };
+    const outputOf = async (backend: Backend, own: RunnerOptions) => {
+      const [sampler, samplerOptions] = backend.abilities.gates ? [backend, own] : [cpu, plain];
+      const sample = () => this.#run(sampler, samplerOptions, new Inference(geometry, planes, planes.values));
+      const gates = geometry.gateChannels > 0 ? (await sample()).output : new Float32Array();
+      return (await this.#run(backend, own, new Inference(geometry, planes, planes.values, gates))).output;
+    };
+    return largestDifference(await outputOf(gpu, { ...options, ...plain }), await outputOf(cpu, plain));
+  }
+
+  #timedTile(side: number): Inference {
+    const { geometry } = this.#network;
+    const planes = testTile(geometry.channels, inputSize(geometry, side));
+    // With closed gates nothing overflows, and they cost the same.
+    return new this.#core.Inference(geometry, planes, planes.values, new Float32Array(geometry.gateChannels));
+  }
+
+  #run(backend: Backend, options: RunnerOptions, tile: Inference) {
+    return deleting(tile, async () => {
+      await this.#context.yield();
+      const runner = await backend.open(this.#network, { ...options, isTrial: true }, this.#context);
       const start = performance.now();
       await runner.run(tile);
       return { milliseconds: performance.now() - start, output: tile.output() };
     });
   }
+}
 
-  async #withTile<T>(side: number, use: (tile: Inference) => Promise<T>): Promise<T> {
-    const { geometry } = this.#network;
-    const planes = trialTile(geometry, side);
-    const gates = new Float32Array(geometry.gateChannels).fill(0.5);
-    const tile = new this.#core.Inference(geometry, planes, planes.values, gates);
-    try {
-      return await use(tile);
-    } finally {
-      tile.delete();
-    }
+async function deleting<T>(tile: Inference, use: (tile: Inference) => Promise<T>): Promise<T> {
+  try {
+    return await use(tile);
+  } finally {
+    tile.delete();
   }
 }

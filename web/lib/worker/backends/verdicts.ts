@@ -21,7 +21,8 @@ export interface VerdictStore {
 }
 
 const inBrowser: VerdictStore = {
-  read: (path) => withCache(CACHE_NAME, async (cache) => (await cache.match(`${location.origin}/${path}`))?.json()),
+  read: (path) =>
+    withCache(CACHE_NAME, async (cache) => (await cache.match(`${location.origin}/${path}`))?.json()),
   write: (path, verdict) =>
     withCache(CACHE_NAME, (cache) => cache.put(`${location.origin}/${path}`, Response.json(verdict))),
 };

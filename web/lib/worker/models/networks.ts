@@ -54,7 +54,11 @@ export class Networks {
         const parsed = await naming(network.files[0]!.path, () =>
           readCatalogueNetwork(this.#core, model, network, own),
         );
-        this.#loaded.add(key, { key, kind: `${model.name}-${network.scale}x`, name: model.name, ...parsed }, bytesWhenLoaded(own));
+        this.#loaded.add(
+          key,
+          { key, kind: `${model.name}-${network.scale}x`, name: model.name, ...parsed },
+          bytesWhenLoaded(own),
+        );
       }
     }
     return new Map(entries.map(({ network, key }) => [network, this.#loaded.get(key)!]));

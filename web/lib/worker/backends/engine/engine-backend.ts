@@ -33,7 +33,7 @@ export class EngineBackend implements CpuBackend {
   readonly #packed = new RecentlyUsed<Packed>(SPARE_BYTES, (packed) => packed.network.delete());
 
   constructor(core: Core, { skipFlatAreas = true, floatProducts = false }: UnstableOptions = {}) {
-    this.abilities = { gates: true, handover: true, flatAreas: skipFlatAreas };
+    this.abilities = { gates: true, wholeBytes: 2 ** 31 - 1, handover: true, flatAreas: skipFlatAreas };
     this.#favoursIntegers = !floatProducts && core.processorFavoursIntegers();
     this.#core = core;
     this.#engine = new core.Engine();

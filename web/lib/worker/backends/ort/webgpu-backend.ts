@@ -1,15 +1,15 @@
 import type { JobContext } from "../../context.ts";
 import type { Core } from "../../core/core.ts";
+import { type Adapter, findAdapterHere } from "../adapter.ts";
 import {
-  type GpuBackend,
   fixedSize,
+  type GpuBackend,
   inTurns,
   type LoadedNetwork,
   NO_ABILITIES,
   type Runner,
   type RunnerOptions,
 } from "../backend.ts";
-import { type Adapter, findAdapterHere } from "../adapter.ts";
 import { Gpu } from "./gpu.ts";
 import { runTile, type Shapes, tileGeometry } from "./tiles.ts";
 

@@ -14,7 +14,9 @@ let device: LocalDevice;
 
 async function start() {
   const dawn = await import(/* @vite-ignore */ /* webpackIgnore: true */ PACKAGE).catch((error) => {
-    throw error.code === "ERR_MODULE_NOT_FOUND" ? new Error(`the npm package "${PACKAGE}" is not installed`) : error;
+    throw error.code === "ERR_MODULE_NOT_FOUND"
+      ? new Error(`the npm package "${PACKAGE}" is not installed`)
+      : error;
   });
   Object.assign(globalThis, dawn.globals);
   device = new LocalDevice(dawn.create([]));

@@ -15,6 +15,7 @@ export function startDawnProcess(script: string): Device {
   const lose = () => remote.$close(new Error("the graphics device was lost"));
   child.on("error", lose).on("exit", lose);
   return new Proxy(remote, {
-    get: (target, name) => (name === "close" ? async () => void child.kill("SIGKILL") : Reflect.get(target, name)),
+    get: (target, name) =>
+      name === "close" ? async () => void child.kill("SIGKILL") : Reflect.get(target, name),
   });
 }

@@ -108,7 +108,8 @@ export class LocalDevice implements Device {
     const compiling =
       this.#compiled.get(key) ??
       this.#guarded(async () => {
-        const module = this.#modules.get(float16) ?? this.#device.createShaderModule({ code: shaderSource(float16) });
+        const module =
+          this.#modules.get(float16) ?? this.#device.createShaderModule({ code: shaderSource(float16) });
         this.#modules.set(float16, module);
         const pipeline = await this.#device.createComputePipelineAsync({
           layout: this.#layouts.pipeline,

@@ -1,5 +1,15 @@
 import { unlessAborted } from "../../../api/abort.ts";
-import type { Core, GpuAllowance, GpuDispatch, GpuKernel, GpuNetwork, GpuRoom, GpuStripRing, GpuTileRun, Inference } from "../../core/core.ts";
+import type {
+  Core,
+  GpuAllowance,
+  GpuDispatch,
+  GpuKernel,
+  GpuNetwork,
+  GpuRoom,
+  GpuStripRing,
+  GpuTileRun,
+  Inference,
+} from "../../core/core.ts";
 import { RecentlyUsed } from "../../recently-used.ts";
 import type { Adapter } from "../adapter.ts";
 import { inTurns, type LoadedNetwork } from "../backend.ts";
@@ -85,7 +95,11 @@ export class Gpu {
       if (kept) return kept;
       const lowered = new this.#core.GpuNetwork(graph!);
       const numbers = lowered.takeNumbers();
-      const stored = this.#networks.add(key, { key, lowered, kernels: lowered.kernels() }, numbers.byteLength);
+      const stored = this.#networks.add(
+        key,
+        { key, lowered, kernels: lowered.kernels() },
+        numbers.byteLength,
+      );
       await this.#watch(this.#device.store(key, numbers));
       return stored;
     });
@@ -116,7 +130,9 @@ export class Gpu {
           // Half of a submission, so that they come out near their size.
           const program = run.next(this.#pacer.budget / 2);
           const share = run.progress() - from;
-          const { last } = await this.#submit(network, program, signal, (part) => report?.(from + part * share));
+          const { last } = await this.#submit(network, program, signal, (part) =>
+            report?.(from + part * share),
+          );
           done = Promise.all([last, done]).then(([{ download }]) => run.accept(download!));
           done.catch(() => undefined);
         }
@@ -155,7 +171,12 @@ export class Gpu {
   }
 
   #startRun(network: StoredNetwork & Variant, inference: Inference): GpuTileRun {
-    return new this.#core.GpuTileRun(network.lowered, inference, this.#workspace!.ring, this.#allowance(network));
+    return new this.#core.GpuTileRun(
+      network.lowered,
+      inference,
+      this.#workspace!.ring,
+      this.#allowance(network),
+    );
   }
 
   /** Deals a program out to submissions. Gives the last, which has the download. */

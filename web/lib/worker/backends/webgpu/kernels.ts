@@ -47,7 +47,11 @@ export function pipelineOf(kernel: GpuKernel, { float16, block }: Variant): Pipe
 export function groupsOf(kernel: GpuKernel, block: BlockName, dispatch: GpuDispatch): Command["groups"] {
   const { places, rows, slices } = shareOf(kernel, block);
   const { width, height } = dispatch.extent;
-  return [Math.ceil(dispatch.slices / slices), Math.ceil((width * Math.ceil(height / rows)) / places), dispatch.images];
+  return [
+    Math.ceil(dispatch.slices / slices),
+    Math.ceil((width * Math.ceil(height / rows)) / places),
+    dispatch.images,
+  ];
 }
 
 /** The vectors that a convolution's thread loads for one column of taps, against its multiply-adds. */

@@ -13,6 +13,8 @@ export const TRIAL_ROOM = roomOf(32);
 
 /** 128 MiB is the largest binding within WebGPU's default limits. A phone's GPU shares its little memory. */
 export function jobRoom(): GpuRoom {
-  const { deviceMemory = 8, userAgent = "" } = (globalThis.navigator ?? {}) as Navigator & { deviceMemory?: number };
+  const { deviceMemory = 8, userAgent = "" } = (globalThis.navigator ?? {}) as Navigator & {
+    deviceMemory?: number;
+  };
   return roomOf(deviceMemory <= 4 || /Mobi|Android/.test(userAgent) ? 64 : 128);
 }

@@ -94,7 +94,11 @@ export class Session {
     return { ...(await this.#gpu.store(network)), ...variant };
   }
 
-  async #makeReady(network: LoadedNetwork, options: RunnerOptions, signal: AbortSignal): Promise<ReadyNetwork> {
+  async #makeReady(
+    network: LoadedNetwork,
+    options: RunnerOptions,
+    signal: AbortSignal,
+  ): Promise<ReadyNetwork> {
     const stored = await this.#store(network, options);
     const compiling = Promise.all(stored.kernels.map((kernel) => this.#gpu.compile(kernel, stored)));
     return { ...stored, pipelines: await unlessAborted(compiling, signal) };

@@ -14,7 +14,11 @@ export class StepTimer {
 
   around(pass: number): GPUComputePassDescriptor {
     return {
-      timestampWrites: { querySet: this.#stamps, beginningOfPassWriteIndex: 2 * pass, endOfPassWriteIndex: 2 * pass + 1 },
+      timestampWrites: {
+        querySet: this.#stamps,
+        beginningOfPassWriteIndex: 2 * pass,
+        endOfPassWriteIndex: 2 * pass + 1,
+      },
     };
   }
 
@@ -30,7 +34,10 @@ export class StepTimer {
     return async () => {
       const stamps = new BigInt64Array(await readBack(stage, size));
       for (const used of [this.#stamps, resolved, stage]) used.destroy();
-      return Array.from({ length: count / 2 }, (_, pass) => Number(stamps[2 * pass + 1]! - stamps[2 * pass]!) / 1e6);
+      return Array.from(
+        { length: count / 2 },
+        (_, pass) => Number(stamps[2 * pass + 1]! - stamps[2 * pass]!) / 1e6,
+      );
     };
   }
 }

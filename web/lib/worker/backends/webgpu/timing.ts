@@ -40,7 +40,9 @@ export async function fastestBlock(
     signal.throwIfAborted();
     const before = heaviest?.work ?? 0;
     program = await gpu.programFor(network, inference);
-    const convolutions = program.dispatches.filter(({ kernel }) => network.kernels[kernel]!.name === "convolve");
+    const convolutions = program.dispatches.filter(
+      ({ kernel }) => network.kernels[kernel]!.name === "convolve",
+    );
     [heaviest] = convolutions.sort((first, second) => second.work - first.work);
     if (!heaviest) return network.block;
     if (heaviest.work <= before) repeats *= 2;
@@ -65,7 +67,11 @@ export interface DispatchTime {
 }
 
 /** Runs the first program of an inference, one dispatch at a time. */
-export async function profile(gpu: Gpu, network: ReadyNetwork, inference: Inference): Promise<DispatchTime[]> {
+export async function profile(
+  gpu: Gpu,
+  network: ReadyNetwork,
+  inference: Inference,
+): Promise<DispatchTime[]> {
   const program = await gpu.programFor(network, inference);
   const times: DispatchTime[] = [];
   for (const dispatch of program.dispatches) {

@@ -4,6 +4,7 @@ import type { JobContext } from "../../context.ts";
 import type { Core, Inference } from "../../core/core.ts";
 import { type Adapter, findAdapterHere } from "../adapter.ts";
 import type { GpuBackend, LoadedNetwork, Runner, RunnerOptions } from "../backend.ts";
+import { jobRoom } from "./room.ts";
 import type * as Module from "./session.ts";
 
 /** Runs graphs on our own WebGPU kernels, which it loads at first need. */
@@ -11,11 +12,12 @@ export class WebGpuBackend implements GpuBackend {
   readonly name = "webgpu";
   readonly device = "gpu";
   readonly needsGraph = true;
-  readonly abilities = { gates: true, handover: true, flatAreas: false };
+  /** A memory plan has gaps, so not all of the arena counts. */
+  readonly abilities = { gates: true, wholeBytes: 0.75 * jobRoom().arena, handover: true, flatAreas: false };
   /** The GPU has the next tile while the worker pastes the last. */
   readonly inFlight = 2;
   /** A picture must stay within 1 level where it is harder on the network than the test tile. */
-  readonly float16Levels = 0.75;
+  readonly float16Levels = 0.7;
   readonly isAtHand = true;
   readonly #core: Core;
   #starting: Promise<Module.Session> | undefined;
@@ -59,7 +61,9 @@ export class WebGpuBackend implements GpuBackend {
   #connect(): Promise<Module.Session> {
     if (this.#session?.isClosed) this.#starting = this.#session = undefined;
     this.#starting ??= importAsset<typeof Module>("webgpu.js")
-      .then(({ Session }) => Session.start(this.#core, { dawnHost: usesDawn() ? assetUrl("webgpu-dawn.js") : undefined }))
+      .then(({ Session }) =>
+        Session.start(this.#core, { dawnHost: usesDawn() ? assetUrl("webgpu-dawn.js") : undefined }),
+      )
       .then(
         (session) => (this.#session = session),
         (error) => {

@@ -18,7 +18,11 @@ export function createLayouts(device: GPUDevice) {
     });
   const workspace = layoutOf("uniform", "read-only-storage", "storage", "storage", "storage");
   const network = layoutOf("read-only-storage", "read-only-storage");
-  return { workspace, network, pipeline: device.createPipelineLayout({ bindGroupLayouts: [workspace, network] }) };
+  return {
+    workspace,
+    network,
+    pipeline: device.createPipelineLayout({ bindGroupLayouts: [workspace, network] }),
+  };
 }
 
 /** The buffers that serve every tile of every network. The queue runs in order, so one of each is enough. */
@@ -39,7 +43,9 @@ export class Workspace {
     this.#queue = device.queue;
     this.#upload = create(room.upload, UNIFORM | STORAGE | COPY_DST);
     this.#download = create(room.download, STORAGE | COPY_SRC | COPY_DST);
-    this.#freeStages = Array.from({ length: MOST_SUBMISSIONS }, () => create(room.download, MAP_READ | COPY_DST));
+    this.#freeStages = Array.from({ length: MOST_SUBMISSIONS }, () =>
+      create(room.download, MAP_READ | COPY_DST),
+    );
     const stores = [this.#upload, this.#download, create(room.arena, STORAGE), create(room.strips, STORAGE)];
     const resources = [{ buffer: this.#upload, size: CALL_BYTES }, ...stores.map((buffer) => ({ buffer }))];
     this.group = device.createBindGroup({

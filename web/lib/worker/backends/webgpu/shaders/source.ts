@@ -10,5 +10,14 @@ import vectors from "./vectors.wgsl";
 
 /** WGSL has no imports, so all kernels are one module for each precision. */
 export function shaderSource(isHalf: boolean): string {
-  return [isHalf ? float16 : float32, maps, activations, convolve, attend, vectors, reductions, transfers].join("\n");
+  return [
+    isHalf ? float16 : float32,
+    maps,
+    activations,
+    convolve,
+    attend,
+    vectors,
+    reductions,
+    transfers,
+  ].join("\n");
 }

@@ -1,0 +1,51 @@
+import { settingsOf } from "../../web/lib/api/settings.ts";
+import type { UpscaleOptions } from "../../web/lib/api/types.ts";
+import { createFolderStore } from "../../web/lib/node/folder-store.ts";
+import { GpuTrials } from "../../web/lib/worker/backends/gpu-trials.ts";
+import { createBackends } from "../../web/lib/worker/backends/registry.ts";
+import { Selector } from "../../web/lib/worker/backends/selector.ts";
+import { type Verdict, Verdicts } from "../../web/lib/worker/backends/verdicts.ts";
+import type { Core } from "../../web/lib/worker/core/core.ts";
+import { Jobs } from "../../web/lib/worker/job/jobs.ts";
+import { JobMonitor } from "../../web/lib/worker/job/monitor.ts";
+import { Networks } from "../../web/lib/worker/models/networks.ts";
+import { Planner } from "../../web/lib/worker/models/planner.ts";
+
+export const quietMonitor = () => new JobMonitor(new AbortController().signal, () => {});
+
+/** A worker's parts on this thread, with any back ends, and with verdicts that stay in `stored`. */
+export function workerParts(
+  core: Core,
+  backends = createBackends(core, {}),
+  stored = new Map<string, Verdict>(),
+) {
+  const store = {
+    read: async (path) => stored.get(path),
+    write: async (path, verdict) => void stored.set(path, verdict),
+  };
+  const trials = new GpuTrials(core, new Verdicts(store, core.threads));
+  const planner = new Planner(new Networks(core, backends["ort-wasm"], createFolderStore()));
+  const jobs = new Jobs(core, planner, new Selector(backends, trials, true));
+  const requestOf = ({ model, ...options }: UpscaleOptions) => ({
+    model: typeof model === "object" ? { name: "own", files: model as never } : model,
+    settings: settingsOf(options),
+  });
+  let pictures = 0;
+  return {
+    backends,
+    trials,
+    stored,
+    prepare: (options: UpscaleOptions, monitor = quietMonitor()) => jobs.prepare(requestOf(options), monitor),
+    upscale: (content: Uint8Array<ArrayBuffer>, options: UpscaleOptions, monitor = quietMonitor()) =>
+      jobs.upscale(
+        { ...requestOf(options), picture: { id: pictures++, name: undefined, content }, wantsTiles: false },
+        monitor,
+      ),
+    /** The first network of a job at 2×. */
+    async networkOf(options: UpscaleOptions) {
+      const model = await planner.resolve(requestOf(options).model, quietMonitor());
+      return (await planner.plan(model, { factor: 2, noise: -1, alpha: false }, quietMonitor())).passes[0]!
+        .colour;
+    },
+  };
+}
