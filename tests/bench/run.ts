@@ -19,6 +19,7 @@ import { ncnn, node } from "./sections/native.ts";
 import { nodeThreads } from "./sections/node-threads.ts";
 import { pools } from "./sections/ort.ts";
 import { lite, quality } from "./sections/quality.ts";
+import { dense, denseMemory, denseSeams, photos } from "./sections/realesrgan.ts";
 import { start } from "./sections/start.ts";
 import { swin, swinLarge, swinThreads } from "./sections/swin.ts";
 import { type Section, Site } from "./site.ts";
@@ -31,6 +32,10 @@ const SECTIONS = {
   cancel,
   flat,
   quality,
+  photos,
+  dense,
+  "dense-memory": denseMemory,
+  "dense-seams": denseSeams,
   lite,
   large,
   cores,

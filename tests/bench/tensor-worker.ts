@@ -31,7 +31,7 @@ async function load({ on, threads, network, library }: Contender) {
   const core = await loadCore(on === "ort" ? 1 : threads, { build: on === "ort" ? "simd" : on });
   const read = async (type: string) =>
     new Uint8Array(await (await fetch(`/models/${network}.${type}`)).arrayBuffer());
-  const graph = core.readNcnn(await read("param"), await read("bin"), false);
+  const graph = core.readNcnn(await read("param"), await read("bin"));
 
   if (on === "ort") {
     const ort = await loadRuntime("ort-wasm", threads);

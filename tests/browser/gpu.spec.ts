@@ -85,7 +85,7 @@ test.describe("on a software WebGPU adapter", () => {
       bytesDown: 4 * (96 * 32 * 3 + 3),
       mostOut: 2,
     });
-    expect(bytesUp).toBeLessThanOrEqual(3 * 4 * 22 * 22 * 3 + 256 * (dispatches + 3));
+    expect(bytesUp).toBeLessThanOrEqual(3 * 4 * 22 * 22 * 3 + 512 * (dispatches + 3));
   });
 
   const WRONG = `const { getMappedRange } = GPUBuffer.prototype;

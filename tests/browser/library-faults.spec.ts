@@ -4,6 +4,7 @@ import { testModel } from "../support/data.ts";
 import { test } from "../support/library-site.ts";
 import { pattern } from "../support/pictures.ts";
 import { beforeWorker, collectWhileThreadsLoad, sabotages } from "../support/sabotage.ts";
+import { userNetwork } from "../support/user-networks.ts";
 
 const lite = { model: "lite" } as const;
 
@@ -108,4 +109,16 @@ test("a codec that could not be fetched is fetched for the next job", async ({ s
   expect(await site.upscale({ ...lite, format: "webp" })).toEqual(failure);
   site.overrides.clear();
   expect(await site.upscale({ ...lite, format: "webp" })).toMatchObject({ width: 80 });
+});
+
+test("a swin file of any digest is kept, and serves when the site does not", async ({ site }) => {
+  const file = "swin_unet/art/scale2x.onnx";
+  const job = { model: "swin-art", noise: -1 } as const;
+  site.overrides.set(file, (_, response) => response.end(userNetwork().onnx));
+  await site.start();
+  const first = await site.upscale(job);
+  expect(first.model).toBe("swin-art");
+  site.overrides.set(file, (request) => request.socket.destroy());
+  await site.start();
+  expect((await site.upscale(job)).file).toEqual(first.file);
 });

@@ -1,9 +1,6 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import sharp from "sharp";
-import { root } from "../support/data.ts";
 import { draw, maxDifference, pattern, pixelAt } from "../support/pictures.ts";
-import { expect, png, test, upload } from "./page-user.ts";
+import { expect, png, test } from "./page-user.ts";
 
 test("settings persist, and damaged or foreign ones give the defaults", async ({ user, page }) => {
   await user.open();
@@ -98,27 +95,4 @@ test("the advanced settings and the format reach the job", async ({ user }) => {
     sizes.push(bytes.length);
   }
   expect(sizes[0]).toBeLessThan(sizes[1]!);
-});
-
-test("one's own model runs, or is refused with the reason", async ({ user, page }) => {
-  const load = (name: string, bytes: Uint8Array | string) =>
-    user.field("Use your own network").setInputFiles(upload(name, bytes));
-  await user.open();
-  await user.choose(await png("a.png"));
-  const builtIn = await user.result();
-  await user.unfold("Advanced");
-
-  await load("half.param", "7767517");
-  await expect(page.getByText("a .param and its .bin together")).toBeVisible();
-  await load("mine.onnx", "not a model");
-  await expect(page.getByRole("alert")).toContainText("mine.onnx");
-  // The message makes the viewer smaller, and a change of view must not take it away.
-  const message = (await page.getByRole("alert").elementHandle())!;
-  await user.button("Zoom in").click();
-  expect(await message.evaluate((element) => element.isConnected)).toBe(true);
-
-  await load("mine.onnx", await readFile(join(root, "models/lite/scale2x.onnx")));
-  await expect(user.field("Model")).toHaveValue("own");
-  expect(maxDifference(await user.result(), builtIn)).toBeLessThanOrEqual(1);
-  await expect(user.fact("Model")).toHaveText("mine.onnx");
 });

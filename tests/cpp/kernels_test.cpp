@@ -270,3 +270,29 @@ TEST_CASE("each kind of layer is right with integer products, and does use them"
     CHECK(tester.run(input) != EngineTester(sketch.graph).run(input));
   }
 }
+
+TEST_CASE("plain and depthwise convolutions are right with every padding") {
+  Dice dice(21);
+  for (const Padding padding : {Padding::Zeros, Padding::Replicate, Padding::Reflect}) {
+    for (int channels = 1; channels <= 9; ++channels) {
+      const int kernel = 1 + 2 * (channels % 4);
+      INFO("padding ", static_cast<int>(padding), ", ", channels, " channels");
+      const auto filter = [&](int inputs) {
+        Filter own = dice.filter(inputs, channels, kernel, 1 + channels / 7, kernel / 2);
+        own.padding = padding;
+        return own;
+      };
+      const naive::Tensor input = dice.tensor(2, channels, dice.between(4, 9), dice.between(4, 15));
+      checkAlone(Convolution{filter(channels)}, input);
+      checkAlone(DepthwiseConvolution{filter(1)}, input);
+    }
+  }
+}
+
+TEST_CASE("resizing by a fraction is right") {
+  Dice dice(22);
+  for (const Resize::Kind kind : {Resize::Kind::Bilinear, Resize::Kind::Bicubic}) {
+    for (const double ratio : {0.25, 0.5, 0.75, 1.5})
+      checkAlone(Resize::by(kind, ratio), dice.tensor(1, 5, 9, 14));
+  }
+}

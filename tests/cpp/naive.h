@@ -36,15 +36,20 @@ struct Place {
 
 // source(position, tap) is the input coordinate that a tap reads, or -1.
 template <typename Source>
-double filterAt(const Filter& filter, const Tensor& input, Place place, const Source& source) {
+double filterAt(const Filter& filter, const Tensor& input, Place place, const Source& source,
+                int firstInput = 0) {
   double sum = filter.bias[place.channel];
+  const auto padded = [&](int at, int length) {
+    if (filter.padding == Padding::Reflect) at = at < length ? std::abs(at) : 2 * (length - 1) - at;
+    return filter.padding == Padding::Zeros ? at : std::clamp(at, 0, length - 1);
+  };
   for (int ky = 0; ky < filter.kernel; ++ky) {
     for (int kx = 0; kx < filter.kernel; ++kx) {
-      const int y = source(place.y, ky);
-      const int x = source(place.x, kx);
+      const int y = padded(source(place.y, ky), input.shape.height);
+      const int x = padded(source(place.x, kx), input.shape.width);
       for (int channel = 0; input.contains(y, x) && channel < filter.inputs; ++channel) {
         sum +=
-            input.at(place.image, channel, y, x) *
+            input.at(place.image, firstInput + channel, y, x) *
             filter.weights[((place.channel * filter.inputs + channel) * filter.kernel + ky) * filter.kernel +
                            kx];
       }
@@ -81,15 +86,17 @@ inline double combine(Binary::Kind kind, double a, double b) {
 
 inline double resizeAt(const Resize& resize, const Tensor& input, Place place) {
   const auto weight = [&](int position, int source) {
-    const double d = std::abs((position + 0.5) / resize.factor - 0.5 - source);
+    const double d = std::abs((position + 0.5) * resize.divisor / resize.factor - 0.5 - source);
     if (resize.kind == Resize::Kind::Nearest) return position / resize.factor == source ? 1.0 : 0.0;
     if (resize.kind == Resize::Kind::Bilinear) return std::max(1 - d, 0.0);
     if (d < 1) return 1.25 * d * d * d - 2.25 * d * d + 1;
     return d < 2 ? -0.75 * (d * d * d - 5 * d * d + 8 * d - 4) : 0.0;
   };
   double sum = 0;
-  for (int y = place.y / resize.factor - 2; y <= place.y / resize.factor + 2; ++y) {
-    for (int x = place.x / resize.factor - 2; x <= place.x / resize.factor + 2; ++x) {
+  const int row = place.y * resize.divisor / resize.factor;
+  const int column = place.x * resize.divisor / resize.factor;
+  for (int y = row - 2; y <= row + 2 + resize.divisor; ++y) {
+    for (int x = column - 2; x <= column + 2 + resize.divisor; ++x) {
       sum += weight(place.y, y) * weight(place.x, x) *
              input.at(place.image, place.channel, std::clamp(y, 0, input.shape.height - 1),
                       std::clamp(x, 0, input.shape.width - 1));
@@ -160,6 +167,10 @@ inline double valueAt(const Node& node, const std::vector<Tensor>& values, Place
           [&](const Constant& op) { return double{op.values[p.channel]}; },
           [&](const Convolution& op) {
             return filterAt(op, in(0), p, [&](int at, int tap) { return at * op.stride + tap - op.pad; });
+          },
+          [&](const DepthwiseConvolution& op) {
+            return filterAt(
+                op, in(0), p, [&](int at, int tap) { return at * op.stride + tap - op.pad; }, p.channel);
           },
           [&](const Deconvolution& op) {
             return filterAt(op, in(0), p, [&](int at, int tap) {

@@ -8,7 +8,7 @@
 #include "graph/gates.h"
 #include "graph/measure.h"
 #include "graph/model_error.h"
-#include "graph/rewrites/enlarged_input.h"
+#include "graph/rewrites/picture_form.h"
 #include "model_files.h"
 
 using namespace kakudai;
@@ -86,7 +86,7 @@ TEST_CASE("tiles are exact up to 32 pixels of context, and blended beyond") {
 TEST_CASE("the enlarged input is cropped to the output") {
   Graph graph = read(gatedNcnn());
   const Geometry before = measure(graph);
-  addEnlargedInput(graph);
+  graph = adapt(graph, {.addsInput = true});
   CHECK(graph.nodes[graph.nodes.size() - 3] == Node{Crop{4, 4, 4, 4}, {0}});
   CHECK(measure(graph) == before);
 }

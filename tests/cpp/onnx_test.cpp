@@ -93,7 +93,7 @@ TEST_CASE("a slice to a set position is a crop only where the size is fixed") {
 
 TEST_CASE("near misses are left to another runtime, never misread") {
   refuses(OnnxFile().node("y Softmax x"), "\"Softmax\"");
-  refuses(OnnxFile().weights("w", {3, 1, 3, 3}).node("y Conv x w", {{"group", {3}}}), "\"Conv\"");
+  refuses(OnnxFile().weights("w", {3, 3, 3, 3}).node("y Conv x w", {{"dilations", {2, 2}}}), "\"Conv\"");
   refuses(OnnxFile().weights("w", {3, 3, 3, 3}).node("y Conv x w", {{"pads", {0, 0, 2, 2}}}), "\"Conv\"");
   refuses(OnnxFile()
               .weights("w", {12, 3, 1, 1})
@@ -102,9 +102,8 @@ TEST_CASE("near misses are left to another runtime, never misread") {
           "\"DepthToSpace\"");
   refuses(OnnxFile().integers("s", {1, 1, 2, 2}).node("y Upsample x s", {{"mode", {}, "linear"}}),
           "\"Upsample\"");
-  refuses(OnnxFile().integers("p", {0, 0, 1, 1, 0, 0, 1, 1}).node("y Pad x p"), "crop");
-  refuses(OnnxFile({1, 64, 64, 3}), "64 channels");
-  refuses(OnnxFile({1, 0, 0, 3}), "channels last");
+  refuses(OnnxFile().integers("p", {0, 0, 1, 1, 0, 0, 1, 1}).node("y Pad x p"), "not a picture");
+  refuses(OnnxFile({1, 64, 64, 5}), "64 channels");
 }
 
 TEST_CASE("a small file cannot ask for much memory") {

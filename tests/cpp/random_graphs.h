@@ -9,9 +9,13 @@ inline int addBlock(Sketch& sketch, Dice& dice, int channels) {
   const ValueId start = sketch.last();
   const int fresh = dice.between(1, 12);
   const int kernel = 2 * dice.between(0, 2) + 1;
-  switch (dice.between(0, 7)) {
+  const auto padded = [&](Filter filter) {
+    filter.padding = static_cast<Padding>(dice.between(0, 2));
+    return filter;
+  };
+  switch (dice.between(0, 10)) {
     case 0:
-      sketch.then(Convolution{dice.filter(channels, fresh, kernel, 1, kernel / 2)});
+      sketch.then(Convolution{padded(dice.filter(channels, fresh, kernel, 1, kernel / 2))});
       return fresh;
     case 1:
       sketch.then(Convolution{dice.filter(channels, fresh, 2, 2)});
@@ -41,6 +45,29 @@ inline int addBlock(Sketch& sketch, Dice& dice, int channels) {
       sketch.then(Convolution{dice.filter(channels, fresh, 3, 2, 1)});
       sketch.then(Resize{static_cast<Resize::Kind>(dice.between(0, 2)), 2});
       return fresh;
+    case 7:
+      sketch.then(DepthwiseConvolution{padded(dice.filter(1, channels, kernel, 1, kernel / 2))});
+      return channels;
+    case 8: {  // a dense block
+      const ValueId first = sketch.then(Convolution{dice.filter(channels, 8, 1)});
+      const ValueId second = sketch.then(Convolution{dice.filter(8, 4, 3, 1, 1)});
+      sketch.add(Concat{}, {first, second, start});
+      const ValueId mixed =
+          sketch.then(Convolution{padded(dice.filter(12 + channels, channels, kernel, 1, kernel / 2))});
+      sketch.add(Binary{Binary::Kind::Multiply},
+                 {mixed, sketch.add(Constant{dice.numbers(fresh % 2 == 0 ? 1 : channels)}, {})});
+      sketch.add(Binary{Binary::Kind::Add}, {sketch.last(), start});
+      return channels;
+    }
+    case 9: {
+      const auto kind = static_cast<Resize::Kind>(dice.between(1, 2));
+      sketch.then(Resize{Resize::Kind::Nearest, 2});
+      if (kernel > 1) sketch.then(Resize{kind, 3, 4});
+      sketch.then(kernel > 1 ? Operation{Deconvolution{dice.filter(channels, channels, 2, 2)}}
+                             : Resize{kind, 1, 2});
+      if (kernel > 1) sketch.then(AveragePool{3});
+      return channels;
+    }
     default:
       sketch.then(Deconvolution{dice.filter(channels, channels, 3)});
       sketch.then(Crop{0, 2, 2, 0});

@@ -100,3 +100,16 @@ TEST_CASE("the arena shares memory between lifetimes that do not meet, and only 
     }
   }
 }
+
+TEST_CASE("a dense block is one step for each convolution") {
+  Dice dice(3);
+  Sketch sketch(3);
+  const ValueId first = sketch.then(Convolution{dice.filter(3, 8, 3, 1, 1)});
+  sketch.add(Concat{}, {first, sketch.then(Convolution{dice.filter(8, 4, 3, 1, 1)})});
+  const ValueId last = sketch.then(Convolution{dice.filter(12, 8, 3, 1, 1)});
+  sketch.add(Binary{Binary::Kind::Multiply}, {last, sketch.add(Constant{{0.2F}}, {})});
+  sketch.add(Binary{Binary::Kind::Add}, {sketch.last(), first});
+  sketch.then(Convolution{dice.filter(8, 12, 3, 1, 1)});
+  sketch.then(PixelShuffle{2});
+  CHECK(fuse(sketch.graph).steps.size() == 1 + 4);
+}

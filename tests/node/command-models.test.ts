@@ -5,26 +5,26 @@ import { test } from "node:test";
 import { downloadZip } from "client-zip";
 import { externalFiles, isIntact } from "../../web/lib/node/models-folder.ts";
 import { runCommand } from "../support/command.ts";
-import { skipUnless, testModel } from "../support/data.ts";
+import { skipUnless, testData, testModel } from "../support/data.ts";
 import { filesUnder, folderWith } from "../support/folders.ts";
 import { listen, unusedAddress } from "../support/loopback.ts";
 import { encodePng, pattern } from "../support/pictures.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const weights = testModel("");
-const skip = skipUnless(testModel("waifu2x"), testModel("realcugan"));
+const skip = skipUnless(testModel("waifu2x"), testModel("realcugan"), testModel("realesrgan"));
 const PHOTO = "waifu2x/models-upconv_7_photo";
 const photoFiles = [`${PHOTO}/noise1_scale2.0x_model.bin`, `${PHOTO}/noise1_scale2.0x_model.param`];
 const mirrorWeights = () =>
   listen((request, response) => response.end(readFileSync(join(weights.path, String(request.url)))));
 
-test("the catalogue has the digest and size of all 30 published networks", { skip }, () => {
-  const pinned = externalFiles.filter((file) => file.sha256);
-  assert.equal(pinned.length, 2 * 30);
+test("the catalogue has the digest and size of all 37 published ncnn networks", { skip }, () => {
+  const pinned = externalFiles.filter((file) => !file.isReplaceable);
+  assert.equal(pinned.length, 2 * 37);
   for (const file of pinned) {
     const content = readFileSync(join(weights.path, file.path));
     assert.ok(isIntact(file, content) && content.length === file.bytes, file.path);
-    assert.match(String(file.url), /^https:.*\/[0-9a-f]{40}\//);
+    assert.match(String(file.url), /^https:.*\/([0-9a-f]{40}|releases\/download\/v[\d.]+)\//);
   }
 });
 
@@ -52,12 +52,52 @@ test("a job downloads the one network that it needs", { skip }, async (t) => {
   assert.deepEqual(filesUnder(cwd, "kakudai/models"), photoFiles);
 });
 
-test("get takes a single swin file, and says that it is not verified", async (t) => {
+const realFiles = testData("stand-ins/real-files.tsv");
+
+test("the catalogue has swin_unet's published digests, at their revision", realFiles, () => {
+  const listed = readFileSync(realFiles.path, "utf8").split("\n");
+  const pinned = externalFiles.filter((file) => file.isReplaceable && file.sha256);
+  assert.equal(pinned.length, 19);
+  for (const { path, sha256, bytes, url } of pinned) {
+    const line = listed.find(
+      (each) => each.includes(path.replace("swin_unet/", "")) && each.includes(sha256!),
+    );
+    assert.ok(line?.includes(`${bytes}`), path);
+    assert.match(url!, /\/resolve\/333b95cc88a6a9f39abb6426ab580f0d673f1185\//);
+  }
+});
+
+test("get checks a swin file that has a digest, says so where it has none, and keeps one that is there", async (t) => {
   const mirror = await listen((_, response) => response.end("weights"));
   t.after(mirror.stop);
   const env = { KAKUDAI_MODELS: scratchFolder(), KAKUDAI_MIRROR: mirror.url };
-  assert.match((await runCommand("models get swin-art -s 2 -n -1", { env })).stderr, /not verified/);
-  assert.deepEqual(filesUnder(env.KAKUDAI_MODELS), ["swin_unet/art/scale2x.onnx"]);
+  assert.match((await runCommand("models get swin-art -s 2 -n -1", { env })).stderr, /expected SHA-256/);
+  assert.match((await runCommand("models get swin-art -s 1 -n 0", { env })).stderr, /not verified/);
+  assert.deepEqual(filesUnder(env.KAKUDAI_MODELS), ["swin_unet/art/noise0.onnx"]);
+
+  env.KAKUDAI_MODELS = folderWith({ "swin_unet/art/scale2x.onnx": "my own" });
+  assert.equal((await runCommand("models get swin-art -s 2 -n -1", { env })).status, 0);
+  assert.equal(readFileSync(join(env.KAKUDAI_MODELS, "swin_unet/art/scale2x.onnx"), "utf8"), "my own");
+});
+
+test("a mixed noise level gets both files, and add takes Real-ESRGAN's archive", { skip }, async (t) => {
+  const mirror = await mirrorWeights();
+  t.after(mirror.stop);
+  const env = { KAKUDAI_MODELS: scratchFolder(), KAKUDAI_MIRROR: mirror.url };
+  await runCommand("models get realesr-general", { env });
+  assert.equal(mirror.requests.length, 4);
+
+  const names = ["bin", "param"].map((end) => `realesr-animevideov3-x3.${end}`);
+  const entries = names.map((name) => ({
+    name: `models/${name}`,
+    input: readFileSync(join(weights.path, "realesrgan", name)),
+  }));
+  const cwd = folderWith({ "makers.zip": Buffer.from(await downloadZip(entries).arrayBuffer()) });
+  assert.equal((await runCommand("models add makers.zip", { cwd, env })).status, 0);
+  assert.match(
+    `${(await runCommand("models list", { env })).stdout}`,
+    /^realesr-general +5 of 5.*^realesr-video +1 of 3/ms,
+  );
 });
 
 test("get explains a missing network, and an unknown name", async () => {

@@ -11,6 +11,8 @@ import { runCommand } from "../support/command.ts";
 import { distFolder, testModel } from "../support/data.ts";
 import { filesUnder, folderWith } from "../support/folders.ts";
 import { useLavapipe } from "../support/lavapipe.ts";
+import { FAMILIES } from "../support/model-families.ts";
+import { onnxFile } from "../support/onnx-builder.ts";
 import { decode, draw, encodePng, maxDifference, type Pixels, pattern } from "../support/pictures.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { standIn, standIns } from "../support/stand-ins.ts";
@@ -68,6 +70,12 @@ test(
     ]);
   },
 );
+
+for (const [family, build] of Object.entries(FAMILIES)) {
+  test(`a network of the kind "${family}" gives the engine's picture`, needs, async () => {
+    await assertAsEngine(pattern(30, 22), { model: { onnx: onnxFile(build) }, tile: 20 });
+  });
+}
 
 for (const [model, folder] of [
   ["cunet", "waifu2x"],

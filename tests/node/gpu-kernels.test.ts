@@ -71,7 +71,7 @@ for (const float16 of [false, true]) {
   );
 
   test(`${type}: random graphs and sampled gates match`, needs, async () => {
-    await check("graph", upTo(30), { float16 });
+    await check("graph", upTo(60), { float16 });
     await check("sample", upTo(3), { float16 });
   });
 

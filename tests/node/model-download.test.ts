@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import type { RequestListener } from "node:http";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
+import { downloadZip } from "client-zip";
 import { createFolderStore } from "../../web/lib/node/folder-store.ts";
 import { writeAtomically } from "../../web/lib/node/write-atomically.ts";
 import { filesUnder, folderWith } from "../support/folders.ts";
@@ -41,6 +42,20 @@ test("downloads once, through a redirect and with progress, into the cache", asy
   assert.deepEqual(maker.requests, ["/weights", "/moved"]);
   assert.deepEqual(filesUnder(cache), [CACHED]);
   assert.deepEqual(await createFolderStore().installed(), new Set([PATH]));
+});
+
+test("files of one archive take one download, and one that it lacks is named", async (t) => {
+  const entries = ["one.bin", "two.bin"].map((name) => ({ name: `models/${name}`, input: content }));
+  const archive = Buffer.from(await downloadZip(entries).arrayBuffer());
+  const { maker, file } = await setUp(t, (_, response) => response.end(archive));
+  const read = (name: string) =>
+    createFolderStore().read({ ...file, path: `realesrgan/${name}`, isArchived: true }, quietly);
+  assert.deepEqual([await read("one.bin"), await read("two.bin")], [content, content]);
+  await assert.rejects(read("three.bin"), {
+    code: "download-failed",
+    message: /does not hold the expected three.bin/,
+  });
+  assert.equal(maker.requests.length, 1);
 });
 
 const faults: Record<string, [RequestListener, RegExp]> = {

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { UpscaleOptions } from "kakudai";
+import { FAMILIES } from "../support/model-families.ts";
 import { assertWithin, enlarged, upscalePixels } from "../support/model-jobs.ts";
-import { ELEMENT_TYPES, type OnnxBuilder, onnxFile } from "../support/onnx-builder.ts";
+import { ELEMENT_TYPES, onnxFile } from "../support/onnx-builder.ts";
 import { draw, encodePng, maxDifference, pattern, pixelAt } from "../support/pictures.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
-import { keepFromEngine, PADDED, type UserNetwork, userNetwork } from "../support/user-networks.ts";
+import { keepFromEngine, type UserNetwork, userNetwork } from "../support/user-networks.ts";
 
 const upscaler = await sharedUpscaler();
 const picture = pattern(75, 53);
@@ -41,59 +42,8 @@ for (const [oddity, network] of Object.entries(ODDITIES)) {
   });
 }
 
-type Build = (net: OnnxBuilder, input: string) => string;
-
-const faint = (net: OnnxBuilder, detail: string, base: string) =>
-  net.op("Add", [net.op("Mul", [detail, net.reals([0.2], [])]), base]);
-const shuffle = (net: OnnxBuilder, value: string) =>
-  net.op("DepthToSpace", [value], { blocksize: 2, mode: "CRD" });
-
-const FAMILIES: Record<string, Build> = {
-  ESRGAN(net, input) {
-    const cut = net.op("Reshape", [
-      net.op("Unsqueeze", [input, net.integers([3])]),
-      net.integers([0, 0, -1, 2, 0]),
-    ]);
-    const blocks = net.op("Reshape", [cut, net.integers([0, 0, 0, 0, -1, 2])]);
-    const turned = net.op("Transpose", [blocks], { perm: [0, 1, 3, 5, 2, 4] });
-    const joined = net.op("Reshape", [turned, net.integers([0, -1, 1, 1, 0, 0])]);
-    const first = net.convolve(net.op("Squeeze", [joined, net.integers([2, 3])]), 12, 8, 3, PADDED);
-    const grown = net.op("LeakyRelu", [net.convolve(first, 8, 4, 3, PADDED)], { alpha: 0.2 });
-    const dense = faint(
-      net,
-      net.convolve(net.op("Concat", [first, grown], { axis: 1 }), 12, 8, 3, PADDED),
-      first,
-    );
-    return faint(net, net.convolve(net.enlarge(dense, 4), 8, 3, 3, PADDED), net.enlarge(input, 2));
-  },
-  Compact(net, input) {
-    const body = net.op("PRelu", [net.convolve(input, 3, 8, 3, PADDED), net.random([8, 1, 1], 0.5)]);
-    const base = net.op("Resize", [input, "", net.floats([1, 1, 2, 2])], { mode: "cubic" });
-    const sum = faint(net, shuffle(net, net.convolve(body, 8, 12, 3, PADDED)), base);
-    return net.op("Clip", [sum, net.reals([0.1], []), net.reals([0.9], [])]);
-  },
-  SPAN(net, input) {
-    const first = net.convolve(
-      net.op("Sub", [input, net.reals([0.4, 0.45, 0.5], [1, 3, 1, 1])]),
-      3,
-      8,
-      3,
-      PADDED,
-    );
-    const second = net.convolve(net.op("Mul", [first, net.op("Sigmoid", [first])]), 8, 8, 3, PADDED);
-    const attention = net.op("Sub", [net.op("Sigmoid", [second]), net.reals([0.5], [])]);
-    const block = net.op("Mul", [net.op("Add", [second, first]), attention]);
-    const mixed = net.convolve(net.op("Concat", [first, block], { axis: 1 }), 16, 12, 1);
-    return faint(
-      net,
-      shuffle(net, mixed),
-      net.op("Resize", [input, "", net.floats([1, 1, 2, 2])], { mode: "linear" }),
-    );
-  },
-};
-
 for (const [family, build] of Object.entries(FAMILIES)) {
-  test(`the layers of ${family} give the same on the engine, rewritten, and as they came`, async () => {
+  test(`a network of the kind "${family}" gives the same on the engine, rewritten, and as they came`, async () => {
     const model = { onnx: onnxFile(build) };
     const original = await run({
       model: { onnx: onnxFile((net, input) => keepFromEngine(net, build(net, input))) },
@@ -104,15 +54,15 @@ for (const [family, build] of Object.entries(FAMILIES)) {
   });
 }
 
-test("a model that needs more than 32 pixels of context gets blended tiles", async () => {
-  const model = userNetwork({ depth: 40 });
+test("a model that needs more than 40 pixels of context gets blended tiles", async () => {
+  const model = userNetwork({ depth: 48 });
   assertWithin(1, (await run({ model, tile: 32 })).pixels, (await run({ model })).pixels);
 });
 
 const refusals: Record<string, [onnx: Uint8Array, reason: RegExp, code?: string]> = {
   "a scale of 1.5": [onnxFile((net, input) => net.enlarge(input, 1.5)), /64×64 pixels into 96×96/],
   "other channels out": [onnxFile((net, input) => net.convolve(input, 3, 5, 1)), /3 channels into 5/],
-  "four channels": [userNetwork({ dims: [1, 4, "h", "w"] }).onnx, /4 channels/],
+  "five channels": [userNetwork({ dims: [1, 5, "h", "w"] }).onnx, /5 channels/],
   "no picture out": [
     onnxFile((net, input) => net.op("Flatten", [input])),
     /its output is float32 \[1, 12288\]/,

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import type { NoiseLevel, UpscaleOptions } from "kakudai";
 import { skipUnless, testData, testModel } from "../support/data.ts";
 import { assertWithin, upscalePixels } from "../support/model-jobs.ts";
-import { decode, draw, pattern, psnr, toSharp } from "../support/pictures.ts";
+import { crop, decode, draw, pattern, psnr, toSharp } from "../support/pictures.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
 
 const upscaler = await sharedUpscaler();
@@ -71,3 +71,14 @@ for (const options of onBothBackends) {
     assertWithin(1, onOrt.pixels, (await upscalePixels(upscaler, pattern(21, 14), options)).pixels);
   });
 }
+
+test("Real-CUGAN keeps white paper white and black ink black", testModel("realcugan"), async () => {
+  const page = draw(120, 60, (x) => new Array(3).fill(x < 60 ? 255 : 0));
+  // The others are more than a level off, which is left as the network gives it.
+  const nearlyPure = ({ scale, noise }: (typeof cuganNetworks)[number]) => scale === 3 || noise <= (scale === 2 ? 2 : -1);
+  for (const { scale, noise } of cuganNetworks.filter(nearlyPure)) {
+    const { pixels } = await upscalePixels(upscaler, page, { model: "cugan", scale, noise });
+    const found = [10, 110].map((x) => [...new Set(crop(pixels, x * scale - 8, 8, 16, 16).data)]);
+    assert.deepEqual(found, [[255], [0]], `${scale}× at noise ${noise}`);
+  }
+});

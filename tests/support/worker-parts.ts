@@ -24,8 +24,9 @@ export function workerParts(
     write: async (path, verdict) => void stored.set(path, verdict),
   };
   const trials = new GpuTrials(core, new Verdicts(store, core.threads));
-  const planner = new Planner(new Networks(core, backends["ort-wasm"], createFolderStore()));
-  const jobs = new Jobs(core, planner, new Selector(backends, trials, true));
+  const selector = new Selector(backends, trials, true);
+  const planner = new Planner(new Networks(core, backends["ort-wasm"], selector, createFolderStore()));
+  const jobs = new Jobs(core, planner, selector);
   const requestOf = ({ model, ...options }: UpscaleOptions) => ({
     model: typeof model === "object" ? { name: "own", files: model as never } : model,
     settings: settingsOf(options),

@@ -28,7 +28,8 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .field("name", &Kernel::name)
       .field("taps", &Kernel::taps)
       .field("stride", &Kernel::stride)
-      .field("slices", &Kernel::slices);
+      .field("slices", &Kernel::slices)
+      .field("padding", &Kernel::padding);
   value_object<Dispatch>("GpuDispatch")
       .field("kernel", &Dispatch::kernel)
       .field("step", &Dispatch::step)

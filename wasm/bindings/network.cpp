@@ -7,24 +7,28 @@
 #include "graph/readers/ncnn_reader.h"
 #include "graph/readers/onnx_description.h"
 #include "graph/readers/onnx_reader.h"
-#include "graph/rewrites/enlarged_input.h"
+#include "graph/rewrites/mixed_weights.h"
+#include "graph/rewrites/picture_form.h"
 #include "graph/writer/onnx_writer.h"
 
 namespace kakudai::bindings {
 
 namespace {
 
-std::shared_ptr<Network> networkOf(Graph graph, bool addsInput) {
-  if (addsInput) addEnlargedInput(graph);
-  return std::make_shared<Network>(std::move(graph));
+std::shared_ptr<Network> fromNcnn(const BytesIn& param, const BytesIn& bin) {
+  return std::make_shared<Network>(readNcnn(asText(copyIn(param)), asText(copyIn(bin))));
 }
 
-std::shared_ptr<Network> fromNcnn(const BytesIn& param, const BytesIn& bin, bool addsInput) {
-  return networkOf(readNcnn(asText(copyIn(param)), asText(copyIn(bin))), addsInput);
+std::shared_ptr<Network> fromOnnx(const BytesIn& file) {
+  return std::make_shared<Network>(readOnnx(asText(copyIn(file))));
 }
 
-std::shared_ptr<Network> fromOnnx(const BytesIn& file, bool addsInput) {
-  return networkOf(readOnnx(asText(copyIn(file))), addsInput);
+std::shared_ptr<Network> adapted(const Network& network, const PictureForm& form) {
+  return std::make_shared<Network>(adapt(network.graph, form));
+}
+
+std::shared_ptr<Network> mixed(const Network& network, const Network& other, float share) {
+  return std::make_shared<Network>(mixWeights(network.graph, other.graph, share));
 }
 
 BytesOut toOnnx(const Network& network, OnnxOptions options) {
@@ -42,21 +46,29 @@ EMSCRIPTEN_BINDINGS(network) {
       .field("input", &OnnxDescription::input)
       .field("output", &OnnxDescription::output)
       .field("float16", &OnnxDescription::float16)
+      .field("channelsLast", &OnnxDescription::channelsLast)
       .field("channels", &OnnxDescription::channels)
       .field("height", &OnnxDescription::height)
       .field("width", &OnnxDescription::width)
       .field("batchName", &OnnxDescription::batchName)
       .field("heightName", &OnnxDescription::heightName)
       .field("widthName", &OnnxDescription::widthName);
+  value_object<PictureForm>("PictureForm")
+      .field("inputRange", &PictureForm::inputRange)
+      .field("outputRange", &PictureForm::outputRange)
+      .field("bgr", &PictureForm::bgr)
+      .field("addsInput", &PictureForm::addsInput);
+  constexpr emscripten::nonnull<emscripten::ret_val> kNeverNull;
   class_<Network>("Network")
       .smart_ptr<std::shared_ptr<Network>>("SharedNetwork")
       .function(
           "geometry", +[](const Network& network) { return network.geometry; })
+      .function("adapted(form)", &adapted, kNeverNull)
+      .function("mixedWith(other, share)", &mixed, kNeverNull)
       .function("writeOnnx(options)", &toOnnx);
 
-  constexpr emscripten::nonnull<emscripten::ret_val> kNeverNull;
-  emscripten::function("readNcnn(param, bin, addsInput)", &fromNcnn, kNeverNull);
-  emscripten::function("readOnnx(file, addsInput)", &fromOnnx, kNeverNull);
+  emscripten::function("readNcnn(param, bin)", &fromNcnn, kNeverNull);
+  emscripten::function("readOnnx(file)", &fromOnnx, kNeverNull);
   emscripten::function(
       "describeOnnx(file)", +[](const BytesIn& file) { return describeOnnx(asText(copyIn(file))); });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "size.h"
@@ -32,8 +33,18 @@ struct alignas(16) View {
   std::int32_t gain = -1;  // the offset of a factor for each channel, if there is one
 };
 
-// WebGPU binds uniforms at multiples of this.
-constexpr int kCallBytes = 256;
+// One of the maps whose channels a convolution reads in turn. Its first view has the size of them all.
+struct alignas(16) Part {
+  std::int32_t offset = 0;
+  std::int32_t rowStride = 0;
+  std::int32_t sliceStride = 0;
+  std::int32_t slices = 0;
+};
+
+constexpr int kMostParts = 8;
+
+// WebGPU binds uniforms at multiples of 256.
+constexpr int kCallBytes = 512;
 
 struct alignas(kCallBytes) Call {
   View result;
@@ -52,6 +63,8 @@ struct alignas(kCallBytes) Call {
   std::int32_t mode = 0;  // each kernel has its own
   float low = 0;
   float high = 0;
+  std::int32_t partCount = 0;
+  std::array<Part, kMostParts> parts;
 };
 
 static_assert(sizeof(View) == 48 && sizeof(Call) == kCallBytes);

@@ -15,6 +15,7 @@ struct Kernel {
   int taps = 0;
   int stride = 0;
   int slices = 0;
+  int padding = 0;
 
   bool operator==(const Kernel&) const = default;
 };

@@ -11,6 +11,7 @@
 #include "graph/operators/convolution.h"
 #include "graph/operators/crop.h"
 #include "graph/operators/deconvolution.h"
+#include "graph/operators/depthwise_convolution.h"
 #include "graph/operators/global_average.h"
 #include "graph/operators/input.h"
 #include "graph/operators/layer_norm.h"
@@ -28,8 +29,8 @@ template <Operator... Operators>
 using AnyOf = std::variant<Operators...>;
 
 using Operation =
-    AnyOf<Input, Constant, Convolution, Deconvolution, Activation, Binary, Crop, Concat, PixelShuffle,
-          PixelUnshuffle, Resize, GlobalAverage, AveragePool, LayerNorm, WindowAttention>;
+    AnyOf<Input, Constant, Convolution, Deconvolution, DepthwiseConvolution, Activation, Binary, Crop, Concat,
+          PixelShuffle, PixelUnshuffle, Resize, GlobalAverage, AveragePool, LayerNorm, WindowAttention>;
 
 struct Node {
   Operation operation;

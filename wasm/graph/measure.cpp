@@ -13,7 +13,8 @@
 namespace kakudai {
 namespace {
 
-constexpr int largestExactContext = 32;
+// Real-ESRGAN's general network and AnimeJaNai need 34.
+constexpr int largestExactContext = 40;
 // Far pixels weigh little in deep networks: past this margin, blending hides what is left.
 constexpr int blendedMargin = 16;
 constexpr int blendedOverlap = 16;

@@ -9,8 +9,9 @@ namespace {
 
 // One tap of a cell's row, which starts at this input pixel, into the matrix's columns from `level` on.
 template <bool kInside>
-void gatherTap(const ConvolutionCall& call, const Cell& start, int level, float* matrixRow) {
-  const FeatureMap input = call.input;  // local copies are known not to change under the stores
+void gatherTap(const ConvolutionCall& call, const FeatureMap& part, const Cell& start, int level,
+               float* matrixRow) {
+  const FeatureMap input = part;  // local copies are known not to change under the stores
   const float* const gains = call.inputGain;
   const int stride = call.shape.stride;
   const int channels = input.pixelStride();
@@ -22,8 +23,9 @@ void gatherTap(const ConvolutionCall& call, const Cell& start, int level, float*
       Float4 value{};
       if constexpr (kInside) {
         value = load(first + channel + x * stride * channels);
-      } else if (input.contains(start.y, start.x + x * stride)) {
-        value = load(input.at(start.image, start.y, start.x + x * stride) + channel);
+      } else if (const float* const from =
+                     input.atOrBeyond(start.image, start.y, start.x + x * stride, call.beyond)) {
+        value = load(from + channel);
       }
       store(to + x * kChunk, value * gain);
     }
@@ -35,14 +37,17 @@ void gatherTap(const ConvolutionCall& call, const Cell& start, int level, float*
   const int top = (cell.y + row) * shape.stride - call.pad.y;
   const int left = cell.x * shape.stride - call.pad.x;
   const int width = (kCell - 1) * shape.stride + shape.kernel;
-  for (int y = top, level = 0; y < top + shape.kernel; ++y) {
-    const bool inside = call.input.containsRun(y, left, width);
-    if (inside) prefetch(call.input.at(cell.image, y, left), width * shape.inputs);
-    for (int x = left; x < left + shape.kernel; ++x, level += shape.inputs) {
-      if (inside) {
-        gatherTap<true>(call, {cell.image, y, x}, level, matrixRow);
-      } else {
-        gatherTap<false>(call, {cell.image, y, x}, level, matrixRow);
+  for (int part = 0, first = 0; part < call.inputCount; first += call.inputs[part++].pixelStride()) {
+    const FeatureMap& input = call.inputs[part];
+    for (int y = top, level = first; y < top + shape.kernel; ++y) {
+      const bool inside = input.containsRun(y, left, width);
+      if (inside) prefetch(input.at(cell.image, y, left), width * input.pixelStride());
+      for (int x = left; x < left + shape.kernel; ++x, level += shape.inputs) {
+        if (inside) {
+          gatherTap<true>(call, input, {cell.image, y, x}, level, matrixRow);
+        } else {
+          gatherTap<false>(call, input, {cell.image, y, x}, level, matrixRow);
+        }
       }
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -58,11 +59,16 @@ struct Epilogue {
   }
 };
 
+constexpr int kMostInputs = 8;
+
 struct ConvolutionCall {
   FilterShape shape;
   const float* weights = nullptr;  // packed for the kernel that is called
-  FeatureMap input;
-  Offset pad;  // zeros before the input; it is followed by any number
+  // Maps of one size, whose channels follow each other.
+  std::array<FeatureMap, kMostInputs> inputs;
+  int inputCount = 1;
+  Offset pad;  // before the input; it is followed by any amount
+  Beyond beyond = Beyond::Zeros;
   // A factor for each input channel. Only the direct kernel applies it.
   const float* inputGain = nullptr;
   Epilogue epilogue;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <cstdlib>
 
 #include "kernels/simd.h"
 #include "rounding.h"
@@ -11,6 +14,9 @@ struct Offset {
   int y = 0;
   int x = 0;
 };
+
+// What lies beyond a map.
+enum class Beyond : std::uint8_t { Zeros, Replica, Reflection };
 
 // A view of a batch of maps, channels last. A pixel is padded to whole vectors with finite values.
 struct FeatureMap {
@@ -33,6 +39,17 @@ struct FeatureMap {
   }
 
   [[nodiscard]] bool contains(int y, int x) const { return y >= 0 && y < height && x >= 0 && x < width; }
+
+  // For a place that may be outside it. Null stands for zeros.
+  [[nodiscard]] const float* atOrBeyond(int image, int y, int x, Beyond beyond) const {
+    if (contains(y, x)) return at(image, y, x);
+    if (beyond == Beyond::Zeros) return nullptr;
+    const auto inside = [&](int place, int last) {
+      return std::clamp(beyond == Beyond::Reflection ? last - std::abs(last - std::abs(place)) : place, 0,
+                        last);
+    };
+    return at(image, inside(y, height - 1), inside(x, width - 1));
+  }
 
   // Whether it has `length` pixels of a row, from this one on.
   [[nodiscard]] bool containsRun(int y, int x, int length) const {

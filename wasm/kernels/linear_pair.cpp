@@ -27,7 +27,7 @@ std::bitset<kWindowTokens> presentIn(const ConvolutionCall& call, const Cell& ce
   std::bitset<kWindowTokens> present;
   for (int token = 0; token < kWindowTokens; ++token) {
     present[token] =
-        call.input.contains(cell.y - call.pad.y + token / kCell, cell.x - call.pad.x + token % kCell);
+        call.inputs[0].contains(cell.y - call.pad.y + token / kCell, cell.x - call.pad.x + token % kCell);
   }
   return present;
 }

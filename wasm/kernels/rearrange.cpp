@@ -1,8 +1,6 @@
 #include "kernels/rearrange.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
 namespace kakudai {
 namespace {
@@ -20,37 +18,6 @@ void fillRow(const FeatureMap& map, RowIndex row, const Function& value) {
 
 std::ptrdiff_t planeOffset(const FeatureMap& map, RowIndex row, int channel) {
   return ((static_cast<std::ptrdiff_t>(row.image) * map.channels + channel) * map.height + row.y) * map.width;
-}
-
-float centreOf(int factor, int position) {
-  return (static_cast<float>(position) + 0.5F) / static_cast<float>(factor) - 0.5F;
-}
-
-std::array<float, 4> tapWeights(Interpolation interpolation, int factor, int position) {
-  const float centre = centreOf(factor, position);
-  const float t = centre - std::floor(centre);
-  if (interpolation == Interpolation::Bilinear) return {1 - t, t};
-  constexpr float kSharpness = -0.75F;
-  const auto inner = [](float d) { return ((kSharpness + 2) * d - (kSharpness + 3)) * d * d + 1; };
-  const auto outer = [](float d) { return kSharpness * (((d - 5) * d + 8) * d - 4); };
-  return {outer(1 + t), inner(t), inner(1 - t), outer(2 - t)};
-}
-
-// The first input pixel that an output pixel reads, before clamping to the border.
-int firstTap(Interpolation interpolation, int factor, int position) {
-  return static_cast<int>(std::floor(centreOf(factor, position))) + 1 - static_cast<int>(interpolation) / 2;
-}
-
-void repeatRow(const FeatureMap& input, int factor, Offset origin, const FeatureMap& output, RowIndex row) {
-  const int channels = output.pixelStride();
-  const float* from = input.at(row.image, (origin.y + row.y) / factor, origin.x / factor);
-  float* to = output.at(row.image, row.y, 0);
-  for (int x = output.width, copies = origin.x % factor; x > 0; --x, to += channels) {
-    copyVectors(from, channels, to);
-    if (++copies < factor) continue;
-    copies = 0;
-    from += channels;
-  }
 }
 
 }  // namespace
@@ -119,26 +86,15 @@ void poolRow(const FeatureMap& input, int factor, const FeatureMap& output, RowI
   }
 }
 
-void enlargeRow(const FeatureMap& input, Interpolation interpolation, int factor, Offset origin,
-                const FeatureMap& output, RowIndex row) {
-  if (interpolation == Interpolation::Nearest) return repeatRow(input, factor, origin, output, row);
-  const int taps = static_cast<int>(interpolation);
-  const int top = firstTap(interpolation, factor, origin.y + row.y);
-  const auto down = tapWeights(interpolation, factor, origin.y + row.y);
-  for (int x = 0; x < output.width; ++x) {
-    const int left = firstTap(interpolation, factor, origin.x + x);
-    const auto across = tapWeights(interpolation, factor, origin.x + x);
-    for (int channel = 0; channel < output.pixelStride(); channel += kLanes) {
-      Float4 sum{};
-      for (int dy = 0; dy < taps; ++dy) {
-        for (int dx = 0; dx < taps; ++dx) {
-          const float* const from = input.at(row.image, std::clamp(top + dy, 0, input.height - 1),
-                                             std::clamp(left + dx, 0, input.width - 1));
-          sum = multiplyAdd(load(from + channel), splat(down[dy] * across[dx]), sum);
-        }
-      }
-      store(output.at(row.image, row.y, x) + channel, sum);
-    }
+void repeatRow(const FeatureMap& input, int factor, Offset origin, const FeatureMap& output, RowIndex row) {
+  const int channels = output.pixelStride();
+  const float* from = input.at(row.image, (origin.y + row.y) / factor, origin.x / factor);
+  float* to = output.at(row.image, row.y, 0);
+  for (int x = output.width, copies = origin.x % factor; x > 0; --x, to += channels) {
+    copyVectors(from, channels, to);
+    if (++copies < factor) continue;
+    copies = 0;
+    from += channels;
   }
 }
 

@@ -20,11 +20,7 @@ void shuffleRow(const FeatureMap& input, int factor, const FeatureMap& output, R
 void unshuffleRow(const FeatureMap& input, int factor, const FeatureMap& output, RowIndex row);
 void poolRow(const FeatureMap& input, int factor, const FeatureMap& output, RowIndex row);
 
-// Each is named by its taps along one axis.
-enum class Interpolation : std::uint8_t { Nearest = 1, Bilinear = 2, Bicubic = 4 };
-
-// The output is the part from `origin` on of the enlarged input.
-void enlargeRow(const FeatureMap& input, Interpolation interpolation, int factor, Offset origin,
-                const FeatureMap& output, RowIndex row);
+// By nearest neighbour. The output is the part from `origin` on of the enlarged input.
+void repeatRow(const FeatureMap& input, int factor, Offset origin, const FeatureMap& output, RowIndex row);
 
 }  // namespace kakudai

@@ -61,25 +61,26 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
   }
 }
 
-// A window's row that sticks out of the input, with zeros there.
-[[gnu::noinline]] void copyRow(const FeatureMap& input, const Cell& start, float* to) {
+// A window's row that sticks out of the input.
+[[gnu::noinline]] void copyRow(const FeatureMap& input, const Cell& start, Beyond beyond, float* to) {
   const int channels = input.pixelStride();
   for (int x = start.x; x < start.x + kWindow; ++x, to += channels) {
-    const float* const from = input.contains(start.y, x) ? input.at(start.image, start.y, x) : nullptr;
+    const float* const from = input.atOrBeyond(start.image, start.y, x, beyond);
     for (int channel = 0; channel < channels; channel += kLanes) {
       store(to + channel, from != nullptr ? load(from + channel) : Float4{});
     }
   }
 }
 
-// Row by row across all the cells, which reads the input in long runs.
-[[gnu::noinline]] void transformRows(const ConvolutionCall& call, std::span<const Cell> cells, float* pixels,
-                                     float* spare) {
+// Row by row across all the cells, which reads the input in long runs. `part` has the channels from `first`
+// on.
+[[gnu::noinline]] void transformRows(const ConvolutionCall& call, const FeatureMap& part, int first,
+                                     std::span<const Cell> cells, float* pixels, float* spare) {
   const InputTransform transform;
-  const FeatureMap input = call.input;  // a local copy is known not to change under the stores
+  const FeatureMap input = part;  // a local copy is known not to change under the stores
   const Offset pad = call.pad;
   const int channels = input.pixelStride();
-  const std::ptrdiff_t groupSize = matrixSize(kGroupRows, channels);
+  const std::ptrdiff_t groupSize = matrixSize(kGroupRows, call.shape.inputs);
   for (int row = 0; row < kWindow; ++row, pixels += kSlot) {
     for (int index = 0; index < std::ssize(cells); ++index) {
       const Cell& cell = cells[index];
@@ -90,12 +91,12 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
         window = input.at(cell.image, y, left);
         prefetch(window, kWindow * channels);
       } else {
-        copyRow(input, {cell.image, y, left}, spare);
+        copyRow(input, {cell.image, y, left}, call.beyond, spare);
       }
       float* const matrixRow = pixels + rowOffset(index, groupSize);
       for (int channel = 0; channel < channels; channel += kLanes) {
         const float* const from = window + channel;
-        float* const to = matrixRow + columnOffset(channel);
+        float* const to = matrixRow + columnOffset(first + channel);
         transform([&](int x) { return load(from + x * channels); },
                   [&](int x, Float4 value) { store(to + x * kStrip, value); });
       }
@@ -135,7 +136,8 @@ template <Residual kResidual>
 
 void run(const ConvolutionCall& call, std::span<const Cell> cells, float* scratch) {
   const ProductShape shape{static_cast<int>(cells.size()), call.shape.inputs, call.shape.columns};
-  transformRows(call, cells, scratch + kSlot, scratch);
+  for (int part = 0, first = 0; part < call.inputCount; first += call.inputs[part++].pixelStride())
+    transformRows(call, call.inputs[part], first, cells, scratch + kSlot, scratch);
   const float* weights = call.weights;
   for (float* products = scratch; products != scratch + kWindow * kStrip; products += kStrip) {
     float* const pixels = products + kSlot;

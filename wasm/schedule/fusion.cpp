@@ -80,6 +80,22 @@ class Fuser {
            shapes_[shuffle].channels >= 3;
   }
 
+  // Linear layers are left out, as those may pair up.
+  [[nodiscard]] bool scalesFilter(ValueId value) const {
+    const std::vector<ValueId>& inputs = nodes_[value].inputs;
+    return is<Binary>(value, Binary::Kind::Multiply) && isConvolution(inputs[0]) && !isLinear(inputs[0]) &&
+           std::holds_alternative<Constant>(nodes_[inputs[1]].operation) &&
+           shapes_[inputs[0]] == shapes_[value];
+  }
+
+  // Whether a convolution can read a value's parts where they lie. Each must start at a whole vector of four.
+  [[nodiscard]] bool isJoined(ValueId value) const {
+    const Node& node = nodes_[value];
+    const auto isWholeVectors = [&](ValueId part) { return shapes_[part].channels % 4 == 0; };
+    return std::holds_alternative<Concat>(node.operation) && node.inputs.size() <= kMostJoinedInputs &&
+           std::all_of(node.inputs.begin(), node.inputs.end() - 1, isWholeVectors);
+  }
+
   // Extends a step backwards from `value` until it reaches a convolution, if it can.
   [[nodiscard]] std::optional<Step> absorb(Step step, ValueId value) const {  // NOLINT(misc-no-recursion)
     if (value != step.result && readers_[value] != 1) return {};
@@ -91,6 +107,10 @@ class Fuser {
     if (const auto* shuffle = std::get_if<PixelShuffle>(&nodes_[value].operation);
         shuffle && spreads(value)) {
       step.shuffle = shuffle->factor;
+      return absorb(step, inputs[0]);
+    }
+    if (scalesFilter(value)) {
+      step.factors = inputs[1];
       return absorb(step, inputs[0]);
     }
     if (!step.activation && is<Activation>(value, Activation::Kind::Leaky)) {
@@ -141,7 +161,11 @@ class Fuser {
     step.window = nodes_[step.node].window();
     step.window.spread *= step.shuffle;
     const Node& node = nodes_[step.linears ? step.linears->before : step.node];
-    for (const ValueId input : node.inputs) step.inputs.push_back(read(input, takesGain(node.operation)));
+    if (isConvolution(step.node) && isJoined(node.inputs[0])) {
+      for (const ValueId part : nodes_[node.inputs[0]].inputs) step.inputs.push_back(read(part, false));
+    } else {
+      for (const ValueId input : node.inputs) step.inputs.push_back(read(input, takesGain(node.operation)));
+    }
     if (step.residual) step.residual = read(step.residual->value, true);
     return step;
   }

@@ -20,7 +20,10 @@ struct Linears {
   ValueId after = 0;
 };
 
-// One pass over memory. A convolution takes in the pixel shuffle, the activation and the sum that follow it.
+constexpr int kMostJoinedInputs = 8;
+
+// One pass over memory. A convolution takes in the constant factor or pixel shuffle, the activation and the
+// sum that follow it. Where it reads a Concat, that is never made: its `inputs` are the parts, in order.
 struct Step {
   ValueId node = 0;    // whose operation it runs
   ValueId result = 0;  // the last node that it covers
@@ -29,8 +32,9 @@ struct Step {
   std::optional<Operand> residual;
   bool residualFirst = false;  // added before the activation
   std::optional<Linears> linears;
-  int shuffle = 1;  // its factor
-  Window window;    // of the operation and the shuffle together
+  std::optional<ValueId> factors;  // a Constant
+  int shuffle = 1;                 // its factor
+  Window window;                   // of the operation and the shuffle together
 
   // The stored values that it reads.
   [[nodiscard]] std::vector<ValueId> reads() const;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "graph/graph.h"
+#include "schedule/fusion.h"
 
 namespace kakudai {
 
@@ -14,12 +14,17 @@ struct LoweredFilter {
   int taps = 1;  // along one axis
   int stride = 1;
   int spread = 1;
+  Padding padding = Padding::Zeros;
   std::vector<float> weights;  // [columns][taps][taps][inputs]
   std::vector<float> bias;     // [columns]
 };
 
-// `shuffle` is the factor of a pixel shuffle that follows, or 1.
-LoweredFilter lowerFilter(const Convolution& filter, int shuffle, int lanes);
-LoweredFilter lowerFilter(const Deconvolution& filter, int lanes);
+// The convolution or transposed one of a step, with its factors and its shuffle.
+LoweredFilter lowerFilter(const Graph& graph, const Step& step, int lanes);
+// One of a step's `linears`.
+LoweredFilter lowerLinear(const Graph& graph, ValueId node, int lanes);
+
+// A depthwise filter's weights as [tap][channel], and then its bias, with the channels padded alike.
+std::vector<float> lowerDepthwise(const DepthwiseConvolution& filter, int lanes);
 
 }  // namespace kakudai

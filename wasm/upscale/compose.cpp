@@ -1,5 +1,8 @@
 #include "upscale/compose.h"
 
+#include <algorithm>
+#include <span>
+
 #include "upscale/bicubic.h"
 
 namespace kakudai {
@@ -52,6 +55,45 @@ void composeBrightness(const Tile& tile, int y, Span columns, Pixel* out) {
   }
 }
 
+constexpr int kLevel = kFull / 255;
+
+// How far a pixel's furthest channel is from a sample.
+int distance(const Pixel& pixel, int sample) {
+  return std::max(
+      {std::abs(pixel.red - sample), std::abs(pixel.green - sample), std::abs(pixel.blue - sample)});
+}
+
+// Whether all around a place is that sample at 8 bits.
+bool isPureAround(const Patch& patch, int y, int x, int sample) {
+  for (int row = y - kBicubicRadius; row <= y + kBicubicRadius; ++row) {
+    const std::span pixels(patch.row(row) + x - kBicubicRadius, 2 * kBicubicRadius + 1);
+    if (std::ranges::any_of(pixels, [&](const Pixel& pixel) { return 2 * distance(pixel, sample) > kLevel; }))
+      return false;
+  }
+  return true;
+}
+
+// Real-CUGAN turns white paper into 254. In flat white or black, what is that near becomes pure. The
+// correction fades out up to two levels, so that results that differ a little still do.
+void keepPure(const Tile& tile, int y, Span columns, Pixel* out) {
+  constexpr int kNear = kLevel * 13 / 10;
+  constexpr int kFar = 2 * kLevel;
+  const int scale = tile.setup().geometry.scale;
+  const int halo = tile.setup().halo();
+  for (int x = columns.start; x < columns.end; ++x, ++out) {
+    const int pure = out->green > kFull / 2 ? kFull : 0;
+    if (std::abs(out->green - pure) >= 2 * kFar || distance(*out, pure) == 0 ||
+        !isPureAround(tile.patch(), y / scale + halo, x / scale + halo, pure)) {
+      continue;
+    }
+    for (std::uint16_t* const sample : {&out->red, &out->green, &out->blue}) {
+      const int away = std::abs(*sample - pure);
+      const int kept = std::min(std::max(away - kNear, 0) * kFar / (kFar - kNear), away);
+      *sample = static_cast<std::uint16_t>(std::abs(pure - kept));
+    }
+  }
+}
+
 // Networks do not keep flat values exactly, so alpha is copied wherever the source has just one around it.
 void composeAlpha(const Tile& tile, int y, Span columns, Pixel* out) {
   const PassSetup& setup = tile.setup();
@@ -84,6 +126,7 @@ void composeRow(const Tile& tile, int y, Span columns, Pixel* out) {
   } else {
     composeColour(tile, y, columns, out);
   }
+  keepPure(tile, y, columns, out);
   if (setup.hasAlpha) composeAlpha(tile, y, columns, out);
 }
 

@@ -4,6 +4,7 @@ import { KakudaiError, type Notice } from "kakudai";
 import type { ComponentChildren } from "preact";
 import { Icon } from "./icon.tsx";
 import { device, startFailure } from "./state/device.ts";
+import { ownModelProblem } from "./state/own-model.ts";
 import { isUpToDate, previewFailure } from "./state/preview.ts";
 import { items, selected } from "./state/queue.ts";
 import { isRunning } from "./state/run.ts";
@@ -53,6 +54,7 @@ export function Messages() {
       {othersFailed.length > 0 && !isRunning.value && (
         <Note>{text.othersFailed(othersFailed.length, othersFailed[0]!.path)}</Note>
       )}
+      {ownModelProblem.value && <Note>{text.ownModel[ownModelProblem.value]}</Note>}
       {notices?.map((notice) => (
         <Note key={notice.code}>{describeNotice(notice)}</Note>
       ))}

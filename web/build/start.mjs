@@ -26,9 +26,11 @@ async function need(...words) {
 }
 
 /** @param {string[]} parts */
-async function buildAndFetchModel(...parts) {
+async function buildAndFetchModels(...parts) {
   await need(...BUILD, ...parts);
-  const hasModel = await succeeds(start([process.execPath, "dist/lib/cli.js", "models", "get", "cunet"]));
+  const get = (/** @type {string} */ name) =>
+    succeeds(start([process.execPath, "dist/lib/cli.js", "models", "get", name]));
+  const [hasModel] = await Promise.all([get("cunet"), get("realesr-general")]);
   if (!hasModel) console.log("Going on with the embedded model, lite.");
 }
 
@@ -45,10 +47,10 @@ if (isFirst) {
   console.log(
     "Installing the tools, then compiling the core and its system libraries. This takes a few minutes, once.",
   );
-  await Promise.all([need(process.execPath, "wasm/toolchain/first-cores.mjs"), buildAndFetchModel("ts")]);
+  await Promise.all([need(process.execPath, "wasm/toolchain/first-cores.mjs"), buildAndFetchModels("ts")]);
   await need(...BUILD, "--quick", "relaxed", "simd");
 } else {
-  await buildAndFetchModel();
+  await buildAndFetchModels();
 }
 
 const server = start(["python3", "serve.py", ...process.argv.slice(2)]);

@@ -21,9 +21,11 @@ function endsBatch(code: string, { region, width, height }: Flags): boolean {
 const toUrl = (place: string) => (/^(https?|file):/.test(place) ? new URL(place) : pathToFileURL(place));
 
 export async function runBatch(flags: Flags, signal: AbortSignal): Promise<void> {
-  const { input, output, modelsUrl, threads, gpu, x, verbose, json, ...options } = flags;
+  const { input, output, modelsUrl, threads, gpu, x, verbose, json, modelRange, modelOrder, ...options } =
+    flags;
   const tasks = planTasks(flags);
-  const { model, folder } = await chooseModel(flags.model);
+  const { model, folder, scale = flags.scale } = await chooseModel(flags);
+  const noise = typeof flags.noise === "object" ? -1 : flags.noise;
   const asksForGpu = gpu?.some((id) => id >= 0);
   if (gpu?.some((id) => id > 0))
     printLine("kakudai: -g cannot choose among GPUs, so the system's fastest is asked for");
@@ -39,7 +41,7 @@ export async function runBatch(flags: Flags, signal: AbortSignal): Promise<void>
   try {
     for (const task of tasks) {
       const onProgress = (progress: Progress) => bar.update(task.path, progress);
-      const outcome = await runTask(task, upscaler, { ...options, model, signal, onProgress });
+      const outcome = await runTask(task, upscaler, { ...options, model, scale, noise, signal, onProgress });
       bar.endFile("timings" in outcome);
       if (!(signal.aborted && "error" in outcome)) report.add(task, outcome);
       signal.throwIfAborted();

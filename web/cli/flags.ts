@@ -3,18 +3,24 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import {
   type Option as LibraryOption,
+  type ModelTraits,
+  modelTraits,
   type OutputFormat,
   type Rect,
   type UpscaleOptions,
   upscaleOptions,
 } from "kakudai";
 
-type PassedOn = Omit<UpscaleOptions, "model" | "signal" | "onProgress" | "onTile">;
+type PassedOn = Omit<UpscaleOptions, "model" | "noise" | "signal" | "onProgress" | "onTile">;
 
 export interface Flags extends PassedOn {
   input?: string[];
   output?: string;
   model?: string;
+  /** realesrgan-ncnn-vulkan names its model here. */
+  noise?: UpscaleOptions["noise"] | { model: string };
+  modelRange?: ModelTraits["range"];
+  modelOrder?: ModelTraits["order"];
   modelsUrl?: string;
   threads?: number;
   gpu?: number[];
@@ -52,6 +58,12 @@ function parseThreads(text: string): number {
   return parseNumbers(proc).reduce((sum, count) => sum + count);
 }
 
+const parseNoise = (text: string) =>
+  text === "auto" ? text : /^[a-z]|^\d+x/i.test(text) ? { model: text } : parseNumber(text);
+
+/** realesrgan-ncnn-vulkan's default is "auto". */
+const parseGpus = (text: string) => (text === "auto" ? [0] : parseNumbers(text));
+
 function parseRegion(text: string): Rect {
   const [x, y, width, height, ...extra] = parseNumbers(text);
   if (height === undefined || extra.length > 0) refuse("It must be x,y,width,height.");
@@ -61,6 +73,7 @@ function parseRegion(text: string): Rect {
 /** For the options whose flags take more than a listed word or a number. */
 const PARSERS: Record<string, ((text: string) => unknown) | undefined> = {
   model: String,
+  noise: parseNoise,
   tile: parseTile,
   format: parseFormat,
   region: parseRegion,
@@ -81,11 +94,13 @@ export function addUpscaleFlags(command: Command): Command {
   command
     .option("-i, --input <path...>", "pictures or folders; - is standard input")
     .option("-o, --output <path>", "a file or a folder; - is standard output");
-  for (const option of Object.entries(upscaleOptions).flatMap(flagsOf)) command.addOption(option);
+  const traits = Object.entries(modelTraits).map(([name, option]) => [`model-${name}`, option]);
+  const options = [...Object.entries(upscaleOptions), ...traits] as [string, LibraryOption<unknown>][];
+  for (const option of options.flatMap(flagsOf)) command.addOption(option);
   return command
     .addOption(new Option("-x", "the same as --tta 8").implies({ tta: 8 }))
     .option("-j, --threads <count>", "a number (default: one a core), or load:proc:save", parseThreads)
-    .option("-g, --gpu <id>", "-1 is the CPU, and 0 asks for the GPU", parseNumbers)
+    .option("-g, --gpu <id>", "-1 is the CPU, and 0 asks for the GPU", parseGpus)
     .option("--models-url <place>", "a folder or an address to take models from")
     .option("--skip-existing", "leave outputs that exist, to resume a batch")
     .option("-v, --verbose", "report each file")

@@ -6,6 +6,7 @@ import { version } from "../../package.json";
 import { runBatch } from "./batch.ts";
 import { addUpscaleFlags, type Flags } from "./flags.ts";
 import { addModelsCommand } from "./models-command.ts";
+import { showStatus } from "./progress-bar.ts";
 import { describeError, printLine, UsageError } from "./terminal.ts";
 
 const USAGE_STATUS = 2;
@@ -36,6 +37,7 @@ try {
   if (process.argv.length <= 2) program.help({ error: true });
   await program.parseAsync();
 } catch (error) {
+  showStatus("");
   if (signal.aborted) {
     printLine("kakudai: interrupted");
     process.exitCode = signal.reason;

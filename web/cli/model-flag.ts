@@ -4,12 +4,15 @@ import { basename, join, parse } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ModelName, UserModel } from "kakudai";
 import { listModels } from "kakudai/node";
+import type { Flags } from "./flags.ts";
 import { describeError, UsageError } from "./terminal.ts";
 
 export interface ChosenModel {
   model?: ModelName | UserModel;
   /** Where its weights are, if the flag tells. */
   folder?: URL;
+  /** Where the flags imply one. */
+  scale?: number;
 }
 
 async function readModelFile(path: string): Promise<Uint8Array> {
@@ -26,17 +29,48 @@ async function readNcnnPair(stem: string): Promise<UserModel> {
 }
 
 /** Understands -m: a model's name, its folder as its makers name it, or a user's own file. */
-export async function chooseModel(flag: string | undefined): Promise<ChosenModel> {
+async function modelOf(flag: string | undefined): Promise<ChosenModel> {
   const known = listModels();
   const names = [...known.map(({ name }) => name), "lite", "nearest"];
   if (flag === undefined || names.includes(flag)) return { model: flag as ModelName | undefined };
 
   const { dir, name, base, ext } = parse(flag);
-  const byFolder = known.find(({ folder }) => basename(folder) === base);
-  if (byFolder) return { model: byFolder.name, folder: existsSync(flag) ? pathToFileURL(flag) : undefined };
+  const [byFolder, ...others] = known.filter(({ folder }) => basename(folder) === base);
+  if (byFolder && others.length === 0)
+    return { model: byFolder.name, folder: existsSync(flag) ? pathToFileURL(flag) : undefined };
   if (ext.toLowerCase() === ".onnx") return { model: { name: base, onnx: await readModelFile(flag) } };
   if (ext === ".param" || ext === ".bin") return { model: await readNcnnPair(join(dir, name)) };
   throw new UsageError(
     `"${flag}" is not a model. Choose from ${names.join(", ")}, or give an .onnx or .param file.`,
   );
+}
+
+const VIDEO = "realesr-animevideov3";
+const REALESRGAN_NAMES = new Map<string, ModelName>([
+  [VIDEO, "realesr-video"],
+  ["realesrgan-x4plus", "realesrgan-photo"],
+  ["realesrgan-x4plus-anime", "realesrgan-anime"],
+]);
+
+/** Understands realesrgan-ncnn-vulkan's -n, with its -m for a folder and its default scale. */
+async function realesrganModelOf(
+  name: string,
+  { model: folder = "models", scale, width, height }: Flags,
+): Promise<ChosenModel> {
+  const implied = width || height ? undefined : (scale ?? 4);
+  const stem = join(folder, name === VIDEO ? `${name}-x${implied}` : name);
+  const model = existsSync(`${stem}.param`) ? await readNcnnPair(stem) : REALESRGAN_NAMES.get(name);
+  if (model) return { model, scale: implied };
+  const known = [...REALESRGAN_NAMES.keys()].join(", ");
+  throw new UsageError(`-n takes a noise level or one of ${known}, and there is no ${stem}.param.`);
+}
+
+export async function chooseModel(flags: Flags): Promise<ChosenModel> {
+  const { noise, modelRange: range, modelOrder: order } = flags;
+  const chosen = await (typeof noise === "object"
+    ? realesrganModelOf(noise.model, flags)
+    : modelOf(flags.model));
+  if (typeof chosen.model === "object") return { ...chosen, model: { ...chosen.model, range, order } };
+  if (range || order) throw new UsageError("--model-range and --model-order are for a model of your own.");
+  return chosen;
 }

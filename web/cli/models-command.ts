@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { addModels, copyModels, getModels, listModels, type ModelChoice, modelsFolder } from "kakudai/node";
 import { parseNumber } from "./flags.ts";
+import { showStatus } from "./progress-bar.ts";
 import { printLine, UsageError } from "./terminal.ts";
 
 type Filter = Pick<ModelChoice, "scale" | "noise">;
@@ -16,7 +17,7 @@ function list({ json }: { json?: boolean }): void {
     return;
   }
   const row = (name: string, state: string, credit = "") =>
-    console.log(`${name.padEnd(15)}${state.padEnd(19)}${credit}`.trimEnd());
+    console.log(`${name.padEnd(18)}${state.padEnd(19)}${credit}`.trimEnd());
   for (const { name, networks, credit } of models) {
     const count = networks.filter((network) => network.installed).length;
     row(name, count === 0 ? "not installed" : `${count} of ${networks.length} networks`, credit);
@@ -47,8 +48,11 @@ export function addModelsCommand(program: Command, signal: AbortSignal): void {
     ...filter,
     names,
     signal,
-    onDownloaded: ({ path, verified }) =>
-      printLine(`Downloaded ${path}${verified ? "" : " (not verified: no SHA-256 is pinned for it)"}`),
+    onProgress: ({ path, bytes }) => showStatus(`${(bytes / 1e6).toFixed(1)} MB  ${path}`),
+    onDownloaded({ path, verified }) {
+      showStatus("");
+      printLine(`Downloaded ${path}${verified ? "" : " (not verified: no SHA-256 is pinned for it)"}`);
+    },
   });
   const models = program.command("models").description("list, install or copy models");
   models.command("list").description("show what is installed").option("--json", "print JSON").action(list);

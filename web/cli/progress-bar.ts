@@ -15,6 +15,12 @@ function formatDuration(milliseconds: number): string {
   return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** Replaces the last line of a terminal. Elsewhere it writes nothing. */
+export function showStatus(text: string): void {
+  if (process.stderr.isTTY)
+    process.stderr.write(text ? CLEAR_LINE + WRAPPING_OFF + text + WRAPPING_ON : CLEAR_LINE);
+}
+
 /** One line for the whole batch, drawn only where standard error is a terminal. */
 export class ProgressBar {
   #remaining: number;
@@ -46,7 +52,7 @@ export class ProgressBar {
       total > 1 && `${this.#finished + 1}/${total}`,
       printable(name),
     ];
-    process.stderr.write(CLEAR_LINE + WRAPPING_OFF + parts.filter(Boolean).join("  ") + WRAPPING_ON);
+    showStatus(parts.filter(Boolean).join("  "));
   }
 
   /** Erases the line. A file that was skipped or failed says nothing about the time that others take. */
@@ -55,6 +61,6 @@ export class ProgressBar {
     if (upscaled) this.#finished++;
     this.#fileFraction = 0;
     this.#drawnAt = Number.NEGATIVE_INFINITY;
-    if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
+    showStatus("");
   }
 }

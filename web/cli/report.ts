@@ -29,10 +29,12 @@ export class Report {
       else if (this.#flags.verbose) printLine(`${path}: skipped, as ${output} exists`);
     } else {
       this.counts.upscaled++;
-      const { width, height, model, noise, gpu, timings, notices } = outcome;
+      const { width, height, model, noise, gpu, engineRefusal, timings, notices } = outcome;
       for (const { message } of notices) this.#notice(path, message);
       const details = `${width}×${height}, ${model}, noise ${noise}, ${gpu ? `${gpu}, ` : ""}${(timings.total / 1000).toFixed(1)} s`;
       if (this.#flags.verbose) printLine(`${path} -> ${output} done (${details})`);
+      if (this.#flags.verbose && engineRefusal)
+        printLine(`${model} ran on ONNX Runtime, which is slower: ${engineRefusal}`);
     }
   }
 

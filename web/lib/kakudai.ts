@@ -3,7 +3,7 @@
 export { type ErrorCode, errorCodes, KakudaiError } from "./api/errors.ts";
 export { fitsFormat } from "./api/limits.ts";
 export type { Option } from "./api/option-rules.ts";
-export { upscaleOptions } from "./api/options.ts";
+export { modelTraits, upscaleOptions } from "./api/options.ts";
 export { outputSize } from "./api/sizes.ts";
 export type * from "./api/types.ts";
 export { createUpscaler } from "./client/upscaler.ts";

@@ -63,7 +63,7 @@ export const quality: Section = async ({ site, browsers, rounds }) => {
     const lite = await openUpscaler(page);
     await lite.prepare({ model: "lite" });
     for (const { name: model, installed } of await upscaler.models()) {
-      if (!installed || model === "nearest") continue;
+      if (!installed || model === "nearest" || model.startsWith("realesr")) continue;
       const scores = await scoreBoth(({ png }) => enlarge(png, { model }));
       const runs = await inTurns(rounds, {
         own: () => upscaler.time(timed, { model }),

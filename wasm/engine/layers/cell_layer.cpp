@@ -6,6 +6,24 @@
 namespace kakudai {
 namespace {
 
+static_assert(kMostJoinedInputs == kMostInputs);
+
+class PackStage : public Stage {
+ public:
+  explicit PackStage(const PackedFilter& filter) : filter_(filter) {}
+
+  [[nodiscard]] StageNeeds needs() const override {
+    return {.sharedFloats = filter_.kernel->packedSize(filter_.shape)};
+  }
+  int prepare(Workspace& /*workspace*/) override { return filter_.blocks(); }
+  void run(Workspace& workspace, int task, int /*thread*/) const override {
+    filter_.packBlock(task, workspace.shared.data());
+  }
+
+ private:
+  const PackedFilter& filter_;
+};
+
 // The cells that have to be computed.
 class ComputeStage : public Stage {
  public:
@@ -91,7 +109,10 @@ Stages CellLayer::makeStages(const Schedule& schedule) const {
   const int side = kCell * last().spread;
   const std::size_t cells = schedule.batchOf(step_.result) * divideUp(part.height + shiftOf(part).y, side) *
                             divideUp(part.width + shiftOf(part).x, side);
-  return listStages(std::make_unique<ComputeStage>(*this, cells), std::make_unique<RepeatStage>(*this));
+  Stages stages =
+      listStages(std::make_unique<ComputeStage>(*this, cells), std::make_unique<RepeatStage>(*this));
+  if (!first().unpacked.empty()) stages.insert(stages.begin(), std::make_unique<PackStage>(first()));
+  return stages;
 }
 
 ConvolutionCall CellLayer::callIn(const Workspace& workspace) const {
@@ -112,9 +133,17 @@ ConvolutionCall CellLayer::callIn(const Workspace& workspace) const {
   const Operand& input = step_.inputs[0];
   const Rect read = schedule.partRead(input, step_.window, part);
   const Offset pad{read.y - step_.window.firstTap(part.y), read.x - step_.window.firstTap(part.x)};
-  return {
-      first().shape, first().weights.data(), arena.map(input, part.width * part.height > 0 ? read : Rect{}),
-      pad,           gainOf(input),          epilogue};
+  ConvolutionCall call{.shape = first().shape,
+                       .weights = first().unpacked.empty() ? first().weights.data() : workspace.shared.data(),
+                       .inputCount = static_cast<int>(step_.inputs.size()),
+                       .pad = pad,
+                       .beyond = first().beyond,
+                       .inputGain = gainOf(input),
+                       .epilogue = epilogue};
+  std::ranges::transform(step_.inputs, call.inputs.begin(), [&](const Operand& operand) {
+    return arena.map(operand, part.width * part.height > 0 ? read : Rect{});
+  });
+  return call;
 }
 
 }  // namespace kakudai

@@ -9,10 +9,13 @@ class ConvolutionLayer : public CellLayer {
   template <typename Kind>
   ConvolutionLayer(const Kind& filter, const LayerSource& source)
       : CellLayer(source),
-        filter_(packFilter(filter, takesGain(source.graph.nodes[source.step.node].operation), source)),
+        filter_(packFilter(lowerFilter(source.graph, source.step, kLanes),
+                           takesGain(source.graph.nodes[source.step.node].operation), source)),
         pixelCost_(filter.cost() * source.channels) {}
 
-  [[nodiscard]] std::size_t bytes() const override { return filter_.weights.size() * sizeof(float); }
+  [[nodiscard]] std::size_t bytes() const override {
+    return (filter_.weights.size() + filter_.unpacked.size()) * sizeof(float);
+  }
 
   [[nodiscard]] Costs costs() const override {
     const ConvolutionKernel& kernel = *filter_.kernel;

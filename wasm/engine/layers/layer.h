@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/stage.h"
+#include "kernels/feature_map.h"
 #include "schedule/schedule.h"
 #include "workers.h"
 
@@ -35,6 +36,8 @@ struct LayerSource {
   const Step& step;
   int channels;  // of its result
   Products products;
+  // Winograd's weights are seven times as large as the filter. Then they are made anew for each tile.
+  bool sparesMemory;
   Workers& workers;
 };
 
@@ -43,6 +46,7 @@ std::unique_ptr<Layer> makeLayer(const Input& input, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const Constant& constant, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const Convolution& filter, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const Deconvolution& filter, const LayerSource& source);
+std::unique_ptr<Layer> makeLayer(const DepthwiseConvolution& filter, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const Activation& activation, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const Binary& binary, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const Crop& crop, const LayerSource& source);
@@ -54,6 +58,11 @@ std::unique_ptr<Layer> makeLayer(const GlobalAverage& average, const LayerSource
 std::unique_ptr<Layer> makeLayer(const AveragePool& pool, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const LayerNorm& norm, const LayerSource& source);
 std::unique_ptr<Layer> makeLayer(const WindowAttention& attention, const LayerSource& source);
+
+constexpr Beyond beyondOf(Padding padding) {
+  if (padding == Padding::Zeros) return Beyond::Zeros;
+  return padding == Padding::Replicate ? Beyond::Replica : Beyond::Reflection;
+}
 
 // For a step that has linear layers around a GELU.
 std::unique_ptr<Layer> makePerceptron(const LayerSource& source);

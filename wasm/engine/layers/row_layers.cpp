@@ -3,7 +3,9 @@
 
 #include "engine/layers/row_stage.h"
 #include "engine/layers/slopes.h"
+#include "kernels/channel_filters.h"
 #include "kernels/rearrange.h"
+#include "schedule/lowered_filter.h"
 
 namespace kakudai {
 namespace {
@@ -20,6 +22,15 @@ struct RowCall {
   }
   [[nodiscard]] FeatureMap input(std::size_t index = 0) const {
     return workspace.arena.map(step.inputs[index], partRead(index));
+  }
+  [[nodiscard]] Taps taps() const {
+    const Window& window = step.window;
+    const Rect read = partRead();
+    return {window.taps,
+            window.stride,
+            window.spread,
+            {window.firstTap(part.y) - read.y, window.firstTap(part.x) - read.x},
+            {(part.y + window.shift) % window.spread, (part.x + window.shift) % window.spread}};
   }
 };
 
@@ -59,18 +70,6 @@ Arithmetic arithmeticOf(Binary::Kind kind) {
       break;
   }
   return Arithmetic::Add;
-}
-
-Interpolation interpolationOf(Resize::Kind kind) {
-  switch (kind) {
-    case Resize::Kind::Bilinear:
-      return Interpolation::Bilinear;
-    case Resize::Kind::Bicubic:
-      return Interpolation::Bicubic;
-    case Resize::Kind::Nearest:
-      break;
-  }
-  return Interpolation::Nearest;
 }
 
 }  // namespace
@@ -138,10 +137,17 @@ std::unique_ptr<Layer> makeLayer(const PixelUnshuffle& unshuffle, const LayerSou
 }
 
 std::unique_ptr<Layer> makeLayer(const Resize& resize, const LayerSource& source) {
-  return byRows(source, [&](const RowCall& call) {
-    const Rect read = call.partRead();
-    const Offset origin{call.part.y - read.y * resize.factor, call.part.x - read.x * resize.factor};
-    enlargeRow(call.input(), interpolationOf(resize.kind), resize.factor, origin, call.output, call.row);
+  return byRows(source, [&resize, weights = resize.weights()](const RowCall& call) {
+    if (resize.kind == Resize::Kind::Nearest)
+      return repeatRow(call.input(), resize.factor, call.taps().shift, call.output, call.row);
+    resampleRow(call.input(), call.taps(), weights.data(), call.output, call.row);
+  });
+}
+
+std::unique_ptr<Layer> makeLayer(const DepthwiseConvolution& filter, const LayerSource& source) {
+  return byRows(source, [numbers = lowerDepthwise(filter, kLanes),
+                         beyond = beyondOf(filter.padding)](const RowCall& call) {
+    depthwiseRow(call.input(), call.taps(), numbers.data(), beyond, call.output, call.row);
   });
 }
 

@@ -10,7 +10,7 @@ namespace {
 static_assert(WindowAttention::kSide == kCell);
 
 PackedFilter packLinear(ValueId node, const LayerSource& source) {
-  return packFilter(std::get<Convolution>(source.graph.nodes[node].operation), true, source);
+  return packFilter(lowerLinear(source.graph, node, kLanes), true, source);
 }
 
 class LinearPairLayer : public CellLayer {

@@ -29,10 +29,16 @@ Convolver::Ending endingOf(const Step& step) {
   return step.residualFirst ? Ending::ResidualThenLeaky : Ending::LeakyThenResidual;
 }
 
-Layer convolving(const LoweredFilter& filter, const LayerSource& source) {
-  const Convolver convolver(filter, source);
+static_assert(kMostJoinedInputs == kMostParts);
+
+Layer convolving(const LayerSource& source) {
+  const Convolver convolver(lowerFilter(source.graph, source.step, kSliceChannels), source);
   return {[convolver, &step = source.step](Recorder& recorder, Rect part) {
-            convolver.finishStep(recorder, recorder.viewRead(step.inputs[0], step.window, part), step, part);
+            std::vector<View> inputs(step.inputs.size());
+            std::ranges::transform(step.inputs, inputs.begin(), [&](const Operand& input) {
+              return recorder.viewRead(input, step.window, part);
+            });
+            convolver.finishStep(recorder, inputs, step, part);
           },
           convolver.work()};
 }
@@ -40,7 +46,8 @@ Layer convolving(const LoweredFilter& filter, const LayerSource& source) {
 }  // namespace
 
 Convolver::Convolver(const LoweredFilter& filter, Ending ending, Library& library)
-    : kernel_(library.use({"convolve", filter.taps, filter.stride, slicesOf(filter.columns)})),
+    : kernel_(library.use({"convolve", filter.taps, filter.stride, slicesOf(filter.columns),
+                           static_cast<int>(filter.padding)})),
       sliceWork_(1.0 * filter.taps * filter.taps * filter.inputs * kSliceChannels),
       call_{.slices = slicesOf(filter.columns),
             .spread = filter.spread,
@@ -57,32 +64,31 @@ Convolver::Convolver(const LoweredFilter& filter, const LayerSource& source)
 
 void Convolver::record(Recorder& recorder, const View& input, const View& result) const {
   Call call = call_;
-  call.first = input;
   call.result = result;
-  dispatch(recorder, call);
+  dispatch(recorder, {&input, 1}, call);
 }
 
-void Convolver::finishStep(Recorder& recorder, const View& input, const Step& step, Rect part) const {
+void Convolver::finishStep(Recorder& recorder, std::span<const View> inputs, const Step& step,
+                           Rect part) const {
   Call call = call_;
-  call.first = input;
   call.result = recorder.view({step.result}, part);
   if (step.residual) call.second = recorder.view(*step.residual, part);
   if (call.spread > 1) call.shift = shiftOf(step.window, part);
-  dispatch(recorder, call);
+  dispatch(recorder, inputs, call);
 }
 
-void Convolver::dispatch(Recorder& recorder, Call call) const {
+void Convolver::dispatch(Recorder& recorder, std::span<const View> inputs, Call call) const {
+  call.first = inputs.front();
+  for (const View& input : inputs)
+    call.parts[call.partCount++] = {input.offset, input.strides.y, input.strides.slice,
+                                    slicesOf(input.channels)};
   call.extent = {divideUp(call.result.size.width + call.shift.x, call.spread),
                  divideUp(call.result.size.height + call.shift.y, call.spread)};
   recorder.dispatch(kernel_, call, sliceWork_);
 }
 
-Layer makeLayer(const Convolution& filter, const LayerSource& source) {
-  return convolving(lowerFilter(filter, source.step.shuffle, kSliceChannels), source);
-}
+Layer makeLayer(const Convolution& /*filter*/, const LayerSource& source) { return convolving(source); }
 
-Layer makeLayer(const Deconvolution& filter, const LayerSource& source) {
-  return convolving(lowerFilter(filter, kSliceChannels), source);
-}
+Layer makeLayer(const Deconvolution& /*filter*/, const LayerSource& source) { return convolving(source); }
 
 }  // namespace kakudai::gpu

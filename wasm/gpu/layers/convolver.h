@@ -17,13 +17,13 @@ class Convolver {
 
   void record(Recorder& recorder, const View& input, const View& result) const;
   // Makes a part of the step's result.
-  void finishStep(Recorder& recorder, const View& input, const Step& step, Rect part) const;
+  void finishStep(Recorder& recorder, std::span<const View> inputs, const Step& step, Rect part) const;
 
   // For one pixel of its result.
   [[nodiscard]] double work() const { return sliceWork_ * call_.slices / call_.spread / call_.spread; }
 
  private:
-  void dispatch(Recorder& recorder, Call call) const;
+  void dispatch(Recorder& recorder, std::span<const View> inputs, Call call) const;
 
   int kernel_;
   double sliceWork_;

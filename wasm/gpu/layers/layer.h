@@ -29,6 +29,7 @@ Layer makeLayer(const Input& input, const LayerSource& source);
 Layer makeLayer(const Constant& constant, const LayerSource& source);
 Layer makeLayer(const Convolution& filter, const LayerSource& source);
 Layer makeLayer(const Deconvolution& filter, const LayerSource& source);
+Layer makeLayer(const DepthwiseConvolution& filter, const LayerSource& source);
 Layer makeLayer(const Activation& activation, const LayerSource& source);
 Layer makeLayer(const Binary& binary, const LayerSource& source);
 Layer makeLayer(const Crop& crop, const LayerSource& source);

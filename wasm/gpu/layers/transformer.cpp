@@ -30,7 +30,7 @@ struct LinearPair {
         second(after, source) {}
 
   static LoweredFilter lower(const LayerSource& source, ValueId node) {
-    return lowerFilter(std::get<Convolution>(source.graph.nodes[node].operation), 1, kSliceChannels);
+    return lowerLinear(source.graph, node, kSliceChannels);
   }
 };
 
@@ -39,7 +39,8 @@ struct LinearPair {
 Layer makePerceptron(const LayerSource& source) {
   const LinearPair pair(source, Convolver::Ending::Gelu);
   return {[pair](Recorder& recorder, Rect part) {
-            pair.second.finishStep(recorder, pair.widen(recorder, part), pair.step, part);
+            const View wide = pair.widen(recorder, part);
+            pair.second.finishStep(recorder, {&wide, 1}, pair.step, part);
           },
           pair.first.work() + pair.second.work(), slicesOf(pair.wideChannels)};
 }
@@ -61,7 +62,7 @@ Layer makeLayer(const WindowAttention& attention, const LayerSource& source) {
     call.shift = shiftOf(pair.step.window, part);
     call.extent = {divideUp(part.width + call.shift.x, kSide), divideUp(part.height + call.shift.y, kSide)};
     recorder.dispatch(kernel, call, headWork);
-    pair.second.finishStep(recorder, call.result, pair.step, part);
+    pair.second.finishStep(recorder, {&call.result, 1}, pair.step, part);
   };
   return {record, pair.first.work() + WindowAttention::cost() * channels + pair.second.work(),
           slicesOf(pair.wideChannels + channels)};

@@ -1,8 +1,8 @@
 // The operators whose kernel makes one vector in each thread.
-#include <cmath>
 #include <stdexcept>
 
 #include "gpu/layers/layer.h"
+#include "schedule/lowered_filter.h"
 
 namespace kakudai::gpu {
 namespace {
@@ -25,14 +25,10 @@ Layer byVectors(const LayerSource& source, const std::string& name, const Call& 
   return {record, work * slicesOf(source.channels)};
 }
 
-// weightOf(phase, tap) is along one axis.
-template <typename WeightOf>
-Layer resampling(const LayerSource& source, const WeightOf& weightOf) {
-  const Window& window = source.step.window;
-  std::vector<float> weights(static_cast<std::size_t>(window.spread) * window.taps);
-  for (int index = 0; index < std::ssize(weights); ++index)
-    weights[index] = static_cast<float>(weightOf(index / window.taps, index % window.taps));
-  return byVectors(source, "resample", {.weights = source.library.store(weights)}, window.taps * window.taps);
+// `weights` are [place among the window's spread][tap], for both axes.
+Layer resampling(const LayerSource& source, const std::vector<float>& weights) {
+  const int taps = source.step.window.taps;
+  return byVectors(source, "resample", {.weights = source.library.store(weights)}, taps * taps);
 }
 
 }  // namespace
@@ -89,14 +85,17 @@ Layer makeLayer(const PixelUnshuffle& /*unshuffle*/, const LayerSource& source) 
 }
 
 Layer makeLayer(const Resize& resize, const LayerSource& source) {
-  const Window window = resize.window();
-  return resampling(source, [&](int phase, int tap) {
-    return resize.weightAt(std::abs((phase - window.shift + 0.5) / resize.factor - 0.5 + window.pad - tap));
-  });
+  return resampling(source, resize.weights());
 }
 
 Layer makeLayer(const AveragePool& pool, const LayerSource& source) {
-  return resampling(source, [&](int /*phase*/, int /*tap*/) { return 1.0 / pool.factor; });
+  return resampling(source, std::vector(pool.factor, 1 / static_cast<float>(pool.factor)));
+}
+
+Layer makeLayer(const DepthwiseConvolution& filter, const LayerSource& source) {
+  const Call fixed{.weights = source.library.store(lowerDepthwise(filter, kSliceChannels)),
+                   .mode = static_cast<int>(filter.padding)};
+  return byVectors(source, "depthwise", fixed, filter.kernel * filter.kernel);
 }
 
 Layer makeLayer(const GlobalAverage& /*average*/, const LayerSource& source) {

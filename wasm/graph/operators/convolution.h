@@ -4,7 +4,7 @@
 
 namespace kakudai {
 
-// Pads with zeros. A fully connected layer is a 1×1 convolution of a 1×1 map.
+// A fully connected layer is a 1×1 convolution of a 1×1 map.
 struct Convolution : Filter {
   [[nodiscard]] Signature signature() const { return {.needsMaps = kernel != 1 || stride != 1 || pad != 0}; }
 

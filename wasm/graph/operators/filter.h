@@ -7,6 +7,9 @@
 
 namespace kakudai {
 
+// What a convolution sees beyond its map. Reflection does not repeat the edge's own pixel.
+enum class Padding : std::uint8_t { Zeros, Replicate, Reflect };
+
 // The parameters of a convolution and of a transposed one.
 struct Filter {
   int inputs = 0;
@@ -16,6 +19,7 @@ struct Filter {
   int pad = 0;
   std::vector<float> weights;  // [outputs][inputs][kernel][kernel]
   std::vector<float> bias;     // [outputs]; zeros where the file has none
+  Padding padding = Padding::Zeros;
 
   Numbers numbers() { return {&weights, &bias}; }
 
@@ -25,6 +29,9 @@ struct Filter {
     checkedSize(kernel, 1, bounds::kernel, "a layer's kernel size");
     checkedSize(pad, 0, kernel - 1, "a layer's padding");
     checkFactor(stride);
+    // The pixels that it mirrors must be among those that its window reads.
+    if (padding != Padding::Zeros && 2 * pad >= kernel)
+      throw UnsupportedModel("a layer pads by more than it needs");
     if (bias.empty()) bias.resize(outputs);
     const auto count = std::int64_t{outputs} * inputs * kernel * kernel;
     if (std::cmp_not_equal(weights.size(), count) || std::cmp_not_equal(bias.size(), outputs)) {

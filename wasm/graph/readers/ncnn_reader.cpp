@@ -12,6 +12,10 @@
 #include "graph/builder.h"
 #include "graph/model_error.h"
 #include "graph/readers/ncnn_files.h"
+#include "graph/readers/pending_pad.h"
+#include "graph/rewrites/compound_activations.h"
+#include "graph/rewrites/grouped_filter.h"
+#include "graph/rewrites/picture_form.h"
 
 // The numbered keys are those of ncnn's docs/developer-guide/operators.md.
 namespace kakudai {
@@ -53,28 +57,36 @@ int inputChannels(const std::vector<Layer>& layers) {
       unshuffled = checkedSize(layer.number(0, 1), 1, bounds::factor, "a layer's factor");
     if (layer.type != "Convolution" && layer.type != "Deconvolution") continue;
     const int side = kernelSize(layer) * unshuffled;
-    return layer.integer(6) / outputCount(layer) == side * side ? 1 : 3;
+    const int channels = layer.integer(6) / outputCount(layer) / side / side;
+    return channels == 1 || channels == kRgbaChannels ? channels : 3;
   }
   return 3;
 }
 
 class NcnnReader {
  public:
-  NcnnReader(int channels, std::string_view bin) : builder_(channels), weights_(bin) {}
+  NcnnReader(int channels, std::string_view bin)
+      : builder_(std::min(channels, 3)), weights_(bin), channels_(channels) {}
 
   Graph read(const std::vector<Layer>& layers) && {
     ValueId last = 0;
     for (const Layer& layer : layers) {
       inputs_.clear();
+      pad_ = {};
       for (const std::string_view name : layer.inputs) {
         if (!blobs_.contains(name))
           throw BadModel("a layer reads " + printable(name) + ", which none has made");
-        inputs_.push_back(blobs_[name]);
+        inputs_.push_back(blobs_[name].value);
+        pad_ = blobs_[name].pad;
+        if (pad_.pixels > 0 && !layer.type.starts_with("Convolution") && layer.type != "Split")
+          throw UnsupportedModel("it has a \"Padding\" layer that no convolution follows");
       }
       last = inputs_.empty() ? source(layer) : translate(layer);
-      for (const std::string_view name : layer.outputs) blobs_[name] = last;
+      for (const std::string_view name : layer.outputs) blobs_[name] = {last, pad_};
     }
     if (!weights_.finished()) throw BadModel("the .bin file is too long for its .param file");
+    if (pad_.pixels > 0) refuse(layers.back());
+    last = dropAlpha(builder_, last, channels_);
     return std::move(builder_).finish(last);
   }
 
@@ -82,7 +94,7 @@ class NcnnReader {
   ValueId source(const Layer& layer) {
     if (layer.type == "Input") {
       if (std::exchange(hasInput_, true)) throw UnsupportedModel("it has more than one input");
-      return 0;
+      return addOpaqueAlpha(builder_, 0, channels_);
     }
     if (layer.type != "MemoryData") refuse(layer);
     const bool isVector = layer.integer(1) == 0 && layer.integer(2) == 0;
@@ -95,13 +107,19 @@ class NcnnReader {
   ValueId translate(const Layer& layer) {
     const std::string_view type = layer.type;
     if (type == "Split" || type == "Noop") return inputs_.front();
-    if (type == "Convolution") return activated(layer, add(Convolution{filter(layer)}));
+    if (type == "Padding") return pad(layer);
+    if (type == "Convolution") return convolution(layer, 1);
+    if (type == "ConvolutionDepthWise")
+      return convolution(layer, checkedSize(layer.number(7, 1), 1, bounds::channels, "a layer's groups"));
     if (type == "Deconvolution") return activated(layer, add(Deconvolution{filter(layer)}));
     if (type == "InnerProduct") return activated(layer, innerProduct(layer));
     if (type == "ReLU") return add(leaky(layer.number(0)));
     if (type == "PReLU") return add(Activation{Activation::Kind::Leaky, weights_.plain(layer.integer(0))});
     if (type == "Sigmoid") return add(Activation{Activation::Kind::Sigmoid, {}});
     if (type == "Swish") return add(Activation{Activation::Kind::Swish, {}});
+    if (type == "GELU")
+      return layer.integer(0) == 0 ? add(Activation{Activation::Kind::Gelu, {}})
+                                   : addApproximateGelu(builder_, inputs_.front());
     if (type == "TanH") return add(Activation{Activation::Kind::Tanh, {}});
     if (type == "Clip") return add(clip(layer.number(0, -FLT_MAX), layer.number(1, FLT_MAX)));
     if (type == "BinaryOp") return binary(layer);
@@ -152,6 +170,21 @@ class NcnnReader {
     result.weights = weights_.tagged(layer.integer(6));
     if (layer.integer(5) != 0) result.bias = weights_.plain(result.outputs);
     return result;
+  }
+
+  ValueId pad(const Layer& layer) {
+    requireKeys(layer, {5, 6, 7, 8}, 0);  // another value than 0, more channels
+    const int pixels = checkedSize(layer.number(0), 0, bounds::kernel, "a layer's padding");
+    if (layer.integer(1) != pixels || layer.integer(2) != pixels || layer.integer(3) != pixels) refuse(layer);
+    pad_ = {pixels, static_cast<Padding>(checkedSize(layer.number(4), 0, 2, "a layer's padding"))};
+    return inputs_.front();
+  }
+
+  ValueId convolution(const Layer& layer, int groups) {
+    Filter own = filter(layer);
+    if (own.inputs % groups != 0 || !std::exchange(pad_, {}).moveInto(own)) refuse(layer);
+    own.inputs /= groups;
+    return activated(layer, add(groupedConvolution(std::move(own), groups)));
   }
 
   ValueId innerProduct(const Layer& layer) {
@@ -245,14 +278,21 @@ class NcnnReader {
     const int kind = layer.integer(0);
     if (kind < 1 || kind > 3 || layer.number(1, 1) != layer.number(2, 1)) refuse(layer);
     requireKeys(layer, {3, 4, 5, 6}, 0);  // a set output size, aligned corners
-    return add(
-        Resize{kinds.at(kind - 1), checkedSize(layer.number(1, 1), 1, bounds::factor, "a layer's factor")});
+    return add(Resize::by(kinds.at(kind - 1), layer.number(1, 1)));
   }
+
+  struct Blob {
+    ValueId value = 0;
+    PendingPad pad;
+  };
 
   GraphBuilder builder_;
   ncnn::Weights weights_;
-  std::map<std::string_view, ValueId> blobs_;
-  std::vector<ValueId> inputs_;  // of the layer at hand
+  int channels_;
+  std::map<std::string_view, Blob> blobs_;
+  // Of the layer at hand.
+  std::vector<ValueId> inputs_;
+  PendingPad pad_;
   bool hasInput_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "graph/readers/onnx_description.h"
 
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -58,17 +59,21 @@ int fixedSize(Message dim) {
   return size > 0 ? static_cast<int>(size) : 0;
 }
 
-void describeDims(const std::vector<Message>& dims, OnnxDescription& description) {
+bool mayBeChannels(Message dim) { return fixedSize(dim) == 1 || fixedSize(dim) == 3 || fixedSize(dim) == 4; }
+
+void describeDims(std::vector<Message> dims, OnnxDescription& description) {
   if (dims.size() != 4) throw UnsupportedModel("its input is not shaped [1, channels, height, width]");
   if (fixedSize(dims[0]) > 1) throw UnsupportedModel("it takes only batches of several pictures");
+  description.channelsLast = mayBeChannels(dims[3]) && !mayBeChannels(dims[1]);
+  if (description.channelsLast) std::rotate(dims.begin() + 1, dims.begin() + 3, dims.end());
   description.channels = fixedSize(dims[1]);
   description.height = fixedSize(dims[2]);
   description.width = fixedSize(dims[3]);
   description.batchName = dims[0].text(port::dimName);
   description.heightName = dims[2].text(port::dimName);
   description.widthName = dims[3].text(port::dimName);
-  if (description.channels <= 1 || description.channels == 3) return;
-  throw UnsupportedModel("it takes " + std::to_string(description.channels) + " channels, not 1 or 3");
+  if (description.channels == 0 || mayBeChannels(dims[1])) return;
+  throw UnsupportedModel("it takes " + std::to_string(description.channels) + " channels, not 1, 3 or 4");
 }
 
 }  // namespace
@@ -97,9 +102,6 @@ OnnxDescription describeOnnx(std::string_view bytes) {
   }
   const std::vector<Message> dims = type.message(port::shape).messages(port::dim);
   if (!dims.empty()) describeDims(dims, description);
-  if (description.channels == 0 && description.width == 3) {
-    throw UnsupportedModel("its input has the channels last, not [1, channels, height, width]");
-  }
   return description;
 }
 

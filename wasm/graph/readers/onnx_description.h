@@ -11,6 +11,8 @@ struct OnnxDescription {
   std::string output;
   // Whether the input is float16 and not float32.
   bool float16 = false;
+  // Whether it is [1, height, width, channels] and not [1, channels, height, width].
+  bool channelsLast = false;
   // Each is 0 where the file leaves it open.
   int channels = 0;
   int height = 0;

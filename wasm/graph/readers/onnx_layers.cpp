@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "graph/bounds.h"
+#include "graph/rewrites/grouped_filter.h"
 
 namespace kakudai::onnx {
 namespace {
@@ -25,7 +26,7 @@ int uniform(const NodeProto& op, std::string_view name, int absent) {
 Filter filter(const NodeProto& op, Constants& constants) {
   Array weights = constants.input(op, 1);
   op.require(weights.dims.size() == 4 && weights.dims[2] == weights.dims[3] && !weights.values.empty());
-  op.require(uniform(op, "group", 1) == 1 && uniform(op, "dilations", 1) == 1);
+  op.require(uniform(op, "dilations", 1) == 1);
   op.require(uniform(op, "output_padding", 0) == 0 && !op.has("output_shape"));
   Filter result{weights.dims[1],
                 weights.dims[0],
@@ -43,6 +44,7 @@ Filter filter(const NodeProto& op, Constants& constants) {
 }
 
 Deconvolution deconvolution(const NodeProto& op, Constants& constants) {
+  op.require(uniform(op, "group", 1) == 1);
   Filter result = filter(op, constants);
   std::swap(result.inputs, result.outputs);
   result.weights = swapChannels(result.weights, result.inputs, result.outputs);
@@ -77,6 +79,7 @@ Crop pad(const NodeProto& op, Constants& constants) {
   const Floats pads = constants.setting(op, "pads", 1);
   op.require(pads.size() == 8 && !op.hasInput(3) && pads[0] == 0 && pads[1] == 0 && pads[4] == 0 &&
              pads[5] == 0);
+  op.require(std::ranges::max(pads) == 0);
   return {cropSide(-pads[2]), cropSide(-pads[3]), cropSide(-pads[6]), cropSide(-pads[7])};
 }
 
@@ -92,7 +95,6 @@ Resize resize(const NodeProto& op, Constants& constants, const Shape& input) {
   }
   op.require(scales.size() == 4 && scales[0] == 1 && scales[1] == 1 && scales[2] == scales[3] &&
              !op.has("axes"));
-  const int factor = checkedSize(scales[2], 1, bounds::factor, "a layer's factor");
 
   const std::string_view coordinates =
       op.text("coordinate_transformation_mode", isOld ? "asymmetric" : "half_pixel");
@@ -101,13 +103,13 @@ Resize resize(const NodeProto& op, Constants& constants, const Shape& input) {
   if (mode == "nearest") {
     const std::string_view rounding = op.text("nearest_mode", isOld ? "floor" : "round");
     op.require(centred ? rounding.starts_with("round") : coordinates == "asymmetric" && rounding == "floor");
-    return {Resize::Kind::Nearest, factor};
+    return Resize::by(Resize::Kind::Nearest, scales[2]);
   }
   op.require(centred && op.number("antialias", 0) == 0);
-  if (mode == "linear") return {Resize::Kind::Bilinear, factor};
+  if (mode == "linear") return Resize::by(Resize::Kind::Bilinear, scales[2]);
   op.require(mode == "cubic" && op.number("cubic_coeff_a", -0.75F) == -0.75F &&
              op.number("exclude_outside", 0) == 0);
-  return {Resize::Kind::Bicubic, factor};
+  return Resize::by(Resize::Kind::Bicubic, scales[2]);
 }
 
 PixelShuffle depthToSpace(const NodeProto& op, const Shape& input) {
@@ -142,6 +144,26 @@ std::vector<float> channelValues(const NodeProto& op, Array array, size_t rank, 
   dims.insert(dims.begin(), rank - dims.size(), 1);
   op.require(dims[1] == std::ssize(array.values));
   return std::move(array.values);
+}
+
+std::optional<PendingPad> pendingPad(const NodeProto& op, Constants& constants) {
+  if (op.type != "Pad") return {};
+  const Floats pads = constants.setting(op, "pads", 1);
+  if (pads.size() != 8 || !(pads[2] > 0)) return {};
+  const float side = pads[2];
+  const Floats value = constants.setting(op, "value", 2);
+  op.require(pads == Floats{0, 0, side, side, 0, 0, side, side} && !op.hasInput(3) &&
+             (value.empty() || value[0] == 0));
+  const std::string_view mode = op.text("mode", "constant");
+  op.require(mode == "constant" || mode == "edge" || mode == "reflect");
+  const Padding padding = mode == "edge" ? Padding::Replicate : Padding::Reflect;
+  return PendingPad{cropSide(side), mode == "constant" ? Padding::Zeros : padding};
+}
+
+Operation convolution(const NodeProto& op, Constants& constants, PendingPad pad) {
+  Filter result = filter(op, constants);
+  op.require(pad.moveInto(result));
+  return groupedConvolution(std::move(result), uniform(op, "group", 1));
 }
 
 Convolution fullyConnected(const NodeProto& op, Constants& constants) {
@@ -182,7 +204,6 @@ std::optional<Activation> plainActivation(const NodeProto& op, Constants& consta
 Operation translateLayer(const NodeProto& op, Constants& constants, const Shape& input, std::int64_t opset) {
   const std::string_view type = op.type;
   if (auto activation = plainActivation(op, constants)) return *std::move(activation);
-  if (type == "Conv") return Convolution{filter(op, constants)};
   if (type == "ConvTranspose") return deconvolution(op, constants);
   if (type == "PRelu")
     return Activation{Activation::Kind::Leaky, channelValues(op, constants.input(op, 1), 4, opset)};

@@ -4,6 +4,7 @@
 
 #include "graph/graph.h"
 #include "graph/readers/onnx_constants.h"
+#include "graph/readers/pending_pad.h"
 #include "graph/shapes.h"
 
 namespace kakudai::onnx {
@@ -20,5 +21,9 @@ Convolution fullyConnected(const NodeProto& op, Constants& constants);
 
 // The values of a constant that varies by channel at most, when it is broadcast to `rank` dimensions.
 std::vector<float> channelValues(const NodeProto& op, Array array, size_t rank, std::int64_t opset);
+
+// For a Pad that adds as much to every side.
+std::optional<PendingPad> pendingPad(const NodeProto& op, Constants& constants);
+Operation convolution(const NodeProto& op, Constants& constants, PendingPad pad);
 
 }  // namespace kakudai::onnx

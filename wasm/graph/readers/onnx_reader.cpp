@@ -12,6 +12,7 @@
 #include "graph/readers/onnx_layers.h"
 #include "graph/readers/onnx_tokens.h"
 #include "graph/rewrites/compound_activations.h"
+#include "graph/rewrites/picture_form.h"
 #include "size.h"
 
 namespace kakudai {
@@ -23,6 +24,7 @@ using namespace onnx;
 struct View {
   ValueId value = 0;
   Dims dims;
+  PendingPad pad;  // which the dims include
 };
 
 std::int64_t findOpset(Message file) {
@@ -41,18 +43,25 @@ class OnnxReader {
       : body_(file.message(model::graph)),
         opset_(findOpset(file)),
         constants_(body_, spareValues),
-        builder_(description.channels == 0 ? 3 : description.channels, height, width),
+        builder_(std::min(description.channels, 3), height, width),
         tokens_(constants_, builder_) {
-    views_[description.input] = viewOf(0);
+    const ValueId picture = addOpaqueAlpha(builder_, 0, description.channels);
+    if (description.channelsLast) {
+      tokens_.enter(description.input, picture);
+    } else {
+      views_[description.input] = viewOf(picture);
+    }
   }
 
-  Graph read(std::string_view output) && {
+  Graph read(const OnnxDescription& description) && {
     for (const Message stored : body_.messages(graph::node)) follow(NodeProto(stored));
-    const auto found = views_.find(output);
-    if (found == views_.end() || found->second.dims != viewOf(found->second.value).dims) {
-      throw UnsupportedModel("its output is not a picture");
-    }
-    return std::move(builder_).finish(found->second.value);
+    const auto found = views_.find(description.output);
+    const bool isPlain = found != views_.end() && found->second.dims == viewOf(found->second.value).dims;
+    const std::optional<ValueId> result =
+        isPlain ? found->second.value : tokens_.mapNamed(description.output);
+    if (!result) throw UnsupportedModel("its output is not a picture");
+    const ValueId picture = dropAlpha(builder_, *result, description.channels);
+    return std::move(builder_).finish(picture);
   }
 
  private:
@@ -75,6 +84,19 @@ class OnnxReader {
   }
 
   View translate(const NodeProto& op) {
+    if (op.type == "Conv") return convolve(op);
+    if (std::ranges::any_of(op.inputs, [&](std::string_view name) {
+          return views_.contains(name) && views_.at(name).pad.pixels > 0;
+        }))
+      throw UnsupportedModel("the engine cannot run its \"Pad\" operator, which no convolution follows");
+    if (const auto pad = pendingPad(op, constants_)) {
+      View padded = viewOf(plain(op, 0));
+      for (const int axis : {2, 3}) padded.dims[axis] += 2 * pad->pixels;
+      padded.pad = *pad;
+      return padded;
+    }
+    if (op.type == "Gelu" && op.text("approximate", "") == "tanh")
+      return viewOf(addApproximateGelu(builder_, plain(op, 0)));
     if (op.type == "Identity" || op.type == "Dropout") return view(op, 0);
     if (op.type == "Cast" && isRealType(op.number("to", 0))) return view(op, 0);
     if (onlyReshapes(op)) return {view(op, 0).value, constants_.reshaped(op, view(op, 0).dims)};
@@ -90,6 +112,12 @@ class OnnxReader {
     const ValueId result =
         builder_.add(translateLayer(op, constants_, builder_.shape(input), opset_), {input});
     return viewOf(result, op.number("keepdims", 1) == 0 ? 2 : rank);
+  }
+
+  View convolve(const NodeProto& op) {
+    const View& input = view(op, 0);
+    const ValueId value = input.pad.pixels > 0 ? input.value : plain(op, 0);
+    return viewOf(builder_.add(convolution(op, constants_, input.pad), {value}));
   }
 
   // The rank is 4, or 2 for a vector between fully connected layers.
@@ -180,7 +208,7 @@ Graph readAt(Message file, const OnnxDescription& description, Size first, Size 
   const auto read = [&](Size open) {
     const int height = description.height == 0 ? open.height : description.height;
     const int width = description.width == 0 ? open.width : description.width;
-    return OnnxReader(file, description, height, width, spareValues).read(description.output);
+    return OnnxReader(file, description, height, width, spareValues).read(description);
   };
   Graph graph = read(first);
   if (graph != read(second)) throw UnsupportedModel("its layers depend on the size of its input");
@@ -202,11 +230,7 @@ Graph readWithAttention(Message file, const OnnxDescription& description) {
   }
 }
 
-}  // namespace
-
-Graph readOnnx(std::string_view bytes) {
-  const OnnxDescription description = describeOnnx(bytes);
-  const Message file(bytes);
+Graph readDescribed(Message file, const OnnxDescription& description) {
   const auto isSoftmax = [](Message stored) { return stored.text(node::type) == "Softmax"; };
   if (std::ranges::any_of(file.message(model::graph).messages(graph::node), isSoftmax)) {
     return readWithAttention(file, description);
@@ -215,6 +239,25 @@ Graph readOnnx(std::string_view bytes) {
   constexpr std::int64_t spareForShapes = 1'000'000;
   constexpr int otherSide = sampleSide * 4 / 5;
   return readAt(file, description, {otherSide, sampleSide}, {sampleSide, otherSide}, spareForShapes);
+}
+
+}  // namespace
+
+Graph readOnnx(std::string_view bytes) {
+  OnnxDescription description = describeOnnx(bytes);
+  const Message file(bytes);
+  if (description.channels > 0) return readDescribed(file, description);
+  // Where the file leaves the channels open, only its weights tell.
+  for (const int channels : {3, 1}) {
+    description.channels = channels;
+    try {
+      return readDescribed(file, description);
+    } catch (const BadModel&) {
+      continue;
+    }
+  }
+  description.channels = kRgbaChannels;
+  return readDescribed(file, description);
 }
 
 }  // namespace kakudai

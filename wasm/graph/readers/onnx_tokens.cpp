@@ -17,6 +17,12 @@ const Dims& TokenReader::dimsOf(std::string_view name) const {
   return pieces_.contains(name) ? pieces_.at(name).dims : attention_.dimsOf(name);
 }
 
+std::optional<ValueId> TokenReader::mapNamed(std::string_view name) const {
+  if (!tokens_.contains(name)) return {};
+  const ValueId value = tokens_.at(name).value;
+  return tokens_.at(name) == Tokens{value, mapDims(value)} ? std::optional(value) : std::nullopt;
+}
+
 void TokenReader::enter(std::string_view name, ValueId value) { tokens_[name] = {value, mapDims(value)}; }
 
 std::optional<ValueId> TokenReader::follow(const NodeProto& op) {

@@ -19,6 +19,8 @@ class TokenReader {
 
   [[nodiscard]] bool holds(std::string_view name) const;
   [[nodiscard]] const Dims& dimsOf(std::string_view name) const;
+  // The value, if the file has it as a whole map with its channels last.
+  [[nodiscard]] std::optional<ValueId> mapNamed(std::string_view name) const;
 
   // The file has put this value's channels last.
   void enter(std::string_view name, ValueId value);

@@ -45,4 +45,15 @@ ValueId addArithmetic(GraphBuilder& builder, Binary::Kind kind, ValueId left, Va
   return builder.add(Binary{kind}, {left, right});
 }
 
+ValueId addApproximateGelu(GraphBuilder& builder, ValueId value) {
+  constexpr float kSlope = 2 * std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
+  constexpr float kCubeShare = 0.044715F;
+  const auto timesValue = [&](ValueId other) {
+    return builder.add(Binary{Binary::Kind::Multiply}, {value, other});
+  };
+  const ValueId square = builder.combine(Binary::Kind::Multiply, timesValue(value), {kSlope * kCubeShare});
+  const ValueId argument = timesValue(builder.combine(Binary::Kind::Add, square, {kSlope}));
+  return timesValue(builder.add(Activation{Activation::Kind::Sigmoid, {}}, {argument}));
+}
+
 }  // namespace kakudai

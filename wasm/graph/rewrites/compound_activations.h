@@ -8,4 +8,7 @@ namespace kakudai {
 // today's models were exported.
 ValueId addArithmetic(GraphBuilder& builder, Binary::Kind kind, ValueId left, ValueId right);
 
+// GELU's approximation by tanh, from arithmetic and a sigmoid.
+ValueId addApproximateGelu(GraphBuilder& builder, ValueId value);
+
 }  // namespace kakudai

@@ -97,6 +97,11 @@ class OnnxWriter {
                             reals(swapChannels(layer.weights, layer.outputs, layer.inputs),
                                   {layer.inputs, layer.outputs, layer.kernel, layer.kernel}));
             },
+            [&](const DepthwiseConvolution& layer) {
+              return filter("Conv", layer, inputs[0],
+                            reals(layer.weights, {layer.outputs, 1, layer.kernel, layer.kernel}),
+                            layer.outputs);
+            },
             [&](const Activation& layer) { return activation(layer, inputs[0]); },
             [&](const Binary& layer) { return add(binaryTypes.at(static_cast<size_t>(layer.kind)), inputs); },
             [&](const Crop& crop) {
@@ -123,12 +128,19 @@ class OnnxWriter {
   }
 
  private:
-  std::string filter(const char* type, const Filter& layer, const std::string& value,
-                     const std::string& weights) {
+  std::string filter(const char* type, const Filter& layer, std::string value, const std::string& weights,
+                     int groups = 1) {
+    const int pad = layer.pad;
+    const bool padsItself = layer.padding == Padding::Zeros;
+    if (!padsItself) {
+      value = add("Pad", {value, integers({0, 0, pad, pad, 0, 0, pad, pad})},
+                  {{"mode", layer.padding == Padding::Reflect ? "reflect" : "edge"}});
+    }
     return add(type, {value, weights, reals(layer.bias, {layer.outputs})},
                {{"kernel_shape", Integers(2, layer.kernel)},
                 {"strides", Integers(2, layer.stride)},
-                {"pads", Integers(4, layer.pad)}});
+                {"pads", Integers(4, padsItself ? pad : 0)},
+                {"group", groups}});
   }
 
   std::string activation(const Activation& layer, const std::string& value) {
@@ -178,7 +190,7 @@ class OnnxWriter {
 
   std::string resize(const Resize& layer, const std::string& value) {
     constexpr std::array modes{"nearest", "linear", "cubic"};
-    const auto factor = static_cast<float>(layer.factor);
+    const float factor = static_cast<float>(layer.factor) / static_cast<float>(layer.divisor);
     const std::string scales = initializer(ElementType::Float, std::vector<float>{1, 1, factor, factor}, {4});
     const char* coordinates = layer.kind == Resize::Kind::Nearest ? "asymmetric" : "half_pixel";
     return add("Resize", {value, "", scales},

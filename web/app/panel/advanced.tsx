@@ -1,8 +1,7 @@
-import { FileButton } from "../file-button.tsx";
-import { chooseOwnModel, isIncomplete } from "../state/own-model.ts";
 import { change, ranges, settings } from "../state/settings.ts";
 import { text } from "../text/text.ts";
 import { listedProps, Select } from "./controls.tsx";
+import { OwnModelSettings } from "./own-models.tsx";
 
 function ThreadsSetting() {
   const chosen = crossOriginIsolated ? settings.value.threads : 0;
@@ -33,17 +32,7 @@ export function AdvancedSettings() {
         <Select {...listedProps("backend")} />
         <Select {...listedProps("alpha")} />
         <Select {...listedProps("edges")} />
-        <div>
-          <FileButton
-            label={text.ownModel.load}
-            icon="plus"
-            accept=".onnx,.param,.bin"
-            onFiles={chooseOwnModel}
-          />
-          <p class={isIncomplete.value ? "hint failed" : "hint"} aria-live="polite">
-            {isIncomplete.value ? text.ownModel.incomplete : text.ownModel.hint}
-          </p>
-        </div>
+        <OwnModelSettings />
       </div>
     </details>
   );

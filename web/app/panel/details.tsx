@@ -25,6 +25,7 @@ function jobFacts(item: Item | undefined): Fact[] {
     [text.labels.backend, text.values.backend[result.backend]],
     [text.details.device, result.gpu ?? text.values.backend.engine],
     [text.labels.model, result.model],
+    ...(result.engineRefusal ? [[text.details.engineRefusal, result.engineRefusal] satisfies Fact] : []),
     [text.labels.noise, text.values.noise[result.noise]],
     ...STAGES.map((stage): Fact => [text.stages[stage], formatMilliseconds(result.timings[stage])]),
     [text.details.clickToPicture, total === undefined ? "…" : formatMilliseconds(total)],

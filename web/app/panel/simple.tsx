@@ -1,16 +1,35 @@
+import type { ModelName } from "kakudai";
 import { useId } from "preact/hooks";
-import { isStandIn, missingModels, model, offeredModels, ownModel, resultSize } from "../state/choices.ts";
+import { isStandIn, missingModels, model, offeredModels, resultSize } from "../state/choices.ts";
+import { nameOf, ownModels } from "../state/own-model.ts";
 import { selected } from "../state/queue.ts";
 import { change, ranges, settings } from "../state/settings.ts";
 import { text } from "../text/text.ts";
 import { listedProps, Segments, Select } from "./controls.tsx";
 import { SizeSettings } from "./size.tsx";
 
+const MANNERS: Record<ModelName, keyof typeof text.manners | undefined> = {
+  cunet: "faithful",
+  "upconv7-art": "faithful",
+  "upconv7-photo": "faithful",
+  lite: "faithful",
+  "swin-art": "faithful",
+  cugan: "inventive",
+  "swin-art-scan": "inventive",
+  "swin-photo": "inventive",
+  "realesr-general": "inventive",
+  "realesr-video": "inventive",
+  "realesrgan-anime": "inventive",
+  "realesrgan-photo": "inventive",
+  nearest: undefined,
+};
+
 function ModelSettings() {
-  const choices = offeredModels.value.map((value) => ({
-    value,
-    label: value === "own" ? ownModel.value!.name : text.models[value],
-  }));
+  const choices = offeredModels.value.map((value) => {
+    const own = ownModels.value.find(({ id }) => id === value);
+    return { value, label: own ? nameOf(own) : text.models[value as ModelName] };
+  });
+  const manner = MANNERS[model.value as ModelName];
   const missing = missingModels.value;
   return (
     <div>
@@ -20,6 +39,7 @@ function ModelSettings() {
         choices={choices}
         onPick={(model) => change({ model })}
       />
+      {manner && <p class="hint">{text.manners[manner]}</p>}
       {isStandIn.value && <p class="hint">{text.standIn}</p>}
       {missing.length > 0 && (
         <details class="hint">

@@ -1,35 +1,36 @@
 /** What can be picked on this device, and the job that the settings come to. */
 
-import { computed, signal } from "@preact/signals";
-import {
-  fitsFormat,
-  type ModelName,
-  outputSize,
-  type Size,
-  type UpscaleOptions,
-  type UserModel,
-} from "kakudai";
+import { computed } from "@preact/signals";
+import { fitsFormat, type ModelName, outputSize, type Size, type UpscaleOptions } from "kakudai";
 import { device, hasWebGpu } from "./device.ts";
+import { asOption, ownModels } from "./own-model.ts";
+import type { OwnModel } from "./own-model-store.ts";
 import { type Listed, ranges, type Settings, settings, valuesOf } from "./settings.ts";
 
-export type ModelChoice = ModelName | "own";
+export type ModelChoice = ModelName | OwnModel["id"];
 
-/** The first that is installed is the default. The swin models are too slow for that. */
+/** The first that is installed is the default. Those after lite are never that. */
 const MODELS_BY_KIND: Record<Listed["kind"], ModelName[]> = {
-  art: ["cunet", "lite", "cugan", "upconv7-art", "swin-art", "swin-art-scan"],
-  photo: ["upconv7-photo", "lite", "swin-photo"],
+  art: [
+    "cunet",
+    "lite",
+    "cugan",
+    "upconv7-art",
+    "realesr-video",
+    "realesrgan-anime",
+    "swin-art",
+    "swin-art-scan",
+  ],
+  photo: ["realesr-general", "upconv7-photo", "lite", "realesrgan-photo", "swin-photo"],
   pixels: ["nearest"],
 };
-
-/** `id` tells two files of one name apart. */
-export const ownModel = signal<UserModel & { name: string; id: number }>();
 
 const infoOf = (name: ModelChoice) => device.value?.models.find((info) => info.name === name);
 const isInstalled = (name: ModelName) => name === "nearest" || name === "lite" || infoOf(name)?.installed;
 
 export const offeredModels = computed((): ModelChoice[] => {
   const installed = MODELS_BY_KIND[settings.value.kind].filter(isInstalled);
-  return ownModel.value ? [...installed, "own"] : installed;
+  return [...installed, ...ownModels.value.map(({ id }) => id)];
 });
 
 export const missingModels = computed(() =>
@@ -39,6 +40,8 @@ export const missingModels = computed(() =>
 export const model = computed(
   () => offeredModels.value.find((name) => name === settings.value.model) ?? offeredModels.value[0]!,
 );
+
+export const ownModelInUse = computed(() => ownModels.value.find(({ id }) => id === model.value));
 
 /** lite is in use only because the usual model for this kind of picture is not installed. */
 export const isStandIn = computed(
@@ -69,7 +72,7 @@ function sizeOptions({ scale, width, height }: Settings): UpscaleOptions {
 export const options = computed((): UpscaleOptions => {
   const { format, quality } = settings.value;
   return {
-    model: model.value === "own" ? ownModel.value! : model.value,
+    model: ownModelInUse.value ? asOption(ownModelInUse.value) : (model.value as ModelName),
     ...sizeOptions(settings.value),
     noise: inEffect("noise"),
     tta: inEffect("tta"),

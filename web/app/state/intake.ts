@@ -1,6 +1,7 @@
 /** The ways in: picker, drop, paste and the sample. */
 
 import { signal } from "@preact/signals";
+import { addOwnModels, isModelFile } from "./own-model.ts";
 import { add, type Brought } from "./queue.ts";
 
 export const SAMPLE_URL = "sample.png";
@@ -13,7 +14,10 @@ function bring(brought: Brought[]): Promise<void> {
   const byPath = new Intl.Collator(undefined, { numeric: true });
   const inFolders = brought.some(({ file, path }) => path !== file.name);
   const ordered = inFolders ? brought.toSorted((a, b) => byPath.compare(a.path, b.path)) : brought;
-  return add(ordered.filter(isVisible));
+  // In a folder, a .bin may be anything.
+  const isModel = ({ file, path }: Brought) => path === file.name && isModelFile(file);
+  if (brought.some(isModel)) void addOwnModels(brought.filter(isModel).map(({ file }) => file));
+  return add(ordered.filter((each) => isVisible(each) && !isModel(each)));
 }
 
 export function addFiles(files: File[]): Promise<void> {

@@ -81,7 +81,15 @@ export const japanese: Required<Text> = {
     "swin-art": "最高画質・低速 (swin_unet)",
     "swin-art-scan": "スキャン向け・低速 (swin_unet)",
     "swin-photo": "最高画質・低速 (swin_unet)",
+    "realesr-general": "シャープ (Real-ESRGAN)",
+    "realesr-video": "なめらかなアニメ (Real-ESRGAN)",
+    "realesrgan-anime": "描き直し・低速 (Real-ESRGAN)",
+    "realesrgan-photo": "最もシャープ・非常に低速 (Real-ESRGAN)",
     nearest: "ドットを保つ (nearest)",
+  },
+  manners: {
+    faithful: "元の画像に忠実です。",
+    inventive: "細部を補って鮮明にします。顔や文字が変わることがあります。",
   },
   automatic: (level) => `自動 (${level})`,
   customSize: "指定",
@@ -92,7 +100,10 @@ export const japanese: Required<Text> = {
   howToGetModels: "次のモデルは未導入です。サイトの管理者が追加できます:",
   ownModel: {
     load: "自分のモデルを使う",
-    hint: ".onnx ファイル、または ncnn の .param と .bin。",
+    hint: ".onnx ファイル、または ncnn の .param と .bin。このブラウザーに保存されます。",
+    notKept: "このモデルをブラウザーに保存できませんでした。ページを閉じるまで使えます。",
+    range: "値の範囲",
+    order: "色の順序",
     incomplete: ".onnx ファイルか、.param と .bin の両方を選んでください。",
   },
   upscale: "拡大する",
@@ -121,6 +132,7 @@ export const japanese: Required<Text> = {
     on: "有効",
     off: "無効",
     device: "処理したデバイス",
+    engineRefusal: "低速になる理由",
     clickToPicture: "クリックから表示まで",
   },
   notIsolated:
@@ -154,6 +166,7 @@ export const japanese: Required<Text> = {
     flattened: "JPEG は透明を扱えないため、透明部分を白にしました。",
     "colour-space-dropped":
       "この形式にはカラープロファイルを保存できませんでした。色が変わって見えることがあります。",
+    "odd-model": "このモデルのテスト結果が元の画像に似ていません。結果が正しくない可能性があります。",
     "gpu-fallback": "WebGPU を使えなかったため、CPU で処理しました。",
   },
 };

@@ -10,6 +10,10 @@ export interface CatalogueFile {
   path: string;
   /** Where its makers publish it. Absent for an embedded model. */
   url?: string;
+  /** `url` is a ZIP archive that holds it under its name. */
+  isArchived?: boolean;
+  /** Only a download must have its digest. A models folder may hold any file in its place. */
+  isReplaceable?: boolean;
   /** Absent, with `bytes`, where no digest is pinned. */
   sha256?: string;
   bytes?: number;
@@ -24,8 +28,10 @@ export interface CatalogueNetwork {
   noise: NoiseLevel[];
   /** The input, enlarged by nearest neighbour, is to be added to the graph's output. */
   addsInput: boolean;
-  /** The .onnx, or the .param and then the .bin. */
+  /** The .onnx, or the .param and then the .bin. A mixed network has those of a second after them. */
   files: CatalogueFile[];
+  /** Of the second's weights. */
+  mixedShare?: number;
 }
 
 export interface CatalogueModel {
@@ -37,7 +43,7 @@ export interface CatalogueModel {
   embedded: boolean;
   /** What no graph tells. */
   geometry?: StatedGeometry;
-  /** Where its files have no pinned digest: the rest, for one whose graph the core cannot read. */
+  /** Where its files are replaceable: the rest, for one whose graph the core cannot read. */
   unread?: StatedGeometry;
   networks: CatalogueNetwork[];
 }
@@ -57,15 +63,18 @@ interface StoredCatalogue {
 interface StoredNetwork extends Pick<CatalogueNetwork, "scale" | "noise"> {
   name: string;
   addsInput?: boolean;
+  mix?: { name: string; share: number };
 }
 
 interface StoredModel extends Pick<CatalogueModel, "credit" | "format" | "folder" | "geometry" | "unread"> {
   networks: string;
+  /** Of a folder, or of an archive. */
   url?: string;
+  archive?: string;
   files: Record<string, [bytes: number, sha256: string]>;
 }
 
-/** The bound on a catalogue file of no pinned size. The largest known is 19 MB. */
+/** The bound on a file or an archive of no pinned size. */
 export const MAX_FILE_BYTES = 100_000_000;
 
 const stored = data as unknown as StoredCatalogue;
@@ -76,6 +85,8 @@ function describeFile(model: StoredModel, name: string): CatalogueFile {
   return {
     path: `${model.folder}/${name}`,
     ...(model.url && { url: model.url + name }),
+    ...(model.archive && { url: model.archive, isArchived: true }),
+    ...(model.unread && { isReplaceable: true }),
     ...(pinned && { bytes: pinned[0], sha256: pinned[1] }),
   };
 }
@@ -86,14 +97,19 @@ function describeModel(name: CatalogueName, model: StoredModel): CatalogueModel 
     credit: model.credit,
     format: model.format,
     folder: model.folder,
-    embedded: model.url === undefined,
+    embedded: !model.url && !model.archive,
     geometry: model.geometry,
     unread: model.unread,
     networks: (stored.networks[model.networks] ?? []).map((network) => ({
       scale: network.scale,
       noise: network.noise,
       addsInput: network.addsInput ?? false,
-      files: EXTENSIONS[model.format].map((extension) => describeFile(model, `${network.name}.${extension}`)),
+      files: [network.name, network.mix?.name ?? []]
+        .flat()
+        .flatMap((stem) =>
+          EXTENSIONS[model.format].map((extension) => describeFile(model, `${stem}.${extension}`)),
+        ),
+      mixedShare: network.mix?.share,
     })),
   };
 }
@@ -104,4 +120,9 @@ export const catalogue: readonly CatalogueModel[] = Object.entries(stored.models
 
 export function findModel(name: string): CatalogueModel | undefined {
   return catalogue.find((model) => model.name === name);
+}
+
+/** Any size can be reached with the networks of this scale alone. */
+export function basicScale({ networks }: CatalogueModel): number {
+  return Math.min(...networks.map(({ scale }) => scale).filter((scale) => scale > 1));
 }

@@ -9,9 +9,25 @@ export const NOISE_LEVELS = [-1, 0, 1, 2, 3] as const;
 export const BACKENDS = ["engine", "webgpu", "ort-wasm", "ort-webgpu"] as const;
 const MAX_TILE = 4096;
 
+/** The fields of a user's model that say what it takes. Their flags start with `model-`. */
+export const modelTraits = {
+  range: {
+    ...oneOf(1, 255),
+    flag: { argument: "white", help: "1 or 255: what your own model takes for white" },
+  },
+  order: {
+    ...oneOf("rgb", "bgr"),
+    flag: { argument: "order", help: "the order of your own model's colours" },
+  },
+};
+
 function isUserModel(value: unknown): boolean {
   return (
-    isObject(value) && ("onnx" in value ? isBytes(value.onnx) : isBytes(value.param) && isBytes(value.bin))
+    isObject(value) &&
+    ("onnx" in value ? isBytes(value.onnx) : isBytes(value.param) && isBytes(value.bin)) &&
+    Object.entries(modelTraits).every(
+      ([name, { accepts }]) => value[name] === undefined || accepts(value[name]),
+    )
   );
 }
 
@@ -27,7 +43,10 @@ export const upscaleOptions = {
   model: {
     ...either(
       oneOf<ModelName>(...catalogue.map((model) => model.name), "nearest"),
-      rule<UserModel>("{ onnx } or { param, bin } with the files' contents", isUserModel),
+      rule<UserModel>(
+        "{ onnx } or { param, bin } with the files' contents, and perhaps a range of 1 or 255 and an order of rgb or bgr",
+        isUserModel,
+      ),
     ),
     flag: {
       short: "m",
@@ -38,7 +57,11 @@ export const upscaleOptions = {
   noise: {
     ...oneOf<"auto" | NoiseLevel>("auto", ...NOISE_LEVELS),
     default: "auto" as const,
-    flag: { short: "n", argument: "level", help: "auto (default), -1 for none, or 0 to 3" },
+    flag: {
+      short: "n",
+      argument: "level",
+      help: "auto (default), -1 for none, or 0 to 3; or a model as realesrgan-ncnn-vulkan names it",
+    },
   },
   scale: {
     ...between(1, MAX_SCALE),

@@ -7,6 +7,7 @@ import type {
   Diagnosis,
   ModelInfo,
   ModelName,
+  ModelTraits,
   PictureInfo,
   Progress,
   Tile,
@@ -32,7 +33,7 @@ export interface PictureFile {
   content: Content;
 }
 
-export interface UserFiles {
+export interface UserFiles extends ModelTraits {
   name: string;
   files: { onnx: Content } | { param: Content; bin: Content };
 }

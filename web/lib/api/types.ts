@@ -12,14 +12,25 @@ export type ModelName =
   | "swin-art"
   | "swin-art-scan"
   | "swin-photo"
+  | "realesr-general"
+  | "realesr-video"
+  | "realesrgan-anime"
+  | "realesrgan-photo"
   | "lite"
   | "nearest";
 
 /** A file's content. A `File` lends its name to error messages. */
 export type Bytes = Blob | ArrayBuffer | Uint8Array;
 
+/** What a user's network takes. */
+export interface ModelTraits {
+  /** The value of white. Where it is absent, a test picture tells. */
+  range?: 1 | 255;
+  order?: "rgb" | "bgr";
+}
+
 /** A user's own network: an ONNX file, or an ncnn pair. */
-export type UserModel = { name?: string } & ({ onnx: Bytes } | { param: Bytes; bin: Bytes });
+export type UserModel = { name?: string } & ModelTraits & ({ onnx: Bytes } | { param: Bytes; bin: Bytes });
 
 export type NoiseLevel = (typeof NOISE_LEVELS)[number];
 export type BackendName = (typeof BACKENDS)[number];
@@ -69,7 +80,8 @@ export type NoticeCode =
   | "cmyk"
   | "flattened"
   | "colour-space-dropped"
-  | "gpu-fallback";
+  | "gpu-fallback"
+  | "odd-model";
 
 /** Something the user should know about a result. `code` is stable, so that a page can translate it. */
 export interface Notice {
@@ -86,6 +98,8 @@ export interface UpscaleResult {
   backend: BackendName;
   /** The name of the GPU that did the work, if one did. */
   gpu?: string;
+  /** Why the model runs on ONNX Runtime alone, where it does. It names the operator. */
+  engineRefusal?: string;
   threads: number;
   notices: Notice[];
   timings: Timings;

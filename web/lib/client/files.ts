@@ -76,6 +76,7 @@ export function holdModel(model: ModelName | UserModel | undefined): Held<JobReq
   if (typeof model !== "object") return { read: async () => [model, []] };
   const given = "onnx" in model ? [model.onnx] : [model.param, model.bin];
   const name = String(model.name ?? nameOf(given[0]!) ?? "custom");
+  const { range, order } = model;
   const blobs = given.map(toBlob);
   return {
     async read() {
@@ -84,7 +85,7 @@ export function holdModel(model: ModelName | UserModel | undefined): Held<JobReq
       );
       const [first, bin] = contents;
       const files = bin ? { param: first!, bin } : { onnx: first! };
-      return [{ name, files }, contents.map((content) => content.buffer)];
+      return [{ name, files, range, order }, contents.map((content) => content.buffer)];
     },
   };
 }

@@ -44,9 +44,10 @@ async function* inArchive(archive: string): AsyncGenerator<Candidate> {
 
 function recognise(path: string): CatalogueFile | undefined {
   const rooted = `/${path.replaceAll("\\", "/")}`;
-  // The first folder of a pinned file is ours and not its makers'. Without a digest the whole path must
+  // The first folder of a pinned file is ours and not its makers'. Where no digest is checked the whole path must
   // match, as nunif has both cunet/art/scale2x.onnx and swin_unet/art/scale2x.onnx.
-  const endingOf = (file: CatalogueFile) => (file.sha256 ? file.path.replace(/^[^/]+/, "") : `/${file.path}`);
+  const endingOf = (file: CatalogueFile) =>
+    file.isReplaceable ? `/${file.path}` : file.path.replace(/^[^/]+/, "");
   return externalFiles.find((file) => rooted.endsWith(endingOf(file)));
 }
 
@@ -60,7 +61,7 @@ export async function addModels(source: string, signal?: AbortSignal): Promise<A
       const file = recognise(path);
       if (!file) continue;
       const content = await read();
-      if (content && isIntact(file, content)) {
+      if (content && (file.isReplaceable || isIntact(file, content))) {
         await writeAtomically(locate(modelsFolder(), file), content);
         additions.added.push(file.path);
       } else {

@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+import { type UnzipFileInfo, unzipSync } from "fflate/browser";
 import { type CatalogueFile, MAX_FILE_BYTES } from "../api/catalogue.ts";
 import { KakudaiError, messageOf } from "../api/errors.ts";
 import type { Transfer } from "../api/model-store.ts";
@@ -6,10 +8,33 @@ import { isIntact, locate } from "./models-folder.ts";
 
 const SILENCE_SECONDS = 8;
 
+/** The files of one archive are wanted one after another. */
+const ARCHIVE_KEPT_MILLISECONDS = 10_000;
+
+const archives = new Map<string, Promise<Uint8Array>>();
+
 /** `KAKUDAI_MIRROR`, which is laid out like a models folder, stands in for all the makers. */
-function addressOf(file: CatalogueFile): string {
+function sourceOf(file: CatalogueFile): { url: string; isArchived?: boolean } {
   const mirror = process.env.KAKUDAI_MIRROR;
-  return mirror ? `${mirror.replace(/\/$/, "")}/${file.path}` : String(file.url);
+  return mirror ? { url: `${mirror.replace(/\/$/, "")}/${file.path}` } : { ...file, url: String(file.url) };
+}
+
+async function fromArchive(
+  url: string,
+  file: CatalogueFile,
+  transfer: Transfer,
+): Promise<Uint8Array<ArrayBuffer>> {
+  if (!archives.has(url)) {
+    const coming = receive(url, { silenceSeconds: SILENCE_SECONDS, maxBytes: MAX_FILE_BYTES }, transfer);
+    const forget = () => archives.delete(url);
+    coming.then(() => setTimeout(forget, ARCHIVE_KEPT_MILLISECONDS).unref(), forget);
+    archives.set(url, coming);
+  }
+  const filter = ({ name, originalSize }: UnzipFileInfo) =>
+    basename(name) === basename(file.path) && originalSize === file.bytes;
+  const [content] = Object.values(unzipSync(await archives.get(url)!, { filter }));
+  if (!content) throw new Error(`it does not hold the expected ${basename(file.path)}`);
+  return content as Uint8Array<ArrayBuffer>;
 }
 
 /** Fetches and verifies a file. `folder` is where a failure tells the user to put it by hand. */
@@ -18,10 +43,10 @@ export async function download(
   folder: string,
   transfer: Transfer,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  const url = addressOf(file);
+  const { url, isArchived } = sourceOf(file);
   try {
     const patience = { silenceSeconds: SILENCE_SECONDS, maxBytes: file.bytes ?? MAX_FILE_BYTES };
-    const content = await receive(url, patience, transfer);
+    const content = await (isArchived ? fromArchive(url, file, transfer) : receive(url, patience, transfer));
     if (!isIntact(file, content)) throw new Error("what came does not have the expected SHA-256");
     return content;
   } catch (error) {

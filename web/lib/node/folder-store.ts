@@ -8,7 +8,9 @@ import { writeAtomically } from "./write-atomically.ts";
 
 function unavailable(folder: string, file: CatalogueFile): KakudaiError {
   const path = locate(folder, file);
-  const model = catalogue.find((candidate) => file.path.startsWith(`${candidate.folder}/`));
+  const model = catalogue.find(({ networks }) =>
+    networks.some(({ files }) => files.some((own) => own.path === file.path)),
+  );
   const remedy = `Put it there from ${file.url}, or run \`kakudai models get ${model?.name}\`.`;
   return existsSync(path)
     ? new KakudaiError("bad-model", `${path} is damaged: it does not have the expected SHA-256. ${remedy}`)

@@ -3,7 +3,14 @@ import type { CatalogueFile, CatalogueName, ModelIndex } from "../api/catalogue.
 import { KakudaiError } from "../api/errors.ts";
 import type { NoiseLevel } from "../api/types.ts";
 import { download } from "./download.ts";
-import { externalModels, installedPaths, locate, modelsFolder, readIntact } from "./models-folder.ts";
+import {
+  distinct,
+  externalModels,
+  installedPaths,
+  locate,
+  modelsFolder,
+  readIntact,
+} from "./models-folder.ts";
 import { writeAtomically } from "./write-atomically.ts";
 
 export interface InstalledModel {
@@ -21,6 +28,8 @@ export interface ModelChoice {
   /** Only the networks for this noise level. */
   noise?: number;
   signal?: AbortSignal;
+  /** Called during each download, with what has come of it. */
+  onProgress?: (file: { path: string; bytes: number }) => void;
   /** Called after each download. `verified` is false where no digest is pinned. */
   onDownloaded?: (file: { path: string; verified: boolean }) => void;
 }
@@ -53,17 +62,20 @@ function chosenFiles({ names, scale, noise }: ModelChoice): CatalogueFile[] {
     if (networks.length === 0) {
       throw new KakudaiError("bad-option", `${name} has no network for that scale and noise level.`);
     }
-    return networks.flatMap((network) => network.files);
+    return distinct(networks.flatMap((network) => network.files));
   });
 }
 
 async function obtain(file: CatalogueFile, choice: ModelChoice): Promise<Uint8Array> {
-  const { signal = new AbortController().signal, onDownloaded } = choice;
+  const { signal = new AbortController().signal, onDownloaded, onProgress } = choice;
   signal.throwIfAborted();
   const folder = modelsFolder();
   const kept = await readIntact(folder, file);
   if (kept) return kept;
-  const content = await download(file, folder, { signal, onBytes: () => undefined });
+  const content = await download(file, folder, {
+    signal,
+    onBytes: (bytes) => onProgress?.({ path: file.path, bytes }),
+  });
   await writeAtomically(locate(folder, file), content);
   onDownloaded?.({ path: file.path, verified: file.sha256 !== undefined });
   return content;

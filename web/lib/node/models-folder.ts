@@ -11,8 +11,13 @@ import { KakudaiError, messageOf } from "../api/errors.ts";
 /** The models that live in a models folder. */
 export const externalModels = catalogue.filter((model) => !model.embedded);
 
-export const externalFiles = externalModels.flatMap((model) =>
-  model.networks.flatMap((network) => network.files),
+/** Mixed networks share files. */
+export const distinct = (files: CatalogueFile[]) => [
+  ...new Map(files.map((file) => [file.path, file])).values(),
+];
+
+export const externalFiles = distinct(
+  externalModels.flatMap((model) => model.networks.flatMap((network) => network.files)),
 );
 
 export function cacheFolder(): string {
@@ -49,7 +54,7 @@ export async function readIntact(
   if (!existsSync(path)) return undefined;
   try {
     const content = new Uint8Array(await readFile(path));
-    return isIntact(file, content) ? content : undefined;
+    return file.isReplaceable || isIntact(file, content) ? content : undefined;
   } catch (error) {
     throw new KakudaiError("model-missing", `${path} cannot be read: ${messageOf(error)}`);
   }

@@ -33,7 +33,11 @@ export async function startService({
   const backends = createBackends(core, unstable);
   const trials = new GpuTrials(core, new Verdicts(await openVerdictStore(), core.threads));
   const selector = new Selector(backends, trials, gpu);
-  const jobs = new Jobs(core, new Planner(new Networks(core, backends["ort-wasm"], store)), selector);
+  const jobs = new Jobs(
+    core,
+    new Planner(new Networks(core, backends["ort-wasm"], selector, store)),
+    selector,
+  );
   if (unstable.trace) core.startTrace();
 
   return {

@@ -1,6 +1,6 @@
 import type { BackendName, Size } from "../../api/types.ts";
 import type { JobContext } from "../context.ts";
-import type { Abilities, Geometry, Inference, Network } from "../core/core.ts";
+import type { Abilities, Geometry, Inference, Network, PictureForm } from "../core/core.ts";
 import type { Adapter } from "./adapter.ts";
 
 /** One network, read and ready for a back end. Its loader owns `graph`; use it only while a job runs. */
@@ -16,6 +16,12 @@ export interface LoadedNetwork {
   graph?: Network;
   /** Its own file, where the core could not read it or cannot write it. */
   onnx?: Uint8Array<ArrayBuffer>;
+  /** How that file differs from RGB in 0..1. A graph never does. */
+  form?: PictureForm;
+  /** Why the core could not read it. */
+  engineRefusal?: string;
+  /** What a test picture has shown to be wrong with it. */
+  oddity?: string;
   /** The tests have run these very weights. */
   isKnown?: boolean;
 }

@@ -1,6 +1,6 @@
 import type { BackendName } from "../../api/types.ts";
 import type { JobContext } from "../context.ts";
-import type { Backend, CpuBackend, Executor, GpuBackend, LoadedNetwork } from "./backend.ts";
+import type { Backend, CpuBackend, Executor, GpuBackend, LoadedNetwork, Runner } from "./backend.ts";
 import type { GpuTrials } from "./gpu-trials.ts";
 import { Patience } from "./patience.ts";
 import { Relay } from "./relay.ts";
@@ -45,6 +45,13 @@ export class Selector {
       this.#patience = new Patience(rivals, this.#trials, first);
     this.#patience.network = first;
     return new Relay(rivals, this.#trials, this.#patience);
+  }
+
+  /** For trying a network out. */
+  openOnCpu(network: LoadedNetwork, context: JobContext): Promise<Runner> {
+    const { cpu } = this.#rivalsFor([network]);
+    cpu.makeRoomFor?.([network]);
+    return cpu.open(network, { tile: 16, isTrial: true }, context);
   }
 
   /** Races a hardware GPU against the CPU, once for each kind of network. Nothing else may run meanwhile. */

@@ -72,6 +72,7 @@ export class Jobs {
     );
     if (this.#core.build === "single" && usesNetworks) monitor.notify(SINGLE_THREAD);
     const { name: backend, gpuName: gpu } = opened.executor;
+    const engineRefusal = opened.networks.find((network) => network.engineRefusal)?.engineRefusal;
     if (settings.backend === "auto") {
       this.#stopIdleWork = whenIdle((idle) => this.#selector.tryGpu(opened.networks, idle));
     }
@@ -83,6 +84,7 @@ export class Jobs {
       noise: plan.noise,
       backend,
       ...(gpu && { gpu }),
+      ...(engineRefusal && { engineRefusal }),
       threads: this.#core.threads,
       notices: monitor.notices,
       timings: monitor.timings(),

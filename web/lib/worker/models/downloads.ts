@@ -2,6 +2,9 @@ import { unlessAborted } from "../../api/abort.ts";
 import type { CatalogueFile } from "../../api/catalogue.ts";
 import type { ModelStore } from "../../api/model-store.ts";
 
+/** For progress alone. The files of no pinned size are swin_unet's. */
+const UNPINNED_BYTES = 19_000_000;
+
 interface Download {
   content: Promise<Uint8Array<ArrayBuffer>>;
   stop: AbortController;
@@ -29,7 +32,7 @@ export class Downloads {
   ): Promise<Uint8Array<ArrayBuffer>[]> {
     this.#keepOnly(files);
     const downloads = files.map((file) => this.#running.get(file.path) ?? this.#start(file));
-    const total = files.reduce((sum, file) => sum + (file.bytes ?? Number.POSITIVE_INFINITY), 0);
+    const total = files.reduce((sum, file) => sum + (file.bytes ?? UNPINNED_BYTES), 0);
     this.#onBytes = () => report(downloads.reduce((sum, download) => sum + download.count, 0) / total);
     try {
       return await unlessAborted(Promise.all(downloads.map((download) => download.content)), signal);

@@ -1,4 +1,4 @@
-import { catalogue } from "../../api/catalogue.ts";
+import { basicScale, catalogue } from "../../api/catalogue.ts";
 import type { ModelStore } from "../../api/model-store.ts";
 import { NOISE_LEVELS } from "../../api/options.ts";
 import type { ModelInfo } from "../../api/types.ts";
@@ -9,9 +9,9 @@ const NEAREST: ModelInfo = { name: "nearest", installed: true, noiseLevels: [-1]
 export async function installedModels(store: ModelStore, selector: Selector): Promise<ModelInfo[]> {
   const paths = await store.installed();
   const models = catalogue.map((model) => {
-    // Any size can be reached with the 2× networks alone.
     const usable = model.networks.filter(
-      ({ scale, files }) => scale === 2 && (model.embedded || files.every((file) => paths.has(file.path))),
+      ({ scale, files }) =>
+        scale === basicScale(model) && (model.embedded || files.every((file) => paths.has(file.path))),
     );
     return {
       name: model.name,

@@ -4,11 +4,13 @@ import type { ModelStore } from "../../api/model-store.ts";
 import type { UserFiles } from "../../api/protocol.ts";
 import { readAsset } from "../assets.ts";
 import type { LoadedNetwork } from "../backends/backend.ts";
+import type { Selector } from "../backends/selector.ts";
 import type { JobContext } from "../context.ts";
 import type { Core } from "../core/core.ts";
 import { RecentlyUsed } from "../recently-used.ts";
 import { digestOf } from "./digest.ts";
 import { Downloads } from "./downloads.ts";
+import { inPlainForm } from "./forms.ts";
 import { type Prober, readCatalogueNetwork, readUserNetwork } from "./readers.ts";
 
 /** Room for the graphs of two or three large catalogue networks that no job is using. */
@@ -23,10 +25,12 @@ function bytesWhenLoaded(contents: Uint8Array[]): number {
 export class Networks {
   readonly #core: Core;
   readonly #prober: Prober;
+  readonly #selector: Selector;
   readonly #downloads: Downloads;
   readonly #loaded = new RecentlyUsed<LoadedNetwork>(SPARE_BYTES, (network) => network.graph?.delete());
 
-  constructor(core: Core, prober: Prober, store: ModelStore) {
+  constructor(core: Core, prober: Prober, selector: Selector, store: ModelStore) {
+    this.#selector = selector;
     this.#core = core;
     this.#prober = prober;
     this.#downloads = new Downloads(store);
@@ -40,7 +44,9 @@ export class Networks {
   ): Promise<Map<CatalogueNetwork, LoadedNetwork>> {
     const entries = [...new Set(wanted)].map((network) => ({
       network,
-      key: network.files.map((file) => file.sha256 ?? file.path).join("+"),
+      key: [...network.files.map((file) => file.sha256 ?? file.path), network.mixedShare ?? []]
+        .flat()
+        .join("+"),
     }));
     const missing = entries.filter(({ key }) => !this.#loaded.get(key));
     if (missing.length > 0) {
@@ -64,13 +70,28 @@ export class Networks {
     return new Map(entries.map(({ network, key }) => [network, this.#loaded.get(key)!]));
   }
 
-  async fromUser({ name, files }: UserFiles, context: JobContext): Promise<LoadedNetwork> {
+  async fromUser({ name, files, range, order }: UserFiles, context: JobContext): Promise<LoadedNetwork> {
     const contents = Object.values(files);
     const key = contents.map(digestOf).join("+");
-    const kept = this.#loaded.get(key);
+    const request = [key, range, order].join();
+    const kept = this.#loaded.get(request);
     if (kept) return { ...kept, name };
     this.#loaded.trim([]);
-    const network = await naming(name, () => readUserNetwork(this.#core, this.#prober, files, context));
-    return this.#loaded.add(key, { ...network, key, kind: key, name }, bytesWhenLoaded(contents));
+    const network = await naming(name, async () => {
+      const read = {
+        ...(await readUserNetwork(this.#core, this.#prober, files, context)),
+        key,
+        kind: key,
+        name,
+      };
+      try {
+        const runner = await this.#selector.openOnCpu(read, context);
+        return await inPlainForm(this.#core, read, runner, { range, order });
+      } catch (error) {
+        read.graph?.delete();
+        throw error;
+      }
+    });
+    return this.#loaded.add(request, network, bytesWhenLoaded(contents));
   }
 }

@@ -1,4 +1,4 @@
-import { type CatalogueModel, findModel } from "../../api/catalogue.ts";
+import { basicScale, type CatalogueModel, findModel } from "../../api/catalogue.ts";
 import { badOption, hasCode, type KakudaiError } from "../../api/errors.ts";
 import type { JobRequest } from "../../api/protocol.ts";
 import type { ModelName, NoiseLevel } from "../../api/types.ts";
@@ -32,7 +32,8 @@ function isUnavailable(error: unknown): error is KakudaiError {
 }
 
 /** A user's model has one network, which runs at least once and decides about noise by itself. */
-function planUserModel(network: LoadedNetwork, need: Need): Plan {
+function planUserModel(network: LoadedNetwork, need: Need, context: JobContext): Plan {
+  if (network.oddity) context.notify({ code: "odd-model", message: `${network.name}: ${network.oddity}` });
   const { scale } = network.geometry;
   if (scale === 1 && need.factor > 1) {
     throw badOption(`The model ${network.name} does not enlarge. Use it with a scale of 1.`);
@@ -58,7 +59,7 @@ export class Planner {
   }
 
   async plan(model: Model, need: Need, context: JobContext): Promise<Plan> {
-    if (typeof model === "object") return planUserModel(model, need);
+    if (typeof model === "object") return planUserModel(model, need, context);
     if (model === "nearest") return { model, noise: -1, passes: [] };
     if (model) return this.#planNamed(findModel(model)!, need, context);
     try {
@@ -86,22 +87,26 @@ export class Planner {
     }
   }
 
-  /** A model counts as installed with its 2× networks alone, so those stand in for any that is missing. */
-  async #planNamed(model: CatalogueModel, need: Need, context: JobContext): Promise<Plan> {
+  /** A model counts as installed with the networks of its basic scale, so those stand in for any that is missing. */
+  async #planNamed(model: CatalogueModel, asked: Need, context: JobContext): Promise<Plan> {
+    const basic = basicScale(model);
+    // A model without noise levels always denoises, so it runs even for a picture that keeps its size.
+    const isLevelless = asked.noise >= 0 && !model.networks.some(({ noise }) => noise.includes(asked.noise));
+    const need: Need = isLevelless ? { ...asked, noise: -1, factor: Math.max(asked.factor, basic) } : asked;
     try {
       return await this.#load(model, need, context);
     } catch (error) {
-      const onlyDoubles = chooseChain(model.networks, need.factor, need.noise).every(
-        ({ scale }) => scale === 2,
+      const onlyBasic = chooseChain(model.networks, need.factor, need.noise).every(
+        ({ scale }) => scale === basic,
       );
-      if (onlyDoubles || !hasCode(error, "model-missing")) throw error;
-      const doubling = { ...model, networks: model.networks.filter(({ scale }) => scale === 2) };
-      const plan = await this.#load(doubling, need, context).catch((second: unknown) => {
+      if (onlyBasic || !hasCode(error, "model-missing")) throw error;
+      const reduced = { ...model, networks: model.networks.filter(({ scale }) => scale === basic) };
+      const plan = await this.#load(reduced, need, context).catch((second: unknown) => {
         throw isUnavailable(second) ? error : second;
       });
       context.notify({
         code: "other-scale",
-        message: `The 2× networks of "${model.name}" stood in for one that is not installed. ${error.message}`,
+        message: `The ${basic}× networks of "${model.name}" stood in for one that is not installed. ${error.message}`,
       });
       return plan;
     }

@@ -6,8 +6,10 @@ import type { UserFiles } from "../../api/protocol.ts";
 import { blended, type LoadedNetwork } from "../backends/backend.ts";
 import type { JobContext } from "../context.ts";
 import type { Core, Geometry, Network, OnnxDescription } from "../core/core.ts";
+import { PLAIN_FORM } from "./forms.ts";
 
 type Parsed = Omit<LoadedNetwork, "key" | "kind" | "name">;
+type Content = Uint8Array<ArrayBuffer>;
 
 /** Learns the geometry of a network that has no graph. */
 export interface Prober {
@@ -18,38 +20,59 @@ function measured(graph: Network): Parsed {
   return { graph, geometry: graph.geometry() };
 }
 
-/** Gives nothing for a file that only ONNX Runtime can run. */
-function readOnnx(core: Core, onnx: Uint8Array<ArrayBuffer>, addsInput: boolean): Parsed | undefined {
+/** `withoutGraph` gives the geometry of a file that only ONNX Runtime can run. */
+async function readOnnx(core: Core, onnx: Content, withoutGraph: () => Promise<Geometry>): Promise<Parsed> {
   try {
-    const network = measured(core.readOnnx(onnx, addsInput));
+    const network = measured(core.readOnnx(onnx));
     return network.geometry.stopsAtEdges ? { ...network, onnx } : network;
   } catch (error) {
-    if (hasCode(error, "unsupported-model")) return undefined;
-    throw error;
+    if (!hasCode(error, "unsupported-model")) throw error;
+    return { onnx, geometry: await withoutGraph(), engineRefusal: error.message };
   }
 }
 
-export function readCatalogueNetwork(
+/** Gives the graph that `derive` makes of others, and frees those. */
+function replacing(graphs: Network[], derive: (...graphs: Network[]) => Network): Network {
+  try {
+    return derive(...graphs);
+  } finally {
+    for (const graph of graphs) graph.delete();
+  }
+}
+
+function readNcnn(
   core: Core,
-  { format, geometry, unread }: CatalogueModel,
-  { scale, addsInput }: CatalogueNetwork,
-  [first, second]: Uint8Array<ArrayBuffer>[],
+  { addsInput, mixedShare }: CatalogueNetwork,
+  [param, bin, ...second]: Content[],
 ): Parsed {
-  const graph =
-    format === "ncnn"
-      ? measured(core.readNcnn(first!, second!, addsInput))
-      : readOnnx(core, first!, addsInput);
-  if (graph && graph.geometry.scale !== scale) {
-    graph.graph?.delete();
-    throw new KakudaiError(
-      "bad-model",
-      `It enlarges ${graph.geometry.scale} times, and not ${scale}. Fetch it again.`,
+  let graph = core.readNcnn(param!, bin!);
+  if (mixedShare) {
+    graph = replacing([graph, core.readNcnn(second[0]!, second[1]!)], (one, other) =>
+      one.mixedWith(other, mixedShare),
     );
   }
-  const network = graph ?? {
-    onnx: first,
-    geometry: blended({ ...core.defaultGeometry(), scale, ...unread }),
-  };
+  return measured(
+    addsInput ? replacing([graph], (bare) => bare.adapted({ ...PLAIN_FORM, addsInput })) : graph,
+  );
+}
+
+export async function readCatalogueNetwork(
+  core: Core,
+  { format, geometry, unread }: CatalogueModel,
+  listed: CatalogueNetwork,
+  contents: Content[],
+): Promise<Parsed> {
+  const { scale } = listed;
+  const stated = async () => blended({ ...core.defaultGeometry(), scale, ...unread });
+  const network =
+    format === "ncnn" ? readNcnn(core, listed, contents) : await readOnnx(core, contents[0]!, stated);
+  if (network.geometry.scale !== scale) {
+    network.graph?.delete();
+    throw new KakudaiError(
+      "bad-model",
+      `It enlarges ${network.geometry.scale} times, and not ${scale}. Fetch it again.`,
+    );
+  }
   return { ...network, geometry: { ...network.geometry, ...geometry }, isKnown: !unread };
 }
 
@@ -59,13 +82,8 @@ export async function readUserNetwork(
   files: UserFiles["files"],
   context: JobContext,
 ): Promise<Parsed> {
-  if (!("onnx" in files)) return measured(core.readNcnn(files.param, files.bin, false));
+  if (!("onnx" in files)) return measured(core.readNcnn(files.param, files.bin));
   const { onnx } = files;
   const description = core.describeOnnx(onnx);
-  return (
-    readOnnx(core, onnx, false) ?? {
-      onnx,
-      geometry: await prober.probe({ bytes: onnx, description }, context),
-    }
-  );
+  return readOnnx(core, onnx, () => prober.probe({ bytes: onnx, description }, context));
 }

@@ -7,6 +7,8 @@ import { digestOf } from "./digest.ts";
 
 /** Its number is the version of what it stores: a file's bare content, under its digest. */
 const CACHE_NAME = "kakudai-models-v1";
+/** Replaceable files that do not have a pinned digest: the bare content under its address. */
+const UNPINNED_CACHE_NAME = "kakudai-unpinned-models-v1";
 const SILENCE_SECONDS = 30;
 
 function cacheKey(digest: string): string {
@@ -49,10 +51,13 @@ async function download(
   transfer: Transfer,
 ): Promise<Uint8Array<ArrayBuffer>> {
   try {
-    const patience = { silenceSeconds: SILENCE_SECONDS, maxBytes: file.bytes ?? MAX_FILE_BYTES };
+    const patience = {
+      silenceSeconds: SILENCE_SECONDS,
+      maxBytes: file.isReplaceable ? MAX_FILE_BYTES : file.bytes!,
+    };
     // A pinned file has our own cache, and a damaged copy in the HTTP cache would come back for ever.
-    const content = await receive(url, patience, transfer, file.sha256 ? "no-store" : "default");
-    if (file.sha256 && digestOf(content) !== file.sha256) {
+    const content = await receive(url, patience, transfer, file.isReplaceable ? "default" : "no-store");
+    if (!file.isReplaceable && digestOf(content) !== file.sha256) {
       throw new Error("what came does not have the expected SHA-256");
     }
     return content;
@@ -67,19 +72,39 @@ async function download(
   }
 }
 
+async function unpinnedPaths(modelsUrl: string): Promise<string[] | undefined> {
+  const requests = await withCache(UNPINNED_CACHE_NAME, (cache) => cache.keys());
+  return requests
+    ?.filter(({ url }) => url.startsWith(modelsUrl))
+    .map(({ url }) => url.slice(modelsUrl.length));
+}
+
+function readUnpinned(url: string): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  return withCache(UNPINNED_CACHE_NAME, async (cache) => {
+    const response = await cache.match(url);
+    return response && new Uint8Array(await response.arrayBuffer());
+  });
+}
+
 /** The models served under an address that ends in a slash, and those that the browser has kept. */
 export function createWebStore(modelsUrl: string): ModelStore {
   return {
     async installed() {
-      const lists = await Promise.all([servedPaths(modelsUrl), cachedPaths()]);
+      const lists = await Promise.all([servedPaths(modelsUrl), cachedPaths(), unpinnedPaths(modelsUrl)]);
       return new Set(lists.flatMap((paths) => paths ?? []));
     },
     async read(file, transfer) {
       const digest = file.sha256;
       const kept = digest && (await readCached(digest));
       if (kept) return kept;
-      const content = await download(new URL(file.path, modelsUrl).href, file, transfer);
-      if (digest) await withCache(CACHE_NAME, (cache) => cache.put(cacheKey(digest), new Response(content)));
+      const url = new URL(file.path, modelsUrl).href;
+      // Nothing tells whether an unpinned copy is still the site's, so it serves only where the site does not.
+      const content = await download(url, file, transfer).catch(
+        async (error) => (await readUnpinned(url)) ?? Promise.reject(error),
+      );
+      const isPinned = digest && (!file.isReplaceable || digestOf(content) === digest);
+      const [name, key] = isPinned ? [CACHE_NAME, cacheKey(digest)] : [UNPINNED_CACHE_NAME, url];
+      await withCache(name, (cache) => cache.put(key, new Response(content)));
       return content;
     },
   };

@@ -74,7 +74,7 @@ async function firstTrial(run: RunTile, { channels, height, width }: OnnxDescrip
     height || width ? [{ width: width || height, height: height || width }] : FIRST_SIDES.map(square);
   let failure: KakudaiError | undefined;
   for (const size of sizes) {
-    for (const count of channels ? [channels] : [3, 1]) {
+    for (const count of channels ? [Math.min(channels, 3)] : [3, 1]) {
       const trial = await tryRun(run, count, size);
       if (!(trial instanceof KakudaiError)) return { ...trial, channels: count };
       failure ??= trial;

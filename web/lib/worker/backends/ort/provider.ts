@@ -15,6 +15,7 @@ const WRITTEN: OnnxDescription = {
   input: "input",
   output: "output",
   float16: false,
+  channelsLast: false,
   channels: 0,
   height: 0,
   width: 0,

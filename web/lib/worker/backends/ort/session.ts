@@ -4,6 +4,7 @@ import { crashed, KakudaiError, messageOf, outOfMemory } from "../../../api/erro
 import type { Size } from "../../../api/types.ts";
 import type { OnnxDescription } from "../../core/core.ts";
 import type { Planes } from "../planes.ts";
+import { fromChannelsLast, toChannelsLast, withOpaqueAlpha, withoutAlpha } from "./conversions.ts";
 import type { Runtime } from "./runtime.ts";
 
 export interface OnnxModel {
@@ -41,8 +42,11 @@ function toFloats(tensor: Tensor): Float32Array {
   return new Float32Array(tensor.size).map((_, index) => getFloat16(view, 2 * index, true));
 }
 
-function toPlanes(tensor: Tensor): Planes {
-  const [batch, channels = 0, height = 0, width = 0] = tensor.dims;
+function toPlanes(tensor: Tensor, channelsLast: boolean): Planes {
+  const [batch, ...rest] = tensor.dims;
+  // A file that takes its channels last may still give them first.
+  const isLast = channelsLast && rest[2]! <= 4 && rest[0]! > 4;
+  const [channels = 0, height = 0, width = 0] = isLast ? [rest[2], rest[0], rest[1]] : rest;
   if (tensor.dims.length !== 4 || batch !== 1 || (tensor.type !== "float32" && tensor.type !== "float16")) {
     const found = `${tensor.type} [${tensor.dims.join(", ")}]`;
     throw new KakudaiError(
@@ -50,7 +54,8 @@ function toPlanes(tensor: Tensor): Planes {
       `its output is ${found}, not floats [1, channels, height, width]`,
     );
   }
-  return { channels, height, width, values: toFloats(tensor) };
+  const planes = { channels, height, width, values: toFloats(tensor) };
+  return isLast ? fromChannelsLast(planes) : planes;
 }
 
 function fixedDimensions(description: OnnxDescription, size: Size | undefined): Record<string, number> {
@@ -90,19 +95,22 @@ export class Session {
     this.#description = description;
   }
 
-  async run(
-    { channels, height, width, values }: Planes,
-    gates: Float32Array = new Float32Array(),
-  ): Promise<Planes> {
+  /** `white` is what a network of four channels gets as its alpha. */
+  async run(tile: Planes, gates: Float32Array = new Float32Array(), white = 1): Promise<Planes> {
     const { Tensor } = this.#runtime;
-    const { input, output, float16 } = this.#description;
-    const dims = [1, channels, height, width];
+    const { input, output, float16, channelsLast } = this.#description;
+    const takesAlpha = this.#description.channels === 4;
+    const planes = takesAlpha ? withOpaqueAlpha(tile, white) : tile;
+    const { channels, height, width } = planes;
+    const values = channelsLast ? toChannelsLast(planes) : planes.values;
+    const dims = channelsLast ? [1, height, width, channels] : [1, channels, height, width];
     const feeds = {
       [input]: float16 ? new Tensor("float16", toHalves(values), dims) : new Tensor(values, dims),
       ...(gates.length > 0 && { gates: new Tensor(gates, [1, gates.length, 1, 1]) }),
     };
     const results = await guarded(() => this.#session.run(feeds, [output], { logSeverityLevel: 4 }));
-    return toPlanes(results[output]!);
+    const result = toPlanes(results[output]!, channelsLast);
+    return takesAlpha && result.channels === 4 ? withoutAlpha(result) : result;
   }
 
   release(): Promise<void> {

@@ -3,6 +3,7 @@ import type { UnstableOptions } from "../../../api/types.ts";
 import type { Core, Geometry, Inference } from "../../core/core.ts";
 import { blended, inputSize, type LoadedNetwork } from "../backend.ts";
 import type { Planes } from "../planes.ts";
+import { fromForm, toForm } from "./conversions.ts";
 import type { Session } from "./session.ts";
 
 export type Shapes = NonNullable<UnstableOptions["shapes"]>;
@@ -23,12 +24,14 @@ export function tileGeometry(core: Core, network: LoadedNetwork, tile: number, s
 /** An inference's output. It fails rather than give one that would paste wrongly. */
 export async function runTile(
   session: Session,
-  { name, geometry }: LoadedNetwork,
+  { name, geometry, onnx, form: statedForm }: LoadedNetwork,
   inference: Inference,
 ): Promise<Planes> {
   const { channels } = geometry;
   const size = inference.size();
-  const output = await session.run({ channels, ...size, values: inference.input() }, inference.gates());
+  const form = onnx && statedForm;
+  const input = { channels, ...size, values: inference.input() };
+  const output = await session.run(form ? toForm(input, form) : input, inference.gates(), form?.inputRange);
   const expected = (side: number) => (side - 2 * (geometry.context - geometry.margin)) * geometry.scale;
   if (
     output.channels !== channels ||
@@ -38,5 +41,5 @@ export async function runTile(
     const turned = `turned a tile of ${size.width}×${size.height} into ${output.width}×${output.height}`;
     throw new KakudaiError("unsupported-model", `The model ${name} ${turned}, which does not fit its scale.`);
   }
-  return output;
+  return form ? fromForm(output, input, form, geometry) : output;
 }

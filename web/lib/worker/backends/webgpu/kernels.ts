@@ -40,7 +40,13 @@ function shareOf({ name, slices }: GpuKernel, blockName: BlockName) {
 
 export function pipelineOf(kernel: GpuKernel, { float16, block }: Variant): PipelineSpec {
   const { rows, slices } = shareOf(kernel, block);
-  const constants = { TAPS: kernel.taps, STRIDE: kernel.stride, ROWS: rows, SLICES: slices };
+  const constants = {
+    TAPS: kernel.taps,
+    STRIDE: kernel.stride,
+    PADDING: kernel.padding,
+    ROWS: rows,
+    SLICES: slices,
+  };
   return { float16, entryPoint: kernel.name, constants: kernel.name === "convolve" ? constants : {} };
 }
 

@@ -1,7 +1,7 @@
 import type { GpuRoom } from "../../core/core.ts";
 
 /** kCallBytes in wasm/gpu/call.h. */
-const CALL_BYTES = 256;
+const CALL_BYTES = 512;
 const FLOAT_BYTES = 4;
 /** How many submissions may be out at once, each of which may read back. */
 export const MOST_SUBMISSIONS = 2;

@@ -3,6 +3,7 @@
 
 override TAPS: i32 = 3;
 override STRIDE: i32 = 1;
+override PADDING: i32 = ZEROS;
 override ROWS: i32 = 4;    // 4 or 8
 override SLICES: i32 = 4;  // 1 to 4
 
@@ -60,7 +61,8 @@ struct Column {
 }
 
 // WebGPU keeps a read outside the input harmless.
-fn pixelAt(column: Column, y: i32) -> vec4f {
+fn pixelAt(column: Column, row: i32) -> vec4f {
+  let y = standIn(row, call.first.size.y, PADDING);
   let pixel = select(vec4f(), vec4f(arena[column.start + y * column.step]), u32(y) < column.height);
   // The schedule gives a gain only to filters that read a pixel about once.
   if (TAPS == 1 || STRIDE > 1) {
@@ -120,25 +122,33 @@ fn convolve(thread: Thread) {
   let first = placeOf(thread) * vec4i(1, ROWS, SLICES, 1);
   let input = call.first;
   let corner = first.xy * STRIDE + input.origin;
-  let matrixStep = call.slices;
   var matrix = call.weights / 4 + first.z;
   var sums0: Rows;
   var sums1: Rows;
   var sums2: Rows;
   var sums3: Rows;
-  for (var slice = 0; slice < slicesOf(input); slice++) {
+  var part = call.parts[0];
+  var partIndex = 0;
+  for (var slice = 0; ; slice++) {
+    if (slice == part.slices) {
+      partIndex++;
+      if (partIndex == call.partCount) { break; }
+      part = call.parts[partIndex];
+      slice = 0;
+    }
+    let plane = part.offset + (first.w * part.slices + slice) * part.sliceStride;
     let gain = gainOf(input, slice);
     for (var x = 0; x < TAPS; x++) {
-      let height = select(0, input.size.y, u32(corner.x + x) < u32(input.size.x));
-      let start = address(input, vec4i(corner.x + x, 0, slice, first.w));
-      let column = Column(start, input.strides.y, u32(height), gain);
+      let across = standIn(corner.x + x, input.size.x, PADDING);
+      let height = select(0, input.size.y, u32(across) < u32(input.size.x));
+      let column = Column(plane + across, part.rowStride, u32(height), gain);
       var pixels = rowsFrom(column, corner.y);
       for (var y = 1; ; y++) {
         sums0 = addRows(sums0, matrix, pixels);
         if (SLICES > 1) { sums1 = addRows(sums1, matrix + 1, pixels); }
         if (SLICES > 2) { sums2 = addRows(sums2, matrix + 2, pixels); }
         if (SLICES > 3) { sums3 = addRows(sums3, matrix + 3, pixels); }
-        matrix += matrixStep;
+        matrix += call.slices;
         if (y >= TAPS) { break; }
         // At a stride of 1, the next tap wants the same pixels but one.
         if (STRIDE == 1) {

@@ -1,6 +1,6 @@
 // What all kernels share. Maps are stored as `Stored`, and all arithmetic is float32.
 
-// wasm/gpu/call.h explains both.
+// wasm/gpu/call.h explains these three.
 struct View {
   strides: vec4i,
   size: vec2i,
@@ -8,6 +8,13 @@ struct View {
   offset: i32,
   channels: i32,
   gain: i32,
+}
+
+struct Part {
+  @align(16) offset: i32,
+  rowStride: i32,
+  sliceStride: i32,
+  slices: i32,
 }
 
 struct Call {
@@ -26,6 +33,8 @@ struct Call {
   mode: i32,
   low: f32,
   high: f32,
+  partCount: i32,
+  parts: array<Part, 8>,
 }
 
 @group(0) @binding(0) var<uniform> call: Call;
@@ -63,6 +72,17 @@ fn address(view: View, place: vec4i) -> i32 {
 
 fn readAt(view: View, place: vec4i) -> vec4f {
   return vec4f(arena[address(view, place)]);
+}
+
+// Padding, in graph/operators/filter.h.
+const ZEROS = 0;
+const REFLECT = 2;
+
+// The pixel along one axis that stands in for one beyond a map. For zeros it stays outside.
+fn standIn(place: i32, length: i32, padding: i32) -> i32 {
+  let last = length - 1;
+  let inside = clamp(select(place, last - abs(last - abs(place)), padding == REFLECT), 0, last);
+  return select(inside, place, padding == ZEROS);
 }
 
 fn gainOf(view: View, slice: i32) -> vec4f {
