@@ -48,7 +48,10 @@ test.describe("on a software WebGPU adapter", () => {
     };
     for (const method of ["createBuffer", "createBindGroup", "createShaderModule", "createComputePipelineAsync"])
       watch(GPUDevice, method, () => add("made"));
-    watch(GPUComputePassEncoder, "dispatchWorkgroups", () => add("dispatches"));
+    let kernel;
+    watch(GPUDevice, "createComputePipelineAsync", ([{ compute }], made) => made.then((pipeline) => { pipeline.label = compute.entryPoint; }));
+    watch(GPUComputePassEncoder, "setPipeline", ([pipeline]) => { kernel = pipeline.label; });
+    watch(GPUComputePassEncoder, "dispatchWorkgroups", () => add(kernel));
     watch(GPUQueue, "writeBuffer", ([, , data]) => { add("uploads"); add("bytesUp", data.byteLength); });
     watch(GPUBuffer, "mapAsync", ([, , bytes], mapped) => {
       add("readBacks"); add("bytesDown", bytes);
@@ -74,12 +77,17 @@ test.describe("on a software WebGPU adapter", () => {
 
     await site.upscale({ ...onGpu, tile: 16 }, pattern(48, 16));
     const { bytesUp, ...counts } = await takeCounts(page);
-    // For each tile: a load, four convolutions, a product with its constant, a resize, a sum and a store. Two
-    // layers leave strips, at two borders.
-    const dispatches = 3 * 10 + 2 * 2 * 2;
+    // Four convolutions, a product with its constant, a resize and a sum. Up to four maps cross each border.
+    const perTile = { load: 1, convolve: 4, constant: 1, combine: 2, resample: 1, store: 1 };
+    const kernels = {
+      ...Object.fromEntries(Object.entries(perTile).map(([name, count]) => [name, 3 * count])),
+      leave: 7,
+      take: 7,
+    };
+    const dispatches = Object.values(kernels).reduce((sum, count) => sum + count);
     // Nothing comes back but the picture's floats and each tile's status.
     expect(counts).toEqual({
-      dispatches,
+      ...kernels,
       uploads: 3,
       readBacks: 3,
       bytesDown: 4 * (96 * 32 * 3 + 3),

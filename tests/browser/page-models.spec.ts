@@ -77,7 +77,8 @@ test("where storage is full, a model still runs, and the page says that it is no
   page,
 }) => {
   await page.addInitScript(() => {
-    Cache.prototype.put = () => Promise.reject(new DOMException("full", "QuotaExceededError"));
+    if (isSecureContext)
+      Cache.prototype.put = () => Promise.reject(new DOMException("full", "QuotaExceededError"));
   });
   await user.open();
   await user.choose(await png("a.png"));

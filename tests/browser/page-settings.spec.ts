@@ -82,7 +82,7 @@ test("the advanced settings and the format reach the job", async ({ user }) => {
   await user.field("Back end").selectOption("ort-wasm");
   expect(maxDifference(await user.result(), last)).toBeLessThanOrEqual(1);
   await expect(user.fact("Threads")).toHaveText("1");
-  await expect(user.fact("Back end")).toHaveText("ONNX Runtime");
+  await expect(user.fact("Back end")).toHaveText("CPU, ONNX Runtime");
 
   await user.field("Transparency").selectOption("drop");
   await user.field("Format").selectOption("webp");

@@ -34,8 +34,9 @@ const ink = (width: number, height: number) =>
 async function assertAsEngine(picture: Pixels, options: UpscaleOptions, backend = "webgpu") {
   const file = await encodePng(picture);
   const result = await upscaler.upscale(file, { ...options, backend: "webgpu" });
+  // Made-up weights give odd pictures.
   assert.deepEqual(
-    [result.backend, result.notices.map(({ code }) => code)],
+    [result.backend, result.notices.map(({ code }) => code).filter((code) => code !== "odd-model")],
     [backend, backend === "webgpu" ? [] : ["gpu-fallback"]],
   );
   const { model, scale, tta, edges, region } = options;

@@ -130,5 +130,8 @@ test("the command takes a range and an order, and names the operator that the en
     /ONNX Runtime.*Max/,
   );
   assert.equal((await runCommand("-i a.png -o c.png -m lite --model-range 255", { cwd })).status, 2);
-  assert.match((await runCommand("-i a.png -o c.png -m tint.onnx --model-range 7", { cwd })).stderr, /range of 1 or 255/);
+  assert.match(
+    (await runCommand("-i a.png -o c.png -m tint.onnx --model-range 7", { cwd })).stderr,
+    /range of 1 or 255/,
+  );
 });

@@ -42,7 +42,9 @@ for (const [name, model] of [
   test(`${name} is within 1 level of ncnn, given the same border`, { skip }, async () => {
     // These reach further than any border. The reference has one of 40 pixels, and a job adds 16.
     const more = 40 - 16;
-    const padded = await sharp(input.path).extend({ top: more, left: more, bottom: more, right: more, extendWith: "copy" }).toBuffer();
+    const padded = await sharp(input.path)
+      .extend({ top: more, left: more, bottom: more, right: more, extendWith: "copy" })
+      .toBuffer();
     const { pixels } = await upscalePixels(upscaler, await decode(padded), { model, scale: 4, tile: 256 });
     const expected = await reference(name);
     assertWithin(1, crop(pixels, 4 * more, 4 * more, expected.width, expected.height), expected);

@@ -75,7 +75,8 @@ for (const options of onBothBackends) {
 test("Real-CUGAN keeps white paper white and black ink black", testModel("realcugan"), async () => {
   const page = draw(120, 60, (x) => new Array(3).fill(x < 60 ? 255 : 0));
   // The others are more than a level off, which is left as the network gives it.
-  const nearlyPure = ({ scale, noise }: (typeof cuganNetworks)[number]) => scale === 3 || noise <= (scale === 2 ? 2 : -1);
+  const nearlyPure = ({ scale, noise }: (typeof cuganNetworks)[number]) =>
+    scale === 3 || noise <= (scale === 2 ? 2 : -1);
   for (const { scale, noise } of cuganNetworks.filter(nearlyPure)) {
     const { pixels } = await upscalePixels(upscaler, page, { model: "cugan", scale, noise });
     const found = [10, 110].map((x) => [...new Set(crop(pixels, x * scale - 8, 8, 16, 16).data)]);

@@ -52,12 +52,23 @@ export const photos: Section = ({ site, browsers }) =>
     };
     const rows: Row[] = [];
     const sheet: Pixels[] = [];
-    for (const model of ["bicubic", "upconv7-photo", "realesr-general", "realesr-video", "realesrgan-anime", "realesrgan-photo"] as const) {
+    for (const model of [
+      "bicubic",
+      "upconv7-photo",
+      "realesr-general",
+      "realesr-video",
+      "realesrgan-anime",
+      "realesrgan-photo",
+    ] as const) {
       const row: Row = { model };
       for (const [kind, files] of Object.entries(inputs)) {
         const results: Pixels[] = [];
         for (const file of files) {
-          results.push(model === "bicubic" ? bicubic(await decode(file), 4) : await enlarge(site, upscaler, file, { model, scale: 4 }));
+          results.push(
+            model === "bicubic"
+              ? bicubic(await decode(file), 4)
+              : await enlarge(site, upscaler, file, { model, scale: 4 }),
+          );
         }
         row[`${kind} dB`] = mean(results.map((result, index) => psnr(result, truths[index]!)));
         row[`${kind} SSIM`] = mean(results.map((result, index) => ssim(result, truths[index]!))).toFixed(3);
@@ -76,13 +87,19 @@ export const dense: Section = async ({ site, browsers, rounds }) => {
   for (const browser of browsers) {
     await site.visit(browser, async (page) => {
       const upscaler = await openUpscaler(page);
-      const job = (backend: "engine" | "ort-wasm") => ({ model: "realesrgan-anime", scale: 4, backend }) as const;
+      const job = (backend: "engine" | "ort-wasm") =>
+        ({ model: "realesrgan-anime", scale: 4, backend }) as const;
       for (const backend of ["engine", "ort-wasm"] as const) await upscaler.prepare(job(backend));
       const { ort, engine } = await inTurns(Math.min(rounds, 3), {
         ort: () => upscaler.time(url, job("ort-wasm")),
         engine: () => upscaler.time(url, job("engine")),
       });
-      rows.push({ browser, "ort-wasm ms": median(ort), "engine ms": median(engine), "times as fast": ratio(ort, engine) });
+      rows.push({
+        browser,
+        "ort-wasm ms": median(ort),
+        "engine ms": median(engine),
+        "times as fast": ratio(ort, engine),
+      });
     });
   }
   return [{ title: "realesrgan-anime: a job of 128×96 at 4×", rows }];
@@ -94,8 +111,18 @@ export const denseMemory: Section = async () => {
   await painting(320, 240).toFile(input);
   const report = "data:text/javascript,process.on('exit',()=>console.log(process.resourceUsage().maxRSS))";
   const flags = ["-i", input, "-o", `${input}.png`, "-m", "realesrgan-photo", "-s", "4", "-g", "-1"];
-  const { stdout } = spawnSync(process.execPath, ["--import", report, join(distFolder, "lib/cli.js"), ...flags]);
-  return [{ title: "The command with realesrgan-photo: 320×240 at 4×", rows: [{ "peak MiB": Number(stdout) / 1024 }] }];
+  const { stdout } = spawnSync(process.execPath, [
+    "--import",
+    report,
+    join(distFolder, "lib/cli.js"),
+    ...flags,
+  ]);
+  return [
+    {
+      title: "The command with realesrgan-photo: 320×240 at 4×",
+      rows: [{ "peak MiB": Number(stdout) / 1024 }],
+    },
+  ];
 };
 
 export const denseSeams: Section = ({ site, browsers }) =>
@@ -108,7 +135,8 @@ export const denseSeams: Section = ({ site, browsers }) =>
     for (const model of ["realesrgan-anime", "realesrgan-photo"] as const) {
       const pairs: [Pixels, Pixels][] = [];
       for (const part of parts) {
-        const run = async (tile: number) => enlarge(site, upscaler, await encodePng(part), { model, scale: 4, tile });
+        const run = async (tile: number) =>
+          enlarge(site, upscaler, await encodePng(part), { model, scale: 4, tile });
         pairs.push([await run(64), await run(128)]);
       }
       rows.push({
