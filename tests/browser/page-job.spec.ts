@@ -26,7 +26,7 @@ for (const isolated of [true, false]) {
     await user.unfold("Details");
     await expect(user.fact("Threads")).toHaveText(isolated ? "2" : "1");
     await expect(user.fact("Cross-origin isolation")).toHaveText(isolated ? "On" : "Off");
-    await expect(user.fact("Back end")).toHaveText("Kakudai engine");
+    await expect(user.fact("Back end")).toHaveText("CPU");
     await expect(user.fact("Click to picture")).toHaveText(/\d ms/);
     await expect(page.getByText(/only one thread.*Cross-Origin-Opener-Policy/)).toHaveCount(isolated ? 0 : 1);
     await server.stop();

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <random>
 #include <vector>
 
@@ -239,31 +238,19 @@ TEST_CASE("a PNG of any layout reads back, and is the same however it was writte
     const Picture picture(layout, samples);
     const Pixels pixels = pixelsOf(picture);
     const auto encode = [&](Workers&& workers, int band) {
-      const Encoder encoder(picture, "png", layout.size, 1, workers);
-      writeInBands(encoder.sink(), pixels, layout.size.width, band);
-      return encoder.sink().take();
+      Encoder encoder(picture, {"png", layout.size, wholeOf(layout.size)}, workers);
+      encoder.startFrame(wholeOf(layout.size), 0);
+      writeInBands(encoder.rows(), pixels, layout.size.width, band);
+      return encoder.take();
     };
     const ByteBuffer file = encode(Workers(), layout.size.height);
     CHECK((file == encode(Backwards(), 7)));
     Workers workers;
-    Decoder decoder(file, workers);
-    REQUIRE(decoder.next());
-    CHECK((pixelsOf(decoder.takePicture()) == pixels));
-    CHECK_FALSE(decoder.next());
+    CHECK((pixelsOf(Decoder(*kPng.reading, file, workers).still()) == pixels));
   }
 }
 
-TEST_CASE("an AVIF is cropped, then turned, then mirrored") {
-  ByteBuffer samples(64);
-  std::iota(samples.begin(), samples.end(), 0);
-  const Pixels pixels =
-      pixelsOf(testing::adopt(testing::viewOf(testing::sampleAvif()), {{{8, 8}, 1, 8}, samples}));
-  REQUIRE(pixels.size() == 24);
-  for (int index = 0; index < 24; ++index)
-    CHECK(toByte(pixels[index].red) == 8 * (1 + index % 4) + 2 + index / 4);
-}
-
-TEST_CASE("a header with any byte changed, or cut anywhere, is read or refused") {
+TEST_CASE("a file with any byte changed, or cut anywhere, is read or refused") {
   for (const std::string& file : testing::samplePictures()) {
     const ByteView whole = testing::viewOf(file);
     CHECK(testing::uprightSize(whole) == Size{4, 6});

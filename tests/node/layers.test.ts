@@ -41,6 +41,7 @@ const ALLOWED: Record<string, string[]> = {
   "web/lib/api/": ["models/catalogue.json"],
   "web/lib/client/": ["web/lib/api/", "kakudai:assets"],
   "web/lib/node/": ["web/lib/api/"],
+  "web/lib/archive/": ["kakudai"],
   "web/lib/kakudai.ts": ["web/lib/api/", "web/lib/client/"],
   [`${WORKER}core/`]: [...WORKER_SHARED, "kakudai:core"],
   [`${WORKER}codecs/`]: [...WORKER_SHARED, ...inWorker("core/")],
@@ -62,8 +63,8 @@ const ALLOWED: Record<string, string[]> = {
   [`${WORKER}job/`]: [...BACKEND_SHARED, ...inWorker("backends/selector.ts", "models/", "codecs/")],
   [`${WORKER}main.ts`]: ["web/lib/api/", ...inWorker("service.ts", "job/monitor.ts", "keep-workers.ts")],
   [WORKER]: ["web/lib/api/"],
-  "web/app/": ["kakudai", "kakudai:site", "headers/_headers"],
-  "web/cli/": ["kakudai", "kakudai/node", "package.json"],
+  "web/app/": ["kakudai", "kakudai/archive", "kakudai:site", "headers/_headers"],
+  "web/cli/": ["kakudai", "kakudai/archive", "kakudai/node", "package.json"],
 };
 
 const layerOf = (path: string) => Object.keys(ALLOWED).find((start) => path.startsWith(start));

@@ -87,7 +87,7 @@ for (const progressive of [false, true]) {
     const markers = [...file.toString("latin1").matchAll(/\xff[\xc0\xc2\xc4\xd9\xda]/g)];
     assert.ok(markers.length >= 4);
     for (const { index } of markers) {
-      const strayed = concat(file.subarray(0, index), "\0stray", file.subarray(index));
+      const strayed = concat(file.subarray(0, index), "\0\0\0\0\0\0\0\0\0\0\0\0", file.subarray(index));
       assert.deepEqual((await run(strayed)).file, expected, `at byte ${index}`);
     }
   });
@@ -155,12 +155,14 @@ test("a codec that fails leaves the next job whole", async () => {
 
 test("a known kind that is not supported is named", async () => {
   for (const [name, file] of Object.entries({
-    HEIC: concat(bigEndian(4, 24), "ftypheic\0\0\0\0mif1heic"),
+    MP4: concat(bigEndian(4, 20), "ftypisom\0\0\0\0mp41"),
+    DDS: concat("DDS |"),
+    PCX: concat("\x0a\x05\x01\x08"),
+    ICO: concat("\0\0\x01\0\x01\0"),
     SVG: concat('<?xml version="1.0"?>\n<svg/>'),
     PDF: concat("%PDF-1.7"),
-    "JPEG XL": concat("\xff\x0a"),
-    "Compressed BMP": rawBmp(bmpHeader(1), [], []),
-    CCITT: rawTiff(8, [concat([0])], { 258: [1], 259: [4], 262: [0] }),
+    "BMP with this kind of compression": rawBmp(bmpHeader(4), [], []),
+    "TIFF with compression ZSTD": rawTiff(8, [concat([0])], { 258: [8], 259: [50000], 262: [0] }),
     "not a PNG, JPEG": concat("Dear diary"),
   })) {
     await refuses(file, "unsupported-format", new RegExp(name));

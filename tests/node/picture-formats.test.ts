@@ -111,6 +111,31 @@ test("BMP in the forms that stb_image misreads", async () => {
   assert.deepEqual(await samplesOf(masked), [10, 20, 30, 40]);
 });
 
+test("a BMP's fourth byte is alpha where it is declared and used, or looks like a mask", async () => {
+  const row = (alphas: number[], ...masks: number[]) => {
+    const header = concat(
+      littleEndian(4, 4, 1),
+      littleEndian(2, 1, 32),
+      littleEndian(4, masks.length && 3, 0, 0, 0, 0, 0, ...masks),
+    );
+    return rawBmp(
+      header,
+      [],
+      alphas.flatMap((alpha) => [1, 2, 3, alpha]),
+    );
+  };
+  const masks = [0xff0000, 0xff00, 0xff, 0xff000000];
+  const lengths = [
+    row([0, 0, 0, 0]),
+    row([9, 70, 140, 255]),
+    row([0, 0, 0, 0], ...masks),
+    row([0, 0, 255, 255]),
+    row([9, 70, 140, 200], ...masks),
+  ];
+  const channels = await Promise.all(lengths.map(async (file) => (await samplesOf(file)).length / 4));
+  assert.deepEqual(channels, [3, 3, 3, 4, 4]);
+});
+
 test("CMYK and YCCK JPEG are not inverted, and lose their profile", async () => {
   const cmyk = await toSharp(smooth)
     .withIccProfile("cmyk")
@@ -124,6 +149,8 @@ test("CMYK and YCCK JPEG are not inverted, and lose their profile", async () => 
     assert.ok(psnr(await result.pixels(), expected) > 40, `transform ${transform}`);
     assert.deepEqual([result.codes, (await result.metadata()).icc], [["cmyk"], undefined]);
   }
+  const unmarked = concat(cmyk).fill("x", cmyk.indexOf("Adobe\0"), cmyk.indexOf("Adobe\0") + 5);
+  assert.ok(psnr(await (await run(unmarked)).pixels(), await decodeCmyk(unmarked)) > 40);
 });
 
 test("of several frames or pages the first is used, with a notice", async () => {
@@ -149,7 +176,7 @@ test("a WebP's first frame is put in its place on the canvas", async () => {
   const chunk = (name: string, data: Uint8Array) => concat(name, littleEndian(4, data.length), data);
   const canvas = chunk("VP8X", concat(littleEndian(4, 0x12), littleEndian(3, 2, 0)));
   const frame = chunk("ANMF", concat(littleEndian(3, 1, 0, 0, 0, 50), [0], still.subarray(12)));
-  const file = chunk("RIFF", concat("WEBP", canvas, frame));
+  const file = chunk("RIFF", concat("WEBP", canvas, chunk("ANIM", Buffer.alloc(6)), frame));
   assert.deepEqual(await samplesOf(file), [0, 0, 0, 0, 0, 0, 0, 0, 200, 0, 100, 255]);
 });
 

@@ -5,6 +5,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { checkersEnvironment } from "../../wasm/toolchain/checkers.mjs";
+import { codecLibraries } from "../../wasm/toolchain/cmake.mjs";
 import { emscriptenEnvironment } from "../../wasm/toolchain/emscripten.mjs";
 import { sourcesFolder } from "../../wasm/toolchain/sources.mjs";
 import { root, run } from "../../wasm/toolchain/system.mjs";
@@ -17,17 +18,24 @@ async function compilerFlags(): Promise<string[]> {
   const env = await emscriptenEnvironment();
   const cache = run("em-config", ["CACHE"], { env, stdio: "pipe" }).trim();
   const sources = await sourcesFolder();
+  const { CODEC_SOURCES, CODEC_LIBRARIES } = await codecLibraries();
+  const codecs = ["giflib", "libtiff/libtiff", "libwebp/src", "libavif/include", "libjxl/lib/include"];
   return [
     ...["--target=wasm32-unknown-emscripten", `--sysroot=${cache}/sysroot`, "--no-default-config"],
     ...[`-isystem${cache}/sysroot/include/c++/v1`, `-isystem${cache}/sysroot/include/compat`],
     ...["-std=c++20", "-Iwasm", "-Wall", "-Wextra", "-Wno-missing-field-initializers", ...features],
-    ...["stb", "zlib", "protozero/include", "doctest"].map((folder) => `-isystem${sources}/${folder}`),
+    ...["stb", "zlib", "libjpeg-turbo", "protozero/include", "doctest"].map(
+      (folder) => `-isystem${sources}/${folder}`,
+    ),
+    ...[`${CODEC_LIBRARIES}/include`, ...codecs.map((folder) => `${CODEC_SOURCES}/${folder}`)].map(
+      (folder) => `-isystem${folder}`,
+    ),
   ];
 }
 
 /** As in CMakeLists.txt, a layer's files are taken together, because standard headers take most of the time. */
 function unitOf(file: string): string {
-  return file.match(/^wasm\/(?!kernels)\w+/)?.[0] ?? file;
+  return file.match(/^wasm\/(?!kernels|.*on_demand)\w+/)?.[0] ?? file;
 }
 
 export const tidyStage: Stage = async (tally, paths) => {

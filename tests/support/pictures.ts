@@ -64,3 +64,16 @@ export function psnr(a: Pixels, b: Pixels): number {
   const squares = differences(a, b).reduce((sum, difference) => sum + difference ** 2, 0);
   return 10 * Math.log10((255 ** 2 * a.data.length) / squares);
 }
+
+/** As RGBA, with black under clear pixels, whose colour is nobody's business. */
+export function visible(pixels: Pixels): Pixels {
+  const { width, height, channels } = pixels;
+  const data = new Uint8Array(4 * width * height);
+  for (let at = 0; at < width * height; at++) {
+    const alpha = channels % 2 === 0 ? pixels.data[(at + 1) * channels - 1]! : 255;
+    for (let channel = 0; alpha > 0 && channel < 3; channel++)
+      data[4 * at + channel] = pixels.data[at * channels + (channels < 3 ? 0 : channel)]!;
+    data[4 * at + 3] = alpha;
+  }
+  return { width, height, channels: 4, data };
+}

@@ -33,7 +33,7 @@ const TRAP = [
 const TRAPPING_DECODER = `export default async (options) => {
   const trap = await WebAssembly.instantiate(new Uint8Array([${TRAP}]));
   const core = await createCore(options);
-  core.Decoder.prototype.next = () => trap.instance.exports.f();
+  core.Decoder.prototype.still = () => trap.instance.exports.f();
   return core;
 }`;
 

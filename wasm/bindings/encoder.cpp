@@ -1,24 +1,36 @@
 #include "codecs/encoder.h"
 
-#include <string>
-
 #include "bindings/glue.h"
 
 namespace kakudai::bindings {
 
 EMSCRIPTEN_BINDINGS(encoder) {
+  value_object<EncoderSpec>("EncoderSpec")
+      .field("format", &EncoderSpec::format)
+      .field("size", &EncoderSpec::size)
+      .field("place", &EncoderSpec::place)
+      .field("scale", &EncoderSpec::scale)
+      .field("quality", &EncoderSpec::quality)
+      .field("dpi", &EncoderSpec::dpi)
+      .field(
+          "kept", +[](const EncoderSpec& spec) { return static_cast<int>(spec.kept); },
+          +[](EncoderSpec& spec, int kept) { spec.kept = static_cast<Kept>(kept); })
+      .field("frames", &EncoderSpec::frames)
+      .field("plays", &EncoderSpec::plays);
   class_<Encoder>("Encoder")
-      .constructor(+[](const Picture& source, const std::string& format, Size size, double scale) {
-        return std::make_unique<Encoder>(source, format, size, scale, pool());
+      .constructor(+[](const Picture& source, const EncoderSpec& spec) {
+        return std::make_unique<Encoder>(source, spec, workers());
       })
       .function(
-          "take", +[](Encoder& encoder) { return copyOut(encoder.sink().take()); })
+          "startFrame(part, milliseconds)",
+          +[](Encoder& encoder, Rect part, double milliseconds) {
+            return encoder.startFrame(part, milliseconds);
+          })
       .function(
-          "complete(file)",
-          +[](Encoder& encoder, const BytesIn& file) { return copyOut(encoder.complete(copyIn(file))); })
-      .function("savesAsGrey", &Encoder::savesAsGrey)
+          "take", +[](Encoder& encoder) { return copyOut(encoder.take()); })
       .function("flattens", &Encoder::flattens)
-      .function("keepsColourSpace", &Encoder::keepsColourSpace);
+      .function("keepsColourSpace", &Encoder::keepsColourSpace)
+      .function("dropsMetadata", &Encoder::dropsMetadata);
 }
 
 }  // namespace kakudai::bindings

@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "bindings/glue.h"
+#include "bindings/pool.h"
 #include "engine/warm_up.h"
 
 namespace kakudai::bindings {

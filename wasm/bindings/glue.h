@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/pool.h"
 #include "image/bytes.h"
+#include "workers.h"
 
 // What the bindings share. Emscripten writes their TypeScript types from them. Arrays cross by copying,
 // because a view of the heap goes stale when the heap grows.
@@ -24,8 +24,8 @@ EMSCRIPTEN_DECLARE_VAL_TYPE(BytesOut);
 EMSCRIPTEN_DECLARE_VAL_TYPE(FloatsIn);
 EMSCRIPTEN_DECLARE_VAL_TYPE(FloatsOut);
 
-// One instance of the module has one pool. It lasts until its worker is terminated.
-Pool& pool();
+// One instance of a module has one set. It lasts until its worker is terminated.
+Workers& workers();
 
 template <typename T>
 val viewOf(std::span<T> values) {

@@ -49,7 +49,7 @@ EMSCRIPTEN_BINDINGS(job) {
       .field("abilities", &JobSpec::abilities);
   class_<Job>("Job")
       .constructor(+[](const Picture& picture, const JobSpec& spec, Encoder& encoder) {
-        return std::make_unique<Job>(picture, spec, pool(), encoder.sink());
+        return std::make_unique<Job>(picture, spec, workers(), encoder.rows());
       })
       .function("done", &Job::done)
       .function("canStep", &Job::canStep)

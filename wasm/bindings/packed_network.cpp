@@ -1,6 +1,7 @@
 #include "engine/packed_network.h"
 
 #include "bindings/glue.h"
+#include "bindings/pool.h"
 #include "kernels/gemm.h"
 
 namespace kakudai::bindings {

@@ -1,7 +1,6 @@
 #include "image/picture.h"
 
 #include "bindings/glue.h"
-#include "image/bleed.h"
 
 namespace kakudai::bindings {
 
@@ -9,7 +8,11 @@ EMSCRIPTEN_BINDINGS(picture) {
   class_<Picture>("Picture")
       .function("hasAlpha", &Picture::hasAlpha)
       .function("dropAlpha", &Picture::dropAlpha)
-      .function("bleed(wraps)", +[](Picture& picture, bool wraps) { bleed(picture, wraps, pool()); });
+      .function(
+          "layout", +[](const Picture& picture) { return picture.layout(); })
+      .function(
+          "metadata", +[](const Picture& picture) { return picture.metadata(); })
+      .function("samples", +[](const Picture& picture) { return copyOut(picture.samples()); });
 }
 
 }  // namespace kakudai::bindings

@@ -1,3 +1,5 @@
+#include "bindings/pool.h"
+
 #include "bindings/glue.h"
 
 namespace kakudai::bindings {
@@ -17,6 +19,7 @@ Trace takeTrace() {
 }  // namespace
 
 Pool& pool() { return *onlyPool; }
+Workers& workers() { return pool(); }
 
 EMSCRIPTEN_BINDINGS(pool) {
   emscripten::register_type<Trace>("Float32Array[]");

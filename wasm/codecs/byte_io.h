@@ -23,6 +23,19 @@ inline Error unsupportedPicture(const std::string& kind) {
   return {"unsupported-format", kind + " is not supported. Save the picture as PNG or JPEG first."};
 }
 
+inline Error lostPixels(const std::string& reason) {
+  return damagedPicture("its pixel data is cut short or corrupt (" + reason + ")");
+}
+
+inline bool hasAt(ByteView file, std::size_t offset, std::string_view signature) {
+  return file.size() >= offset && asText(file).substr(offset).starts_with(signature);
+}
+
+// An interrupted download leaves zeros, which many decoders would take for pixels. One zero may be data.
+inline ByteView withoutZeroTail(ByteView file) {
+  return file.first(std::min(asText(file).find_last_not_of('\0') + 2, file.size()));
+}
+
 // Reads a picture file front to back, and throws rather than pass its end.
 class ByteReader {
  public:
@@ -81,14 +94,6 @@ inline void appendNumber(ByteBuffer& buffer, std::uint64_t value, int length, En
   for (int index = 0; index < length; ++index) {
     buffer.push_back(value >> 8 * (endian == Endian::Big ? length - 1 - index : index));
   }
-}
-
-// Overwrites a field that is already in the buffer.
-inline void setNumber(ByteBuffer& buffer, std::size_t offset, std::uint64_t value, int length,
-                      Endian endian = Endian::Big) {
-  ByteBuffer field;
-  appendNumber(field, value, length, endian);
-  std::ranges::copy(field, buffer.data() + offset);
 }
 
 }  // namespace kakudai

@@ -3,7 +3,6 @@
 #include <cstring>
 #include <utility>
 
-#include "codecs/formats.h"
 #include "image/orientation.h"
 
 namespace kakudai {
@@ -24,10 +23,9 @@ Samples placeOnCanvas(const Samples& samples, Rect frame, Size canvas) {
 }
 
 Picture makePicture(Header header, Samples samples) {
-  const Rect canvas{0, 0, header.size.width, header.size.height};
+  const Rect canvas = wholeOf(header.size);
   const Rect frame = header.frame.value_or(canvas);
-  if (samples.layout.size != Size{frame.width, frame.height} ||
-      samples.bytes.size() != samples.layout.bytes()) {
+  if (samples.layout.size != frame.size() || samples.bytes.size() != samples.layout.bytes()) {
     throw damagedPicture("its pixels and its header differ in size");
   }
   if (frame != canvas) samples = placeOnCanvas(samples, frame, header.size);
@@ -40,28 +38,23 @@ Picture makePicture(Header header, Samples samples) {
 
 }  // namespace
 
-Decoder::Decoder(ByteBuffer file, Workers& workers)
-    : file_(std::move(file)),
-      workers_(workers),
-      format_(recogniseFormat(file_)),
-      header_(format_.inspect(file_)) {
+Decoder::Decoder(const Reading& reading, ByteBuffer file, Workers& workers)
+    : reading_(reading), file_(std::move(file)), workers_(workers), header_(reading.inspect(file_)) {
   if (header_.size.width == 0) throw damagedPicture("it has no header");
 }
 
-bool Decoder::next() {
-  if (!frames_) frames_ = format_.decode(file_, header_, workers_);
-  frame_ = frames_->next();
-  return frame_.has_value();
+Picture Decoder::still() {
+  Header header = header_;
+  header.hasOwnStill = false;
+  Frame frame = reading_.decode(file_, header, workers_)->next();
+  return makePicture(frame.header.value_or(header), std::move(frame.samples));
 }
 
-std::optional<ByteBuffer> Decoder::takeCoded() {
-  auto* const coded = std::get_if<CodedFrame>(&frame_.value());
-  if (coded == nullptr) return {};
-  return std::move(coded->file);
-}
-
-Picture Decoder::takePicture() {
-  return makePicture(header_, std::get<Samples>(std::exchange(frame_, std::nullopt).value()));
+Picture Decoder::next() {
+  if (given_++ % header_.frames == 0) frames_ = reading_.decode(file_, header_, workers_);
+  Frame frame = frames_->next();
+  milliseconds_ = frame.milliseconds;
+  return makePicture(frame.header.value_or(header_), std::move(frame.samples));
 }
 
 }  // namespace kakudai

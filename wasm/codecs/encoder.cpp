@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "codecs/formats.h"
+#include "codecs/xmp.h"
 
 namespace kakudai {
 namespace {
@@ -28,19 +29,27 @@ bool chunksDepartFromSrgb(const Metadata& metadata) {
          (colourChunks.contains("cHRM") && !holdsNear(colourChunks.at("cHRM"), kPrimaries));
 }
 
-SinkSpec specOf(const Picture& source, const Writing& writing, Size size, double scale) {
+SinkSpec specOf(const Picture& source, const Writing& writing, const EncoderSpec& wanted) {
   Metadata metadata = source.metadata();
   const ProfileSpace space = metadata.profileSpace();
   const bool oneChannel = source.isGrey() && writing.holdsGrey && space != ProfileSpace::Rgb;
   if (space != (oneChannel ? ProfileSpace::Grey : ProfileSpace::Rgb)) metadata.profile.clear();
   // The result prints at the same size.
   if (auto& resolution = metadata.resolution; resolution && resolution->absolute) {
-    resolution->x *= scale;
-    resolution->y *= scale;
+    resolution->x *= wanted.scale;
+    resolution->y *= wanted.scale;
   }
-  const int channels = (oneChannel ? 1 : 3) + (source.hasAlpha() && writing.holdsAlpha ? 1 : 0);
-  return {
-      {size, channels, source.depth()}, source.isGrey(), source.hasAlpha() && !writing.holdsAlpha, metadata};
+  if (wanted.dpi > 0) metadata.resolution = {wanted.dpi * kInchesPerMetre, wanted.dpi * kInchesPerMetre};
+  metadata.exif = keptExif(metadata.exif, wanted.kept, wanted.dpi);
+  metadata.xmp = keptXmp(metadata.xmp, wanted.kept);
+  const int channels =
+      (oneChannel ? 1 : 3) + ((source.hasAlpha() && writing.holdsAlpha) || writing.needsAlpha ? 1 : 0);
+  return {.layout = {wanted.size, channels, writing.holds16Bits ? source.depth() : 8},
+          .grey = source.isGrey(),
+          .flattens = source.hasAlpha() && !writing.holdsAlpha,
+          .quality = wanted.quality > 0 ? wanted.quality : writing.defaultQuality,
+          .metadata = metadata,
+          .frame = {.canvas = wanted.size, .count = wanted.frames, .plays = wanted.plays}};
 }
 
 bool holdsColourSpace(const Metadata& source, const Metadata& result, const Writing& writing) {
@@ -51,10 +60,25 @@ bool holdsColourSpace(const Metadata& source, const Metadata& result, const Writ
 
 }  // namespace
 
-Encoder::Encoder(const Picture& source, std::string_view format, Size size, double scale, Workers& workers)
-    : writing_(writingOf(format)),
-      spec_(specOf(source, writing_, size, scale)),
+Encoder::Encoder(const Picture& source, const EncoderSpec& spec, Workers& workers)
+    : writing_(writingOf(spec.format)),
+      workers_(workers),
+      place_(spec.place),
+      padding_{.alpha = source.hasAlpha() ? std::uint16_t{0} : kFull},
+      spec_(specOf(source, writing_, spec)),
       keepsColourSpace_(holdsColourSpace(source.metadata(), spec_.metadata, writing_)),
-      sink_(writing_.open(spec_, workers)) {}
+      dropsMetadata_(!writing_.holdsExif && spec_.metadata.exif.size() + spec_.metadata.xmp.size() > 0) {}
+
+const SinkSpec& Encoder::startFrame(Rect part, double milliseconds) {
+  FrameSpec& frame = spec_.frame;
+  frame.index += sink_ ? 1 : 0;
+  frame.part = sink_ ? part.moved(place_.x, place_.y) : wholeOf(frame.canvas);
+  frame.milliseconds = milliseconds;
+  spec_.layout.size = frame.part.size();
+  padder_.reset();
+  sink_ = writing_.open(spec_, workers_);
+  if (frame.part.size() != part.size()) padder_.emplace(frame.canvas, place_, padding_, *sink_);
+  return spec_;
+}
 
 }  // namespace kakudai

@@ -1,35 +1,60 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
+#include <optional>
+#include <string>
 
+#include "codecs/exif.h"
 #include "codecs/format.h"
+#include "image/padder.h"
 #include "image/picture.h"
 
 namespace kakudai {
 
-// Writes a result in any format, with what it inherits from its source.
+struct EncoderSpec {
+  std::string format;
+  Size size;
+  // Where the picture lies in the file. The rest is transparent if the picture has alpha, and else black.
+  Rect place;
+  // The result's against the source.
+  double scale = 1;
+  // Each is 0 for the default.
+  int quality = 0;
+  double dpi = 0;
+  Kept kept = Kept::Nothing;
+  int frames = 1;
+  int plays = 0;
+};
+
+// Writes a picture or an animation in any format, with what it inherits from its source.
 class Encoder {
  public:
-  // `scale` is the result's against the source.
-  Encoder(const Picture& source, std::string_view format, Size size, double scale, Workers& workers);
+  Encoder(const Picture& source, const EncoderSpec& spec, Workers& workers);
 
-  // Its bytes are the file, or 8-bit RGBA where the format's codec is loaded on demand.
-  [[nodiscard]] FrameSink& sink() const { return *sink_; }
-  // Adds the metadata to the file that such a codec made.
-  [[nodiscard]] ByteBuffer complete(ByteView file) const { return writing_.attach(file, spec_.metadata); }
+  // The part is of the picture, and the first is all of it. The bytes of the frame before must have been
+  // taken.
+  const SinkSpec& startFrame(Rect part, double milliseconds);
+  // Where the part's rows go.
+  [[nodiscard]] RowSink& rows() { return padder_ ? static_cast<RowSink&>(*padder_) : *sink_; }
+  // The next bytes of the file, or the part's samples where the format's codec is loaded on demand.
+  ByteBuffer take() { return sink_->take(); }
 
-  // Whether the file is to have one colour channel. A grey picture with an RGB profile needs three.
-  [[nodiscard]] bool savesAsGrey() const { return spec_.layout.channels < 3; }
   [[nodiscard]] bool flattens() const { return spec_.flattens; }
   // Whether the format can hold what the source says about its colours.
   [[nodiscard]] bool keepsColourSpace() const { return keepsColourSpace_; }
+  // Whether it cannot hold EXIF or XMP data that was to be kept.
+  [[nodiscard]] bool dropsMetadata() const { return dropsMetadata_; }
 
  private:
   const Writing& writing_;
+  Workers& workers_;
+  Rect place_;
+  Pixel padding_;
   SinkSpec spec_;
   bool keepsColourSpace_;
+  bool dropsMetadata_;
   std::unique_ptr<FrameSink> sink_;
+  std::optional<Padder> padder_;
 };
 
 }  // namespace kakudai

@@ -3,7 +3,6 @@
 #include <memory>
 #include <optional>
 #include <utility>
-#include <variant>
 
 #include "codecs/header.h"
 #include "image/samples.h"
@@ -13,14 +12,14 @@
 // "unsupported-format" or "too-large".
 namespace kakudai {
 
-// A file in the form that its codec takes, where that is loaded on demand and not part of the core.
-struct CodedFrame {
-  ByteBuffer file;
+struct Frame {
+  Samples samples;
+  double milliseconds = 0;
+  // Where it differs from the file's.
+  std::optional<Header> header;
 };
 
-using Frame = std::variant<Samples, CodedFrame>;
-
-// Gives a file's frames in order.
+// Gives a file's frames in order, each whole. It is asked for no more than the header has.
 class FrameSource {
  public:
   FrameSource() = default;
@@ -28,57 +27,79 @@ class FrameSource {
   FrameSource& operator=(const FrameSource&) = delete;
   virtual ~FrameSource() = default;
 
-  virtual std::optional<Frame> next() = 0;
+  virtual Frame next() = 0;
 };
 
-// Takes the rows of each frame in turn, and makes bytes of them.
+struct Reading {
+  // Decodes no pixels.
+  Header (*inspect)(ByteView file);
+  // The file outlasts the source.
+  std::unique_ptr<FrameSource> (*decode)(ByteView file, const Header& header, Workers& workers);
+};
+
+// A frame's place in its file. A still picture is one frame that covers the canvas, and so is each page.
+struct FrameSpec {
+  Size canvas;
+  // What differs from the frame before.
+  Rect part;
+  int index = 0;
+  int count = 1;
+  double milliseconds = 0;
+  int plays = 0;
+};
+
+// What a sink is to write.
+struct SinkSpec {
+  SampleLayout layout;    // of the part, as the file is to have it
+  bool grey = false;      // no pixel has colour, however many channels there are
+  bool flattens = false;  // the rows have alpha, which the file cannot hold
+  int quality = 0;
+  Metadata metadata;
+  FrameSpec frame;
+};
+
+// Takes the rows of one frame, and makes bytes of them.
 class FrameSink : public RowSink {
  public:
   // The bytes made since the last call. After the last row, it gives all that remain.
   virtual ByteBuffer take() = 0;
 };
 
-// What a sink is to write.
-struct SinkSpec {
-  SampleLayout layout;    // the channels that the file is to have, at the source's depth
-  bool grey = false;      // no pixel has colour, however many channels there are
-  bool flattens = false;  // the rows have alpha, which the file cannot hold
-  Metadata metadata;
-};
-
 struct Writing {
+  int defaultQuality = 100;
   bool holdsAlpha = true;
+  bool needsAlpha = false;
   bool holdsGrey = true;
+  bool holds16Bits = false;
+  bool holdsExif = true;
   bool (*holdsColourChunks)(const Metadata& metadata) = nullptr;  // none, where it is absent
   std::unique_ptr<FrameSink> (*open)(const SinkSpec& spec, Workers& workers);
-  // Where the sink gives samples to a codec that is loaded on demand: completes the file that this made.
-  ByteBuffer (*attach)(ByteView file, const Metadata& metadata) = nullptr;
 };
 
 struct Format {
   const char* name;
   // By its first bytes.
   bool (*recognise)(ByteView file);
-  // Decodes no pixels.
-  Header (*inspect)(ByteView file);
-  // The file outlasts the source.
-  std::unique_ptr<FrameSource> (*decode)(ByteView file, const Header& header, Workers& workers);
+  // Null where its decoder is loaded on demand.
+  const Reading* reading = nullptr;
   std::optional<Writing> writing;
 };
 
-inline bool hasAt(ByteView file, std::size_t offset, std::string_view signature) {
-  return file.size() >= offset && asText(file).substr(offset).starts_with(signature);
-}
-
 // The source of a still picture.
-inline std::unique_ptr<FrameSource> oneFrame(Frame frame) {
+inline std::unique_ptr<FrameSource> oneFrame(Samples samples) {
   struct Still : FrameSource {
-    std::optional<Frame> left;
-    std::optional<Frame> next() override { return std::exchange(left, std::nullopt); }
+    Samples samples;
+    Frame next() override { return {std::move(samples)}; }
   };
   auto still = std::make_unique<Still>();
-  still->left = std::move(frame);
+  still->samples = std::move(samples);
   return still;
+}
+
+// The `decode` of a source that is made from the file and its header.
+template <typename Source>
+std::unique_ptr<FrameSource> openSource(ByteView file, const Header& header, Workers& /*workers*/) {
+  return std::make_unique<Source>(file, header);
 }
 
 }  // namespace kakudai

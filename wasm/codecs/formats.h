@@ -6,12 +6,12 @@
 
 namespace kakudai {
 
-extern const Format kPng, kJpeg, kGif, kBmp, kWebp, kTiff, kAvif;
+extern const Format kPng, kJpeg, kBmp, kTga;
 
 // Tells the format by content. The error for a known kind that is not read names it.
 const Format& recogniseFormat(ByteView file);
 
-// The name must be that of a format that is written.
+// The name must be that of a format that is written, or "rgba" for bare pixels.
 const Writing& writingOf(std::string_view name);
 
 }  // namespace kakudai

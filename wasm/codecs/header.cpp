@@ -15,6 +15,16 @@ void Header::setSize(std::uint64_t width, std::uint64_t height) {
   size = {static_cast<int>(width), static_cast<int>(height)};
 }
 
+void Header::setColourCodes(int primaries, int curve) {
+  constexpr int kUnspecified = 2;
+  constexpr std::uint8_t kSrgbPrimaries = 1;
+  constexpr std::uint8_t kSrgbCurve = 13;
+  const std::uint8_t gamut = primaries == kUnspecified ? kSrgbPrimaries : primaries;
+  const std::uint8_t transfer = curve == kUnspecified ? kSrgbCurve : curve;
+  if (!metadata.profile.empty() || (gamut == kSrgbPrimaries && transfer == kSrgbCurve)) return;
+  metadata.colourChunks["cICP"] = {gamut, transfer, 0, 1};
+}
+
 void Header::setResolution(double x, double y, double unitsPerMetre) {
   if (x <= 0 || y <= 0) return;
   if (unitsPerMetre > 0) {

@@ -18,8 +18,13 @@ struct Header {
   std::optional<Rect> frame;
   Orientation orientation;
   int depth = 8;
-  // It has further frames or pages.
-  bool animated = false;
+  int frames = 1;
+  // Viewers of stills show a picture that need not be its first frame. Without this, that picture is decoded.
+  bool hasOwnStill = false;
+  // Its frames are the pages of a document, each with a header of its own.
+  bool paged = false;
+  // How often an animation runs, or 0 for ever.
+  int plays = 0;
   bool cmyk = false;
   bool lossy = false;
   // A JPEG's quality, 1 to 100 on libjpeg's scale, judged from its brightness table; else 0.
@@ -28,6 +33,8 @@ struct Header {
 
   // Throws for a size that is empty or past the limits, so readers call it before they read on.
   void setSize(std::uint64_t width, std::uint64_t height);
+  // Takes the codes of ITU-T H.273, unless they mean sRGB or a profile outranks them.
+  void setColourCodes(int primaries, int curve);
   // Ignores zeros, which mean unknown. `unitsPerMetre` is 0 where the numbers give only a pixel's shape.
   void setResolution(double x, double y, double unitsPerMetre);
 };

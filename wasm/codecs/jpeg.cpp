@@ -1,263 +1,170 @@
-#include "codecs/jpeg.h"
-
 #include <array>
 #include <cmath>
-#include <map>
+#include <cstdlib>
+#include <new>
 
 #include "codecs/exif.h"
 #include "codecs/formats.h"
-#include "codecs/stb.h"
-#include "codecs/writers/rgba_writer.h"
+#include "codecs/libjpeg.h"
+#include "codecs/writers/jpeg_writer.h"
+#include "image/conversions.h"
 
 namespace kakudai {
 namespace {
 
-using namespace std::string_view_literals;
-
-enum Marker : std::uint8_t {
-  kBaselineFrame = 0xc0,
-  kProgressiveFrame = 0xc2,
-  kHuffmanTables = 0xc4,
-  kLastFrame = 0xcf,
-  kFirstRestart = 0xd0,
-  kStart = 0xd8,
-  kEnd = 0xd9,
-  kScan = 0xda,
-  kQuantisationTables = 0xdb,
-  kRestartInterval = 0xdd,
-  kJfif = 0xe0,
-  kExif = 0xe1,
-  kIccProfile = 0xe2,
-};
-
-constexpr auto kJfifName = "JFIF\0"sv;
-constexpr auto kProfileName = "ICC_PROFILE\0"sv;
-
-struct Segment {
-  std::uint8_t marker = 0;
-  ByteView data;
-};
-
-// Passes over coded data, and over any junk between segments.
-Segment nextSegment(ByteReader& reader) {
-  Segment segment;
-  while (segment.marker < kBaselineFrame || segment.marker == 0xff ||
-         (segment.marker >= kFirstRestart && segment.marker <= kStart)) {
-    if (segment.marker != 0xff) reader.skip(asText(reader.rest()).find('\xff')).skip(1);
-    segment.marker = reader.u8();
+// libjpeg goes on through damage with a warning. This makes an error of each that means lost pixels.
+class JpegFile {
+ public:
+  explicit JpegFile(ByteView file) : file_(withoutZeroTail(file)) {
+    info_.err = jpeg_std_error(&errors_);
+    info_.client_data = this;
+    errors_.error_exit = [](j_common_ptr info) { static_cast<JpegFile*>(info->client_data)->fail(); };
+    errors_.emit_message = [](j_common_ptr info, int /*level*/) {
+      static_cast<JpegFile*>(info->client_data)->hear();
+    };
+    jpeg_create_decompress(&info_);
   }
-  if (segment.marker != kEnd) segment.data = reader.take(reader.u16() - 2);
-  return segment;
-}
+  JpegFile(const JpegFile&) = delete;
+  JpegFile& operator=(const JpegFile&) = delete;
+  ~JpegFile() { jpeg_destroy_decompress(&info_); }
 
-bool isFrame(std::uint8_t marker) { return marker <= kLastFrame && marker != kHuffmanTables; }
-
-struct Component {
-  int blocksAcross = 1;
-  int blocksDown = 1;
-  // A bit for each coefficient that a scan has given in full.
-  std::uint64_t complete = 0;
-};
-
-struct JpegFrame {
-  Size size;
-  bool progressive = false;
-  int brightnessTable = 0;
-  std::map<int, Component> components;
-};
-
-JpegFrame readFrame(const Segment& segment) {
-  if (segment.marker > kProgressiveFrame) throw unsupportedPicture("Lossless or arithmetic-coded JPEG");
-  ByteReader reader(segment.data);
-  if (reader.u8() != 8) throw unsupportedPicture("12-bit JPEG");
-  JpegFrame frame{.progressive = segment.marker == kProgressiveFrame};
-  frame.size.height = reader.u16();
-  frame.size.width = reader.u16();
-  for (int index = 0, count = reader.u8(); index < count; ++index) {
-    Component& component = frame.components[reader.u8()];
-    const int sampling = reader.u8();
-    const int table = reader.u8();
-    component = {std::max(sampling >> 4, 1), std::max(sampling & 15, 1)};
-    if (index == 0) frame.brightnessTable = table;
-    if (std::ssize(frame.components) <= index) throw damagedPicture("two of its channels have one number");
+  jpeg_decompress_struct& readHeader() {
+    jpeg_mem_src(&info_, file_.data(), file_.size());
+    for (const int marker : {kDescriptionMarker, JPEG_APP0 + 2})
+      jpeg_save_markers(&info_, marker, UINT16_MAX);
+    jpeg_read_header(&info_, TRUE);
+    return info_;
   }
-  return frame;
-}
 
-// Judges by the 21 lowest frequencies: they hold most of a picture, and encoders differ most in the others.
-void readQualities(ByteReader reader, std::array<int, 16>& qualities) {
-  constexpr int kLowFrequencies = 21;
-  constexpr double kSumAtQuality50 = 384;
-  while (!reader.done()) {
-    const int kind = reader.u8();
-    const int valueBytes = kind >> 4 == 0 ? 1 : 2;
-    double sum = 0;
-    for (int index = 0; index < kLowFrequencies; ++index) sum += reader.number(valueBytes);
-    reader.skip((64 - kLowFrequencies) * valueBytes);
-    const double coarseness = sum / kSumAtQuality50;
-    qualities[kind & 15] =
-        std::max<int>(1, std::lround(coarseness <= 1 ? 100 - 50 * coarseness : 50 / coarseness));
+ private:
+  [[noreturn]] void fail() {
+    const int code = errors_.msg_code;
+    if (code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+    if (code == JERR_BAD_PRECISION && info_.data_precision == 12) throw unsupportedPicture("12-bit JPEG");
+    if (code == JERR_SOF_UNSUPPORTED) throw unsupportedPicture("Lossless or hierarchical JPEG");
+    if (ended_) throw truncatedPicture();
+    std::array<char, JMSG_LENGTH_MAX> text{};
+    errors_.format_message(reinterpret_cast<j_common_ptr>(&info_), text.data());
+    throw lostPixels(text.data());
   }
-}
 
-void readDensity(ByteReader reader, Header& header) {
-  const int unit = reader.skip(2).u8();
-  const int x = reader.u16();
-  const double unitsPerMetre = unit == 2 ? 100 : kInchesPerMetre;
-  header.setResolution(x, reader.u16(), unit == 0 ? 0 : unitsPerMetre);
-}
-
-// Notes what the scan completes, and gives the number of its coding units.
-int readScan(ByteReader reader, JpegFrame& frame) {
-  const int count = reader.u8();
-  ByteReader selectors(reader.take(count * 2));
-  const int first = reader.u8() & 63;
-  const int last = reader.u8() & 63;
-  const bool reachesLastBit = (reader.u8() & 15) == 0;
-  const std::uint64_t band = ~0ULL << first & ~0ULL >> (63 - last);
-  Component unit;
-  for (; !selectors.done(); selectors.skip(1)) {
-    Component& component = frame.components[selectors.u8()];
-    if (!frame.progressive) component.complete = ~0ULL;
-    if (reachesLastBit) component.complete |= band;
-    if (count == 1) unit = component;
-  }
-  Size largest{8, 8};
-  for (const auto& [id, component] : frame.components) {
-    largest = {std::max(largest.width, 8 * component.blocksAcross),
-               std::max(largest.height, 8 * component.blocksDown)};
-  }
-  return ((frame.size.width * unit.blocksAcross + largest.width - 1) / largest.width) *
-         ((frame.size.height * unit.blocksDown + largest.height - 1) / largest.height);
-}
-
-struct CodedData {
-  ByteView bytes;
-  int restarts = 0;
-};
-
-// What follows a scan's header, without the fill bytes and restart markers at its end.
-CodedData findCodedData(ByteView rest) {
-  CodedData coded;
-  int restarts = 0;
-  for (std::size_t at = 0; at + 1 < rest.size(); ++at) {
-    const std::uint8_t next = rest[at + 1];
-    if (rest[at] != 0xff || next == 0) {
-      if (rest[at] == 0xff) ++at;
-      coded = {rest.first(at + 1), restarts};
-    } else if (next >= kFirstRestart && next < kStart) {
-      ++restarts;
-      ++at;
-    } else if (next != 0xff) {
-      break;
+  void hear() {
+    switch (errors_.msg_code) {
+      case JTRC_SOS:
+      case JTRC_DHT:
+      case JTRC_DQT:
+        inScan_ = errors_.msg_code == JTRC_SOS;
+        return;
+      case JWRN_JPEG_EOF:
+        ended_ = true;
+        return;
+      case JWRN_EXTRANEOUS_DATA:
+        if (inScan_ && !areStray(errors_.msg_parm.i[0], errors_.msg_parm.i[1])) fail();
+        return;
+      case JWRN_HIT_MARKER:
+      case JWRN_HUFF_BAD_CODE:
+      case JWRN_ARITH_BAD_CODE:
+      case JWRN_MUST_RESYNC:
+      case JWRN_BOGUS_PROGRESSION:
+        fail();
+      default:
+        return;
     }
   }
-  return coded;
-}
 
-void appendSegment(ByteBuffer& file, std::uint8_t marker, std::string_view name, ByteView data) {
-  file.insert(file.end(), {0xff, marker});
-  appendNumber(file, 2 + name.size() + data.size(), 2);
-  append(file, name);
-  append(file, data);
-}
-
-ByteBuffer jfifFields(const Resolution& resolution) {
-  ByteBuffer fields{1, 1, resolution.absolute};  // version 1.1, and inches or no unit
-  for (const double density : {resolution.x, resolution.y}) {
-    const double perUnit = resolution.absolute ? density / kInchesPerMetre : density;
-    appendNumber(fields, std::lround(std::clamp<double>(perUnit, 1, UINT16_MAX)), 2);
+  // Bytes are left over where a writer padded its data, but also where damage has put the decoder out of
+  // step. Padding is a few bytes, or one byte repeated that does not reach back into the data.
+  [[nodiscard]] bool areStray(std::size_t count, int marker) const {
+    constexpr std::size_t kReadAhead = 8;
+    const bool isRestart = marker >= JPEG_RST0 && marker < JPEG_RST0 + 8;
+    if (count <= (isRestart ? kReadAhead : 1)) return true;
+    if (ended_) return false;
+    const std::string_view before = asText(file_).substr(0, file_.size() - info_.src->bytes_in_buffer);
+    const std::size_t repeats = before.size() - 1 - before.find_last_not_of(before.back());
+    return repeats >= count && repeats <= count + kReadAhead;
   }
-  appendNumber(fields, 0, 2);  // no thumbnail
-  return fields;
+
+  ByteView file_;
+  jpeg_error_mgr errors_{};
+  jpeg_decompress_struct info_{};
+  bool inScan_ = false;
+  bool ended_ = false;
+};
+
+// Judges by the 21 lowest frequencies: they hold most of a picture, and encoders differ most in the others.
+int qualityOf(const JQUANT_TBL* table) {
+  constexpr double kSumAtQuality50 = 384;
+  if (table == nullptr) return 0;
+  double sum = 0;
+  for (int row = 0; row < 6; ++row) {
+    for (int column = 0; row + column < 6; ++column) sum += table->quantval[row * DCTSIZE + column];
+  }
+  const double coarseness = sum / kSumAtQuality50;
+  return std::max<int>(1, std::lround(coarseness <= 1 ? 100 - 50 * coarseness : 50 / coarseness));
+}
+
+ByteView findDescription(const jpeg_decompress_struct& info, std::string_view name) {
+  for (auto* marker = info.marker_list; marker != nullptr; marker = marker->next) {
+    const ByteView data(marker->data, marker->data_length);
+    if (marker->marker == kDescriptionMarker && hasAt(data, 0, name)) return data.subspan(name.size());
+  }
+  return {};
 }
 
 Header readJpeg(ByteView file) {
-  Header header{.lossy = true};
-  JpegFrame frame;
-  std::array<int, 16> qualities{};
-  std::map<int, ByteView> profileParts;
-  ByteView exif;
-  ByteReader reader(file);
-  for (Segment segment; segment.marker != kScan && segment.marker != kEnd;) {
-    segment = nextSegment(reader);
-    ByteReader data(segment.data);
-    if (isFrame(segment.marker) && frame.components.empty()) {
-      frame = readFrame(segment);
-      header.setSize(frame.size.width, frame.size.height);
-    } else if (segment.marker == kQuantisationTables) {
-      readQualities(data, qualities);
-    } else if (segment.marker == kJfif && data.accept(kJfifName)) {
-      readDensity(data, header);
-    } else if (segment.marker == kExif && exif.empty() && data.accept("Exif\0\0"sv)) {
-      exif = data.rest();
-    } else if (segment.marker == kIccProfile && data.accept(kProfileName)) {
-      const int index = data.u8();
-      profileParts[index] = data.skip(1).rest();
-    }
-  }
-  header.cmyk = frame.components.size() == 4;
-  header.jpegQuality = qualities[frame.brightnessTable & 15];
-  for (const auto& [index, part] : profileParts) append(header.metadata.profile, part);
-  readExif(exif, header);
+  JpegFile jpeg(file);
+  jpeg_decompress_struct& info = jpeg.readHeader();
+  Header header{.cmyk = info.num_components == 4, .lossy = true};
+  header.setSize(info.image_width, info.image_height);
+  header.jpegQuality = qualityOf(info.quant_tbl_ptrs[info.comp_info[0].quant_tbl_no % NUM_QUANT_TBLS]);
+  const double unitsPerMetre = info.density_unit == 2 ? 100 : kInchesPerMetre;
+  header.setResolution(info.X_density, info.Y_density, info.density_unit == 0 ? 0 : unitsPerMetre);
+  JOCTET* profile = nullptr;
+  unsigned length = 0;
+  jpeg_read_icc_profile(&info, &profile, &length);
+  const std::unique_ptr<JOCTET, decltype(&std::free)> owner(profile, std::free);
+  append(header.metadata.profile, ByteView(profile, length));
+  append(header.metadata.xmp, findDescription(info, kJpegXmpName));
+  readExif(findDescription(info, kJpegExifName), header);
   return header;
 }
 
-ByteBuffer attachToJpeg(ByteView file, const Metadata& metadata) {
-  constexpr std::size_t kPartBytes = UINT16_MAX - 4 - kProfileName.size();
-  ByteBuffer result{0xff, kStart};
-  appendSegment(result, kJfif, kJfifName, jfifFields(metadata.resolution.value_or(Resolution{1, 1, false})));
-  const std::uint8_t parts = (metadata.profile.size() + kPartBytes - 1) / kPartBytes;
-  ByteReader profile(metadata.profile);
-  for (std::uint8_t index = 1; !profile.done(); ++index) {
-    ByteBuffer part{index, parts};
-    append(part, profile.take(std::min(kPartBytes, profile.rest().size())));
-    appendSegment(result, kIccProfile, kProfileName, part);
+// A file that was cut between two scans and closed again gives no warning.
+void checkScans(const jpeg_decompress_struct& info) {
+  for (int component = 0; component < info.num_components; ++component) {
+    const bool isCoarse =
+        info.coef_bits != nullptr && std::ranges::count(info.coef_bits[component], 0) < DCTSIZE2;
+    if (isCoarse || info.comp_info[component].quant_table == nullptr) throw truncatedPicture();
   }
-  ByteReader reader(file);
-  append(result, nextSegment(reader).marker == kJfif ? reader.rest() : file.subspan(2));
-  return result;
+}
+
+std::unique_ptr<FrameSource> decodeJpeg(ByteView file, const Header& header, Workers& /*workers*/) {
+  JpegFile jpeg(file);
+  jpeg_decompress_struct& info = jpeg.readHeader();
+  if (info.out_color_space == JCS_UNKNOWN) throw unsupportedPicture("JPEG with this number of channels");
+  jpeg_start_decompress(&info);
+  checkScans(info);
+  const SampleLayout layout{header.size, std::min(info.output_components, 3)};
+  Samples samples{layout, ByteBuffer(layout.bytes())};
+  ByteBuffer inks(header.cmyk ? 4 * layout.size.width : 0);
+  for (int y = 0; y < layout.size.height; ++y) {
+    JSAMPROW row = &samples.bytes[layout.offset(y, 0)];
+    JSAMPROW target = header.cmyk ? inks.data() : row;
+    jpeg_read_scanlines(&info, &target, 1);
+    // Every viewer takes the inks as inverted, with Adobe's marker or without.
+    for (std::size_t at = 0; at < inks.size(); at += 4, row += 3) inksToRgb(&inks[at], true, row);
+  }
+  jpeg_finish_decompress(&info);
+  return oneFrame(std::move(samples));
 }
 
 bool isJpeg(ByteView file) { return hasAt(file, 0, "\xff\xd8\xff"); }
 
-std::unique_ptr<FrameSource> decodeJpeg(ByteView file, const Header& /*header*/, Workers& /*workers*/) {
-  return oneFrame(decodeWithStb(guardedJpeg(file), 8, Remainder::Refused));
-}
+constexpr Reading kJpegReading{readJpeg, decodeJpeg};
 
 }  // namespace
 
-ByteBuffer guardedJpeg(ByteView file) {
-  // No Huffman code is all ones. A whole scan never reads these, and one that is cut fails on them.
-  constexpr int kGuardBytes = 256;
-  constexpr int kUsualScans = 16;
-  ByteBuffer guarded{0xff, kStart};
-  guarded.reserve(file.size() + kUsualScans * 2 * kGuardBytes);
-  std::size_t lastScanEnd = 0;
-  JpegFrame frame;
-  int interval = 0;
-  ByteReader reader(file);
-  for (Segment segment = nextSegment(reader); segment.marker != kEnd; segment = nextSegment(reader)) {
-    appendSegment(guarded, segment.marker, "", segment.data);
-    if (isFrame(segment.marker) && frame.components.empty()) frame = readFrame(segment);
-    if (segment.marker == kRestartInterval) interval = ByteReader(segment.data).u16();
-    if (segment.marker != kScan) continue;
-    const int units = readScan(ByteReader(segment.data), frame);
-    const CodedData coded = findCodedData(reader.rest());
-    if (interval > 0 && coded.restarts < (units - 1) / interval) throw truncatedPicture();
-    append(guarded, reader.take(coded.bytes.size()));
-    for (int index = 0; index < kGuardBytes; ++index) guarded.insert(guarded.end(), {0xff, 0});
-    lastScanEnd = guarded.size();
-  }
-  for (const auto& [id, component] : frame.components) {
-    if (component.complete != ~0ULL) throw truncatedPicture();
-  }
-  guarded.resize(lastScanEnd);
-  guarded.insert(guarded.end(), {0xff, kEnd});
-  return guarded;
-}
-
-const Format kJpeg{"jpeg", isJpeg, readJpeg, decodeJpeg,
-                   Writing{.holdsAlpha = false, .open = openRgbaWriter, .attach = attachToJpeg}};
+const Format kJpeg{"jpeg", isJpeg, &kJpegReading,
+                   Writing{.defaultQuality = 92, .holdsAlpha = false, .open = openJpegWriter}};
 
 }  // namespace kakudai

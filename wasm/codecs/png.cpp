@@ -14,22 +14,16 @@
 namespace kakudai {
 namespace {
 
-constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1a\n";
+// Its keyword, not compressed, and with no language.
+constexpr std::string_view kXmpKeyword{"XML:com.adobe.xmp\0\0\0\0\0", 22};
 constexpr std::array<std::string_view, 6> kColourChunks{"gAMA", "cHRM", "sRGB", "cICP", "mDCV", "cLLI"};
-
-struct PngChunk {
-  std::string_view name;
-  ByteView data;
-  std::uint32_t crc = 0;
-};
 
 template <typename Visit>
 void forEachChunk(ByteView file, Visit visit) {
   ByteReader reader(file);
   reader.skip(kPngSignature.size());
   for (PngChunk chunk; chunk.name != "IEND";) {
-    const std::uint32_t length = reader.u32();
-    chunk = {reader.tag(), reader.take(length), reader.u32()};
+    chunk = PngChunk::read(reader);
     visit(chunk);
   }
 }
@@ -41,8 +35,8 @@ std::uint32_t crcOf(std::string_view name, ByteView data) {
 
 class Inflater {
  public:
-  Inflater() {
-    if (inflateInit(&stream_) != Z_OK) throw std::bad_alloc();
+  explicit Inflater(int windowBits = MAX_WBITS) {
+    if (inflateInit2(&stream_, windowBits) != Z_OK) throw std::bad_alloc();
   }
   Inflater(const Inflater&) = delete;
   Inflater& operator=(const Inflater&) = delete;
@@ -102,7 +96,6 @@ ByteBuffer resolutionChunk(const Resolution& resolution) {
 }
 
 Header readPng(ByteView file) {
-  if (hasAt(file, 12, "CgBI")) throw unsupportedPicture("Apple's CgBI variant of PNG");
   Header header;
   ByteView exif;
   ByteView profile;
@@ -117,7 +110,11 @@ Header readPng(ByteView file) {
       const std::uint32_t y = data.u32();
       header.setResolution(x, y, data.u8() == 1 ? 1 : 0);
     } else if (chunk.name == "acTL") {
-      header.animated = data.u32() > 1;
+      header.hasOwnStill = true;
+      header.frames = std::clamp<std::uint32_t>(data.u32(), 1, INT32_MAX);
+      header.plays = std::min<std::uint32_t>(data.u32(), INT32_MAX);
+    } else if (chunk.name == "iTXt" && data.accept(kXmpKeyword)) {
+      append(header.metadata.xmp, data.rest());
     } else if (chunk.name == "iCCP") {
       profile = chunk.data;
     } else if (chunk.name == "eXIf") {
@@ -143,39 +140,26 @@ bool isPng(ByteView file) { return hasAt(file, 0, kPngSignature); }
 
 std::unique_ptr<FrameSource> decodePng(ByteView file, const Header& header, Workers& workers) {
   checkPngChunks(file);
-  Samples samples;
-  workers.forEach(2, [&](int task) {
-    if (task == 0) checkPngStream(file);
-    if (task == 1) samples = decodeWithStb(file, header.depth);
-  });
-  return oneFrame(std::move(samples));
+  if (header.hasOwnStill) return openApng(file, header, workers);
+  return oneFrame(decodePngImage(file, header.depth, workers));
 }
 
 std::unique_ptr<FrameSink> openPngWriter(const SinkSpec& spec, Workers& workers) {
   return std::make_unique<PngWriter>(spec, workers);
 }
 
-}  // namespace
-
 void checkPngStream(ByteView file) {
-  Inflater inflater;
+  // Apple's variant has neither zlib's header nor its checksum.
+  Inflater inflater(hasAt(file, 12, "CgBI") ? -MAX_WBITS : MAX_WBITS);
   forEachChunk(file, [&](const PngChunk& chunk) {
     if (chunk.name == "IDAT") inflater.feed(chunk.data, [](ByteView) { return true; });
   });
   if (!inflater.ended()) throw damagedPicture("its pixel data is cut short or does not match its checksum");
 }
 
-ByteBuffer pngChunk(std::string_view name, ByteView data) {
-  ByteBuffer chunk;
-  chunk.reserve(data.size() + 12);
-  appendNumber(chunk, data.size(), 4);
-  append(chunk, name);
-  append(chunk, data);
-  appendNumber(chunk, crcOf(name, data), 4);
-  return chunk;
-}
-
-ByteBuffer startPng(const SampleLayout& layout, const Metadata& metadata) {
+ByteBuffer startPng(const SinkSpec& spec) {
+  const SampleLayout& layout = spec.layout;
+  const Metadata& metadata = spec.metadata;
   ByteBuffer header;
   appendNumber(header, layout.size.width, 4);
   appendNumber(header, layout.size.height, 4);
@@ -189,11 +173,77 @@ ByteBuffer startPng(const SampleLayout& layout, const Metadata& metadata) {
   if (!metadata.profile.empty()) append(file, profileChunk(metadata.profile));
   for (const auto& [name, data] : metadata.colourChunks) append(file, pngChunk(name, data));
   if (metadata.resolution) append(file, resolutionChunk(*metadata.resolution));
+  if (!metadata.exif.empty()) append(file, pngChunk("eXIf", metadata.exif));
+  if (!metadata.xmp.empty()) {
+    ByteBuffer text(kXmpKeyword.begin(), kXmpKeyword.end());
+    append(text, metadata.xmp);
+    append(file, pngChunk("iTXt", text));
+  }
   return file;
 }
 
-const Format kPng{
-    "png", isPng, readPng, decodePng,
-    Writing{.holdsColourChunks = [](const Metadata& /*metadata*/) { return true; }, .open = openPngWriter}};
+// In seconds, as two 16-bit numbers: exactly where that can be, as for a thirtieth.
+void appendDelay(ByteBuffer& data, double milliseconds) {
+  const auto ticks = [&](int perSecond) { return milliseconds * perSecond / 1000; };
+  const auto fits = [&](int perSecond) {
+    return ticks(perSecond) < UINT16_MAX + 0.5 &&
+           std::abs(ticks(perSecond) - std::round(ticks(perSecond))) < 1e-6;
+  };
+  int perSecond = fits(1000) ? 1000 : 1;
+  while (!fits(perSecond) && perSecond < UINT16_MAX && ticks(perSecond + 1) <= UINT16_MAX) ++perSecond;
+  appendNumber(data, std::llround(std::min<double>(ticks(perSecond), UINT16_MAX)), 2);
+  appendNumber(data, perSecond, 2);
+}
+
+// Every frame but the first has two numbered chunks: this, and one with all of its pixels.
+ByteBuffer frameChunk(const FrameSpec& frame) {
+  const Rect part = frame.part;
+  ByteBuffer data;
+  for (const int field : {std::max(2 * frame.index - 1, 0), part.width, part.height, part.x, part.y})
+    appendNumber(data, field, 4);
+  appendDelay(data, frame.milliseconds);
+  appendNumber(data, 0, 2);  // it replaces what is under it, and stays
+  return pngChunk("fcTL", data);
+}
+
+constexpr Reading kPngReading{readPng, decodePng};
+
+}  // namespace
+
+Samples decodePngImage(ByteView file, int depth, Workers& workers) {
+  Samples samples;
+  workers.forEach(2, [&](int task) {
+    if (task == 0) checkPngStream(file);
+    if (task == 1) samples = decodeWithStb(file, depth);
+  });
+  return samples;
+}
+
+ByteBuffer pngChunk(std::string_view name, ByteView data) {
+  ByteBuffer chunk;
+  chunk.reserve(data.size() + 12);
+  appendNumber(chunk, data.size(), 4);
+  append(chunk, name);
+  append(chunk, data);
+  appendNumber(chunk, crcOf(name, data), 4);
+  return chunk;
+}
+
+ByteBuffer startPngFrame(const SinkSpec& spec) {
+  const FrameSpec& frame = spec.frame;
+  if (frame.index > 0) return frameChunk(frame);
+  ByteBuffer file = startPng(spec);
+  if (frame.count == 1) return file;
+  ByteBuffer counts;
+  for (const int count : {frame.count, frame.plays}) appendNumber(counts, count, 4);
+  append(file, pngChunk("acTL", counts));
+  append(file, frameChunk(frame));
+  return file;
+}
+
+const Format kPng{"png", isPng, &kPngReading,
+                  Writing{.holds16Bits = true,
+                          .holdsColourChunks = [](const Metadata& /*metadata*/) { return true; },
+                          .open = openPngWriter}};
 
 }  // namespace kakudai

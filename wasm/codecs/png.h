@@ -1,15 +1,31 @@
 #pragma once
 
-#include "codecs/header.h"
+#include "codecs/format.h"
 
 namespace kakudai {
 
-// Throws unless the pixels' zlib stream is whole and matches its Adler checksum.
-void checkPngStream(ByteView file);
+constexpr std::string_view kPngSignature = "\x89PNG\r\n\x1a\n";
+
+struct PngChunk {
+  static PngChunk read(ByteReader& reader) {
+    const std::uint32_t length = reader.u32();
+    return {reader.tag(), reader.take(length), reader.u32()};
+  }
+
+  std::string_view name;
+  ByteView data;
+  std::uint32_t crc = 0;
+};
+
+// The picture of the IDAT chunks. Throws unless their zlib stream is whole and matches its Adler checksum.
+Samples decodePngImage(ByteView file, int depth, Workers& workers);
+
+// The frames of an APNG whose chunks have been checked.
+std::unique_ptr<FrameSource> openApng(ByteView file, const Header& header, Workers& workers);
 
 ByteBuffer pngChunk(std::string_view name, ByteView data);
 
-// All that a file has before its pixels.
-ByteBuffer startPng(const SampleLayout& layout, const Metadata& metadata);
+// All that comes before a frame's pixels.
+ByteBuffer startPngFrame(const SinkSpec& spec);
 
 }  // namespace kakudai

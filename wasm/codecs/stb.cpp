@@ -26,8 +26,7 @@ void* noteFailure(void* memory) {
 #define STBI_FREE(memory) std::free(memory)
 #define STB_IMAGE_IMPLEMENTATION
 #define STBI_ONLY_PNG
-#define STBI_ONLY_JPEG
-#define STBI_ONLY_GIF
+#define STBI_ONLY_TGA
 #define STBI_ONLY_BMP
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
@@ -38,8 +37,10 @@ void* noteFailure(void* memory) {
 
 namespace kakudai {
 
-Samples decodeWithStb(ByteView file, int depth, Remainder remainder) {
+Samples decodeWithStb(ByteView file, int depth) {
   ranOutOfMemory = false;
+  stbi_convert_iphone_png_to_rgb(1);
+  stbi_set_unpremultiply_on_load(1);
   SampleLayout layout{.depth = depth};
   stbi__context source;
   stbi__start_mem(&source, file.data(), static_cast<int>(file.size()));
@@ -49,10 +50,10 @@ Samples decodeWithStb(ByteView file, int depth, Remainder remainder) {
   const std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
       depth == 16 ? load(stbi__load_and_postprocess_16bit) : load(stbi__load_and_postprocess_8bit),
       stbi_image_free);
-  if (!pixels || (remainder == Remainder::Refused && stbi__at_eof(&source) == 0)) {
+  if (!pixels) {
     const std::string reason = stbi_failure_reason() == nullptr ? "unknown" : stbi_failure_reason();
     if (ranOutOfMemory) throw std::bad_alloc();
-    throw damagedPicture("its pixel data is cut short or corrupt (" + reason + ")");
+    throw lostPixels(reason);
   }
   const auto* bytes = static_cast<const std::uint8_t*>(pixels.get());
   return {layout, ByteBuffer(bytes, bytes + layout.bytes())};

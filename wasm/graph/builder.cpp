@@ -29,7 +29,7 @@ void GraphBuilder::check(Op& op, Shapes inputs) {
 }
 
 ValueId GraphBuilder::add(Operation operation, std::vector<ValueId> inputs) {
-  if (graph_.nodes.size() >= bounds::nodes) throw UnsupportedModel("it has too many layers");
+  if (graph_.nodes.size() >= bounds::nodes) throw tooManyLayers();
   Node node{std::move(operation), std::move(inputs)};
   const std::vector<Shape> given = inputShapes(node, shapes_);
   std::visit([&](Operator auto& op) { check(op, given); }, node.operation);

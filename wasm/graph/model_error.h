@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "error.h"
+#include "graph/bounds.h"
 
 namespace kakudai {
 
@@ -19,6 +20,10 @@ class UnsupportedModel : public Error {
  public:
   explicit UnsupportedModel(const std::string& reason) : Error("unsupported-model", reason) {}
 };
+
+inline UnsupportedModel tooManyLayers() {
+  return UnsupportedModel("it has too many layers: the limit is " + std::to_string(bounds::nodes));
+}
 
 // A size read from a file. Throws UnsupportedModel, with `what` it is, unless it is whole and in the range.
 inline int checkedSize(double value, int low, int high, const char* what) {

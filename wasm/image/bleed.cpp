@@ -49,8 +49,8 @@ class Bleeder {
   Bleeder(Picture& picture, bool wraps, Workers& workers)
       : picture_(picture), size_(picture.size()), wraps_(wraps), workers_(workers) {}
 
-  void run() {
-    const Pixel background = measureDistances();
+  void run(std::optional<Pixel> far) {
+    const Pixel background = far.value_or(measureDistances());
     fillRing(kFar, [&](int, int) { return background; });
     for (int ring = 1; ring <= kReach; ++ring) {
       fillRing(ring, [&](int y, int x) { return innerColour(y, x, ring); });
@@ -136,8 +136,8 @@ class Bleeder {
 
 }  // namespace
 
-void bleed(Picture& picture, bool wraps, Workers& workers) {
-  if (picture.hasAlpha()) Bleeder(picture, wraps, workers).run();
+void bleed(Picture& picture, bool wraps, Workers& workers, std::optional<Pixel> far) {
+  if (picture.hasAlpha()) Bleeder(picture, wraps, workers).run(far);
 }
 
 }  // namespace kakudai

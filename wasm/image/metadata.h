@@ -30,6 +30,9 @@ struct Metadata {
   // PNG's colour chunks by name. AVIF's colour codes are kept as "cICP".
   std::map<std::string, ByteBuffer> colourChunks;
   std::optional<Resolution> resolution;
+  // As the file has them. What a result may keep of them is picked when it is written.
+  ByteBuffer exif;
+  ByteBuffer xmp;
 
   [[nodiscard]] ProfileSpace profileSpace() const;
 };

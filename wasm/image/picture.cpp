@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "image/conversions.h"
+
 namespace kakudai {
 
 Picture::Picture(SampleLayout layout, ByteBuffer samples, Metadata metadata)
@@ -48,6 +50,13 @@ void Picture::setColour(int y, int x, Pixel colour) {
     out[1] = narrow(colour.green);
     out[2] = narrow(colour.blue);
   });
+}
+
+Picture Picture::withChannels(int channels) const {
+  Picture copy({{}, channels, layout_.depth}, {}, metadata_);
+  copy.layout_ = {size(), channels, layout_.depth};
+  copy.samples_ = withChannelsOf(layout_, samples_, channels);
+  return copy;
 }
 
 void Picture::dropAlpha() { keepChannels(!isGrey(), false); }

@@ -20,6 +20,13 @@ class Picture {
   [[nodiscard]] bool isGrey() const { return layout_.channels < 3; }
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
 
+  [[nodiscard]] const SampleLayout& layout() const { return layout_; }
+  [[nodiscard]] ByteView samples() const { return samples_; }
+
+  // A copy that counts as having colour or alpha even if it has none, as all frames of an animation must
+  // agree.
+  [[nodiscard]] Picture withChannels(int channels) const;
+
   // The pixels must be in bounds. Any number of threads may read at once.
   void readRow(int y, int x, int count, Pixel* out) const;
   // Leaves alpha as it is.

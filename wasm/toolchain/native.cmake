@@ -1,6 +1,7 @@
 # Native builds, which exist for the sanitizers.
 add_compile_options(-O1 -g1 -fno-omit-frame-pointer -pthread)
 add_compile_options(-Wno-cpp) # doctest includes <ciso646>, which new standard libraries warn about.
+add_compile_options(-fexceptions) # They pass through libjpeg.
 add_link_options(-pthread)
 
 function(add_sanitized_variant variant sanitizers)

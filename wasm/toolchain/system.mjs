@@ -1,5 +1,6 @@
 // What the set-up needs of the machine. This folder runs before `npm install`, so it uses only Node itself.
 import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
@@ -35,6 +36,12 @@ export function run(command, args, options = {}) {
   }
   return String(result.stdout ?? "");
 }
+
+/**
+ * Short enough for a folder's name.
+ * @param {string} text
+ */
+export const digestOf = (text) => createHash("sha256").update(text).digest("hex").slice(0, 12);
 
 /**
  * Returns a folder of the cache, which `install` creates unless an earlier run got to the end of that.

@@ -22,7 +22,7 @@ Size enlarged(Size size, const Geometry& geometry) {
 // Sampling exact gates costs nearly as much as the picture, so a job of one run does both at once.
 bool runsWhole(const JobSpec& spec, const PassSetup& setup) {
   const Size size = setup.inputSize;
-  if (spec.passes.size() > 1 || spec.tta > 1 || setup.geometry.gateChannels == 0 ||
+  if (spec.gates || spec.passes.size() > 1 || spec.tta > 1 || setup.geometry.gateChannels == 0 ||
       spec.window != Rect{0, 0, spec.output.width, spec.output.height} ||
       !hasExactGates(setup.geometry, size)) {
     return false;
@@ -60,6 +60,10 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
     setup.handsDown = setup.handsOver && geometry.stopsAtEdges && size.width <= kWidestHandedDown;
     setup.skipsFlatAreas = spec.abilities.flatAreas;
     setup.whole = runsWhole(spec, setup);
+    if (spec.gates) {
+      setup.colourGates = spec.gates->at(setups.size()).colour;
+      setup.alphaGates = spec.gates->at(setups.size()).alpha;
+    }
     setups.push_back(setup);
     size = enlarged(size, geometry);
   }
@@ -91,7 +95,7 @@ Job::Job(const Picture& picture, const JobSpec& spec, Workers& workers, RowSink&
 Inference* Job::next() {
   while (!sampler_ && sampledPasses_ < setups_.size()) {
     const PassSetup& setup = setups_[sampledPasses_++];
-    if (setup.geometry.gateChannels == 0 || setup.whole) continue;
+    if (setup.geometry.gateChannels == 0 || setup.whole || !setup.colourGates.empty()) continue;
     sampler_.emplace(picture_, std::span(setups_).first(sampledPasses_), workers_);
   }
   if (!canStep()) return nullptr;
@@ -101,6 +105,14 @@ Inference* Job::next() {
 void Job::accept() {
   queue_.acceptOldest();
   if (sampler_ && sampler_->done()) sampler_.reset();
+}
+
+std::vector<PassGates> Job::gates() const {
+  std::vector<PassGates> gates(setups_.size());
+  std::ranges::transform(setups_, gates.begin(), [](const PassSetup& setup) {
+    return PassGates{setup.colourGates, setup.alphaGates};
+  });
+  return gates;
 }
 
 void Job::keepPreviews() {

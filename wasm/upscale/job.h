@@ -39,6 +39,9 @@ class Job {
     return cascade_.progress(sampling() ? 0 : ofOldest * queue_.oldestWork());
   }
 
+  // Those that it has sampled, for each pass.
+  [[nodiscard]] std::vector<PassGates> gates() const;
+
   void keepPreviews();
   std::optional<Preview> takePreview() { return previews_.take(); }
 

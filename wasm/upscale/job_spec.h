@@ -16,6 +16,11 @@ struct PassSpec {
   std::optional<int> alphaNetwork;
 };
 
+struct PassGates {
+  std::vector<float> colour;
+  std::vector<float> alpha;
+};
+
 struct JobSpec {
   std::vector<PassSpec> passes;
   // The whole picture's final size. What the passes give is reduced to it, or resized by nearest neighbour.
@@ -28,6 +33,8 @@ struct JobSpec {
   int tta = 1;
   bool wraps = false;
   Abilities abilities;  // of the back end that runs the tiles
+  // For each pass, where they are not to be sampled from the picture.
+  std::optional<std::vector<PassGates>> gates;
 };
 
 }  // namespace kakudai

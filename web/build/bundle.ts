@@ -22,6 +22,7 @@ export function externalLibrary(folder: string): Plugin {
     setup(plugin) {
       const external = (file: string) => () => ({ path: `${folder}/${file}`, external: true });
       plugin.onResolve({ filter: /^kakudai\/node$/ }, external("node.js"));
+      plugin.onResolve({ filter: /^kakudai\/archive$/ }, external("archive.js"));
       plugin.onResolve({ filter: /^kakudai$/ }, external("kakudai.js"));
     },
   };

@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { wasmProject } from "../../wasm/toolchain/cmake.mjs";
 import { root } from "../../wasm/toolchain/system.mjs";
+import { bundle } from "./bundle.ts";
 import type { Dist } from "./dist.ts";
 
 export const VARIANTS = ["relaxed", "simd", "single"];
@@ -14,6 +15,22 @@ export async function buildCores(dist: Dist, variants: string[], quick: boolean)
   const project = await wasmProject({ quick });
   project.build(variants.map((variant) => `core-${variant}`));
   for (const file of coreFiles(variants)) dist.copy(`lib/${file}`, join(project.folder, file));
+}
+
+/** The modules of wasm/codecs/on_demand/, such as "gif-decoder". */
+const CODECS = readdirSync(join(root, "wasm/codecs/on_demand"))
+  .filter((file) => file.endsWith("coder.cpp"))
+  .map((file) => file.replace(".cpp", "").replace("_", "-"));
+
+export const codecFiles = CODECS.flatMap((name) => [`${name}.js`, `${name}.wasm`]);
+
+export async function buildCodecs(dist: Dist): Promise<void> {
+  const project = await wasmProject({ codecs: true });
+  project.build(CODECS);
+  for (const name of CODECS) {
+    await bundle(dist, join(project.folder, `${name}.js`), `lib/${name}.js`);
+    dist.copy(`lib/${name}.wasm`, join(project.folder, `${name}.wasm`));
+  }
 }
 
 /** Writes the bindings' types to where tsconfig.json finds "kakudai:core". */

@@ -6,7 +6,7 @@ import type { BuildOptions } from "esbuild";
 import { root } from "../../wasm/toolchain/system.mjs";
 import packageAssets from "./assets.json";
 import { bundle, externalLibrary, generatedModules } from "./bundle.ts";
-import { coreFiles, VARIANTS } from "./cores.ts";
+import { codecFiles, coreFiles, VARIANTS } from "./cores.ts";
 import { type Dist, filesIn } from "./dist.ts";
 
 /** Browsers load the same kakudai.js as Node, so it may not name a Node module in an import. */
@@ -39,19 +39,23 @@ export async function buildLibrary(dist: Dist): Promise<void> {
 
   for (const [name, source] of Object.entries<string>(packageAssets)) {
     const file = join(root, "node_modules", source);
-    if (/\.m?js$/.test(name)) await bundle(dist, file, `lib/${name}`, thirdParty);
+    // libheif's glue would ask Node for modules that it has no use for here.
+    const define = name.startsWith("heic") ? { process: "undefined" } : undefined;
+    if (/\.m?js$/.test(name)) await bundle(dist, file, `lib/${name}`, { ...thirdParty, define });
     else dist.copy(`lib/${name}`, file);
   }
 
   const assets = [
     "worker.js",
     ...coreFiles(VARIANTS),
+    ...codecFiles,
     ...weights.map((file) => `lite/${file}`),
     ...Object.keys(packageAssets),
   ];
   const table = generatedModules(/^kakudai:assets$/, () => assetTable(assets));
   await bundle(dist, "web/lib/kakudai.ts", "lib/kakudai.js", { plugins: [table, lazyNodeModules] });
   await bundle(dist, "web/lib/worker/main.ts", "lib/worker.js", { plugins: [lazyNodeModules] });
+  await bundle(dist, "web/lib/archive/index.ts", "lib/archive.js", { plugins: [externalLibrary(".")] });
   await bundle(dist, "web/lib/node/index.ts", "lib/node.js", forNode);
   await bundle(dist, "web/cli/main.ts", "lib/cli.js", {
     ...forNode,

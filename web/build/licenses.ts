@@ -2,7 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { emscriptenEnvironment } from "../../wasm/toolchain/emscripten.mjs";
-import { sourcesFolder } from "../../wasm/toolchain/sources.mjs";
+import { CODEC_SOURCES, CORE_SOURCES } from "../../wasm/toolchain/pins.mjs";
+import { codecSourcesFolder, sourcesFolder } from "../../wasm/toolchain/sources.mjs";
 import { root, run } from "../../wasm/toolchain/system.mjs";
 import { findModel } from "../lib/api/catalogue.ts";
 import { type Dist, filesIn } from "./dist.ts";
@@ -15,16 +16,24 @@ function section(name: string, files: string[]): string {
 const licenseFiles = (folder: string) =>
   filesIn(folder)
     .filter(
-      (file) => /(^|\/)(licen[cs]e|notice|copying)[^/]*$/i.test(file) && !file.includes("node_modules/"),
+      (file) =>
+        /(^|\/)(licen[cs]e|notice|copying|patents|readme\.ijg)[^/]*$/i.test(file) &&
+        !file.includes("node_modules/"),
     )
     .map((file) => join(folder, file));
 
+const sectionsOf = (names: string[], folder: string) =>
+  names.map((name) => section(name, licenseFiles(join(folder, name))));
+
 async function coreSections(): Promise<string[]> {
-  const sources = await sourcesFolder();
   const env = await emscriptenEnvironment();
   const emscripten = run("em-config", ["EMSCRIPTEN_ROOT"], { env, stdio: "pipe" }).trim();
   return [
-    ...["stb", "zlib", "protozero"].map((name) => section(name, licenseFiles(join(sources, name)))),
+    ...sectionsOf(
+      Object.keys(CORE_SOURCES).filter((name) => name !== "doctest"),
+      await sourcesFolder(),
+    ),
+    ...sectionsOf(Object.keys(CODEC_SOURCES), await codecSourcesFolder()),
     section("emscripten", [join(emscripten, "LICENSE")]),
     section("musl", [join(emscripten, "system/lib/libc/musl/COPYRIGHT")]),
     section("libc++", [join(emscripten, "system/lib/libcxx/LICENSE.TXT")]),

@@ -1,6 +1,6 @@
-// npm run build [-- --quick] [-- relaxed|simd|single|ts ...]
+// npm run build [-- --quick] [-- relaxed|simd|single|codecs|ts ...]
 import { parseArgs } from "node:util";
-import { buildCores, buildCoreTypes, VARIANTS } from "./cores.ts";
+import { buildCodecs, buildCores, buildCoreTypes, VARIANTS } from "./cores.ts";
 import { Dist } from "./dist.ts";
 import { buildLibrary } from "./library.ts";
 import { buildLicenses } from "./licenses.ts";
@@ -11,9 +11,11 @@ const { values, positionals } = parseArgs({
   options: { quick: { type: "boolean" } },
   allowPositionals: true,
 });
-const unknown = positionals.find((name) => ![...VARIANTS, "ts"].includes(name));
+const unknown = positionals.find((name) => ![...VARIANTS, "codecs", "ts"].includes(name));
 if (unknown)
-  throw new Error(`Cannot build "${unknown}". Name any of ${VARIANTS.join(", ")} and ts, or nothing.`);
+  throw new Error(
+    `Cannot build "${unknown}". Name any of ${VARIANTS.join(", ")}, codecs and ts, or nothing.`,
+  );
 const whole = positionals.length === 0;
 
 const dist = new Dist();
@@ -22,6 +24,7 @@ await buildCores(
   whole ? VARIANTS : VARIANTS.filter((name) => positionals.includes(name)),
   !!values.quick,
 );
+if (whole || positionals.includes("codecs")) await buildCodecs(dist);
 await buildLibrary(dist);
 await buildPage(dist);
 if (whole && !values.quick) {

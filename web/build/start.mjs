@@ -6,8 +6,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../wasm/toolchain/system.mjs";
 
-/** The build that only a page without isolation loads. It needs system libraries of its own. */
-const LAST_BUILT = join(root, "dist/lib/core-single.wasm");
+/** Only a whole build writes it. */
+const LAST_BUILT = join(root, "dist/lib/LICENSES.txt");
 const BUILD = ["npm", "run", "--silent", "build", "--"];
 
 /**
@@ -36,7 +36,7 @@ async function buildAndFetchModels(...parts) {
 
 async function finishBuild() {
   console.log(
-    "The page works now. The optimised cores, and the one without threads, follow in the background.",
+    "The page works now, for PNG and JPEG. Other formats, the optimised cores and the one without threads follow in the background.",
   );
   const isBuilt = await succeeds(start(["nice", ...BUILD], "ignore"));
   console.log(isBuilt ? "The build is complete." : "The build stopped. `npm run build` finishes it.");

@@ -42,7 +42,7 @@ export async function runBatch(flags: Flags, signal: AbortSignal): Promise<void>
     for (const task of tasks) {
       const onProgress = (progress: Progress) => bar.update(task.path, progress);
       const outcome = await runTask(task, upscaler, { ...options, model, scale, noise, signal, onProgress });
-      bar.endFile("timings" in outcome);
+      bar.endFile("notices" in outcome);
       if (!(signal.aborted && "error" in outcome)) report.add(task, outcome);
       signal.throwIfAborted();
       if ("error" in outcome && endsBatch(outcome.error.code, flags)) break;

@@ -31,9 +31,11 @@ export interface Flags extends PassedOn {
 }
 
 /** By flag value or file extension. */
-export const FORMATS = new Map<string, OutputFormat>([
+export const FORMATS = new Map<string, OutputFormat | "same">([
   ...upscaleOptions.format.choices.map((format) => [format, format] as const),
   ["jpg", "jpeg"],
+  ["tif", "tiff"],
+  ["apng", "png"],
 ]);
 
 function refuse(reason: string): never {

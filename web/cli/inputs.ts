@@ -1,7 +1,16 @@
 /** Finding the files that -i names. */
 
-import { type BigIntStats, readdirSync, realpathSync, statSync } from "node:fs";
+import {
+  type BigIntStats,
+  closeSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { onDisk, pathOf } from "./paths.ts";
 
 export interface Input {
   path: string;
@@ -16,16 +25,36 @@ export interface Input {
 /** Undefined for a path that cannot be reached: using it then gives the reason. */
 export function statusOf(path: string): BigIntStats | undefined {
   try {
-    return statSync(path, { bigint: true });
+    return statSync(onDisk(path), { bigint: true });
   } catch {
     return undefined;
   }
 }
 
+/** A file's first bytes. There are none where it cannot be read: using it then gives the reason. */
+export function startOf(path: string, length: number): Buffer<ArrayBuffer> {
+  const start = Buffer.alloc(length);
+  let file: number | undefined;
+  try {
+    file = openSync(onDisk(path), "r");
+    return start.subarray(0, readSync(file, start));
+  } catch {
+    return Buffer.alloc(0);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+export const identityOfStatus = ({ dev, ino }: BigIntStats) => `${dev}:${ino}`;
+
 /** The same for every path to one file or folder, links included. */
 export function identityOf(path: string): string | undefined {
   const status = statusOf(path);
-  return status && `${status.dev}:${status.ino}`;
+  return status && identityOfStatus(status);
+}
+
+function realPathOf(path: string): string {
+  return pathOf(realpathSync.native(onDisk(path), "buffer"));
 }
 
 /**
@@ -33,26 +62,32 @@ export function identityOf(path: string): string | undefined {
  * Checking and writing this one spelling keeps the two from meaning different files.
  */
 export function destinationOf(path: string): string {
-  if (dirname(path) === path) return realpathSync.native(path);
+  if (dirname(path) === path) return realPathOf(path);
   const destination = join(destinationOf(dirname(path)), basename(path));
   try {
-    return realpathSync.native(destination);
+    return realPathOf(destination);
   } catch {
     return destination;
   }
 }
 
+/** Unlike `join`, it leaves `..` for the file system, which knows where a link leads. */
+export const within = (folder: string, name: string) =>
+  folder.includes("..") ? `${folder.replace(/\/$/, "")}/${name}` : join(folder, name);
+
 /** Lists a tree in a fixed order, without hidden files. `avoided` has the identities of folders not to enter. */
 export function walk(folder: string, relativeFolder: string, avoided: (string | undefined)[]): Input[] {
   let names: string[];
   try {
-    names = readdirSync(folder).filter((name) => !name.startsWith("."));
+    names = readdirSync(onDisk(folder), "buffer")
+      .map(pathOf)
+      .filter((name) => !name.startsWith("."));
   } catch (error) {
     return [{ path: folder, relativePath: relativeFolder, found: false, error }];
   }
   const above = [...avoided, identityOf(folder)];
   return names.sort().flatMap((name) => {
-    const [path, relativePath] = [join(folder, name), join(relativeFolder, name)];
+    const [path, relativePath] = [within(folder, name), join(relativeFolder, name)];
     const status = statusOf(path);
     if (status?.isDirectory()) return above.includes(identityOf(path)) ? [] : walk(path, relativePath, above);
     return !status || status.isFile() ? [{ path, relativePath, found: true }] : [];

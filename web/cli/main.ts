@@ -6,8 +6,9 @@ import { version } from "../../package.json";
 import { runBatch } from "./batch.ts";
 import { addUpscaleFlags, type Flags } from "./flags.ts";
 import { addModelsCommand } from "./models-command.ts";
+import { commandArguments } from "./paths.ts";
 import { showStatus } from "./progress-bar.ts";
-import { describeError, printLine, UsageError } from "./terminal.ts";
+import { describeError, printable, printLine, UsageError } from "./terminal.ts";
 
 const USAGE_STATUS = 2;
 
@@ -29,13 +30,16 @@ const program = new Command("kakudai")
   .version(version, "--version")
   .enablePositionalOptions()
   .showHelpAfterError("Run kakudai --help for the options.")
+  .configureOutput({
+    outputError: (text, write) => write(`${printable(text.trimEnd().replace("\n(Did you", " (Did you"))}\n`),
+  })
   .exitOverride();
 addUpscaleFlags(program).action((flags: Flags) => runBatch(flags, signal));
 addModelsCommand(program, signal);
 
 try {
   if (process.argv.length <= 2) program.help({ error: true });
-  await program.parseAsync();
+  await program.parseAsync(commandArguments(), { from: "user" });
 } catch (error) {
   showStatus("");
   if (signal.aborted) {

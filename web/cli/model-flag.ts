@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import type { ModelName, UserModel } from "kakudai";
 import { listModels } from "kakudai/node";
 import type { Flags } from "./flags.ts";
+import { onDisk } from "./paths.ts";
 import { describeError, UsageError } from "./terminal.ts";
 
 export interface ChosenModel {
@@ -17,7 +18,7 @@ export interface ChosenModel {
 
 async function readModelFile(path: string): Promise<Uint8Array> {
   try {
-    return await readFile(path);
+    return await readFile(onDisk(path));
   } catch (error) {
     throw new UsageError(`The model cannot be read: ${describeError(error).message}`);
   }

@@ -1,7 +1,7 @@
 import type { Flags } from "./flags.ts";
 import { STANDARD_STREAM, type Task } from "./plan.ts";
 import type { Outcome } from "./task.ts";
-import { printLine } from "./terminal.ts";
+import { printable, printLine } from "./terminal.ts";
 
 /** Tells the user how each file went, and how the batch did. */
 export class Report {
@@ -16,17 +16,24 @@ export class Report {
   add({ path, output }: Task, outcome: Outcome): void {
     if (this.#flags.json) {
       const stream = output === STANDARD_STREAM ? process.stderr : process.stdout;
-      stream.write(`${JSON.stringify({ input: path, output, ...outcome })}\n`);
+      stream.write(`${printable(JSON.stringify({ input: path, output, ...outcome }))}\n`);
     }
     if ("error" in outcome) {
       this.counts.failed++;
       const { message } = outcome.error;
-      const isNamed = path === STANDARD_STREAM || message.includes(path);
+      const isNamed = path === STANDARD_STREAM || printable(message).includes(printable(path));
       printLine(isNamed ? `kakudai: ${message}` : `kakudai: ${path}: ${message}`);
     } else if ("skipped" in outcome) {
       this.counts.skipped++;
       if (outcome.skipped === "not-a-picture") printLine(`${path}: skipped, as it is not a picture`);
       else if (this.#flags.verbose) printLine(`${path}: skipped, as ${output} exists`);
+    } else if ("pages" in outcome) {
+      const { pages, failures, notices } = outcome;
+      this.counts[failures.length > 0 ? "failed" : "upscaled"]++;
+      for (const { message } of notices) this.#notice(path, message);
+      for (const { message } of failures)
+        printLine(`kakudai: ${path}: ${message} That page was kept as it was.`);
+      if (this.#flags.verbose) printLine(`${path} -> ${output} done (${pages.length} pages)`);
     } else {
       this.counts.upscaled++;
       const { width, height, model, noise, gpu, engineRefusal, timings, notices } = outcome;

@@ -1,21 +1,26 @@
-/** Carrying one picture from its input to its output. */
+/** Carrying one picture or archive from its input to its output. */
 
-import { constants, existsSync, openAsBlob } from "node:fs";
-import { access, mkdir, readFile, writeFile } from "node:fs/promises";
+import { constants, existsSync } from "node:fs";
+import { access, mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { addAbortSignal } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { UpscaleOptions, UpscaleResult, Upscaler } from "kakudai";
+import { type ArchiveResult, upscaleArchive } from "kakudai/archive";
 import { writeAtomically } from "kakudai/node";
-import { destinationOf, statusOf } from "./inputs.ts";
-import { looksLikePicture, STANDARD_STREAM, type Task } from "./plan.ts";
+import { destinationOf, startOf, statusOf } from "./inputs.ts";
+import { isArchive, looksLikePicture } from "./names.ts";
+import { onDisk } from "./paths.ts";
+import { STANDARD_STREAM, type Task } from "./plan.ts";
+import { openArchive, readPicture } from "./reading.ts";
 import { describeError } from "./terminal.ts";
 
 export type Outcome =
   | Omit<UpscaleResult, "blob">
+  | ArchiveResult
   | { skipped: "output-exists" | "not-a-picture" }
   | { error: ReturnType<typeof describeError> };
+
+type Write = (content: ReadableStream<Uint8Array>) => Promise<void>;
 
 /** Enough to tell a format by, without reading the whole of a film that lies among the pictures. */
 const SIGNATURE_BYTES = 4096;
@@ -23,49 +28,80 @@ const SIGNATURE_BYTES = 4096;
 /** A file in a folder that is a picture neither by name nor by content. */
 async function isBystander({ path, found }: Task, upscaler: Upscaler): Promise<boolean> {
   if (!found || looksLikePicture(path)) return false;
-  const start = (await openAsBlob(path)).slice(0, SIGNATURE_BYTES);
-  if (start.size === 0) return true;
-  return upscaler.inspect(await start.arrayBuffer()).then(
+  const start = startOf(path, SIGNATURE_BYTES);
+  if (start.length === 0) return statusOf(path)?.size === 0n;
+  return upscaler.inspect(start).then(
     () => false,
-    (error) => describeError(error).code === "unsupported-format",
+    (error) => describeError(error).message.startsWith("This is not a picture"),
   );
 }
 
-async function read(path: string, signal: AbortSignal): Promise<File> {
-  if (path !== STANDARD_STREAM) return new File([new Uint8Array(await readFile(path, { signal }))], path);
-  return new File([new Uint8Array(await buffer(addAbortSignal(signal, process.stdin)))], "standard input");
+async function makeFolder(folder: string): Promise<void> {
+  const refuse = (error: unknown) => {
+    // Node says ENOENT for a folder that a read-only file system will not make.
+    const { code } = describeError(error);
+    if (!["ENOENT", "EACCES", "EROFS", "EPERM"].includes(code)) throw error;
+    throw Object.assign(new Error(`the folder ${folder} is read-only, or in one that is`), {
+      code: code === "ENOENT" ? "EROFS" : code,
+    });
+  };
+  if (!statusOf(folder)) {
+    await makeFolder(dirname(folder));
+    await mkdir(onDisk(folder)).catch((error) => statusOf(folder) ?? refuse(error));
+  }
+  if (!statusOf(folder)?.isDirectory())
+    throw Object.assign(new Error(`${folder} is not a folder`), { code: "ENOTDIR" });
+  await access(onDisk(folder), constants.W_OK).catch(refuse);
 }
 
 /** Finds out before the long work, and not after it, whether the output can be written. */
-async function openOutput(output: string): Promise<(blob: Blob) => Promise<void>> {
-  if (output === STANDARD_STREAM) return (blob) => pipeline(blob.stream(), process.stdout, { end: false });
+async function openOutput({ output, protectInputs }: Task): Promise<Write> {
+  if (output === STANDARD_STREAM) return (content) => pipeline(content, process.stdout, { end: false });
   const path = destinationOf(output);
   const status = statusOf(path);
   // A pipe or a device such as /dev/null is to be written to, and a link followed: neither is replaced.
-  if (status && !status.isFile()) return (blob) => writeFile(path, blob.stream());
-  await mkdir(dirname(path), { recursive: true });
-  await access(dirname(path), constants.W_OK);
-  return (blob) => writeAtomically(path, blob.stream());
+  if (status && !status.isFile()) return (content) => writeFile(onDisk(path), content);
+  await makeFolder(dirname(path));
+  // A folder that was just made may have given a link a target.
+  protectInputs();
+  return (content) => writeAtomically(onDisk(path), content);
+}
+
+/** Errors of the system are the output's, and say so. The library's pass through. */
+function naming(output: string): (error: unknown) => never {
+  return (error) => {
+    const { code, message } = describeError(error);
+    if (!/^E[A-Z]+$/.test(code)) throw error;
+    throw Object.assign(new Error(`${output} cannot be written: ${message}`), { code });
+  };
 }
 
 export async function runTask(
   task: Task,
   upscaler: Upscaler,
-  { skipExisting, ...options }: UpscaleOptions & { signal: AbortSignal; skipExisting?: boolean },
+  { skipExisting, ...given }: UpscaleOptions & { signal: AbortSignal; skipExisting?: boolean },
 ): Promise<Outcome> {
-  const cannotWrite = (error: unknown): never => {
-    const { code, message } = describeError(error);
-    throw Object.assign(new Error(`${task.output} cannot be written: ${message}`), { code });
-  };
+  const options = { ...given, format: task.format };
+  const cannotWrite = naming(task.output);
   try {
     if (task.error) throw task.error;
-    if (skipExisting && existsSync(destinationOf(task.output))) return { skipped: "output-exists" };
+    if (skipExisting && existsSync(onDisk(destinationOf(task.output)))) return { skipped: "output-exists" };
     if (await isBystander(task, upscaler)) return { skipped: "not-a-picture" };
-    const picture = await read(task.path, options.signal);
-    const write = await openOutput(task.output).catch(cannotWrite);
-    const { blob, ...result } = await upscaler.upscale(picture, { ...options, format: task.format });
-    await write(blob).catch(cannotWrite);
-    return result;
+    if (isArchive(task)) {
+      const archive = await openArchive(task.path);
+      const write = await openOutput(task).catch(cannotWrite);
+      const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+      const making = upscaleArchive(upscaler, archive, writable, options);
+      // A failure on either side reaches the other through the stream, and the writer cleans up after it.
+      making.catch(() => undefined);
+      await write(readable).catch(cannotWrite);
+      return await making;
+    }
+    const { picture, notices } = await readPicture(task.path, options.signal);
+    const write = await openOutput(task).catch(cannotWrite);
+    const { blob, ...result } = await upscaler.upscale(picture, options);
+    await write(blob.stream()).catch(cannotWrite);
+    return { ...result, notices: [...notices, ...result.notices] };
   } catch (error) {
     return { error: describeError(error) };
   }

@@ -9,9 +9,12 @@ export function describeError(error: unknown): { code: string; message: string }
   return { code, message };
 }
 
-/** A file's name may hold control characters, which must not steer the terminal. */
+/** A file's name may hold control and direction characters, which must not steer the terminal. Valid JSON stays so. */
 export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, "\u{fffd}");
+  return text.replace(
+    /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+    (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 export function printLine(text: string): void {

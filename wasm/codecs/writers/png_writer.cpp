@@ -49,13 +49,16 @@ std::vector<std::size_t> cutIntoPieces(ByteView bytes, std::size_t start) {
 
 PngWriter::PngWriter(const SinkSpec& spec, Workers& workers)
     : layout_(spec.layout),
+      frame_(spec.frame),
       grey_(spec.grey),
       workers_(workers),
       lineBytes_(1 + layout_.rowBytes()),
       rowsLeft_(layout_.size.height),
       previousRow_(layout_.size.width),
       lines_(std::make_unique_for_overwrite<std::uint8_t[]>(kDeflateWindow + kBatchBytes + lineBytes_)),
-      output_(startPng(layout_, spec.metadata)) {}
+      output_(startPngFrame(spec)) {
+  appendNumber(frameData_, 2 * frame_.index, 4);
+}
 
 void PngWriter::write(const Rows& rows) {
   for (int done = 0; done < rows.count;) {
@@ -88,6 +91,19 @@ void PngWriter::filter(const Rows& rows) {
   std::copy_n(rows.row(rows.count - 1), rows.width, previousRow_.begin());
 }
 
+ByteBuffer PngWriter::wrap(ByteBuffer data) const {
+  return frame_.index == 0 ? pngChunk("IDAT", data) : std::move(data);
+}
+
+void PngWriter::finish() {
+  ByteBuffer trailer;
+  appendNumber(trailer, kEmptyLastBlock, 2);
+  appendNumber(trailer, checksum_, 4);
+  append(frameData_, trailer);
+  append(output_, frame_.index == 0 ? pngChunk("IDAT", trailer) : pngChunk("fdAT", frameData_));
+  if (frame_.index + 1 == frame_.count) append(output_, pngChunk("IEND", {}));
+}
+
 void PngWriter::compress(bool last) {
   const ByteView lines(lines_.get(), filled_);
   const std::size_t end = last ? filled_ : history_ + (filled_ - history_) / kPieceBytes * kPieceBytes;
@@ -100,19 +116,12 @@ void PngWriter::compress(bool last) {
       ByteBuffer data;
       if (history_ == 0 && task == 1) appendNumber(data, kZlibHeader, 2);
       append(data, deflatePiece(lines.first(cuts[task]), cuts[task - 1]));
-      chunks[task - 1] = pngChunk("IDAT", data);
+      chunks[task - 1] = wrap(std::move(data));
     }
   });
 
-  for (const ByteBuffer& chunk : chunks) append(output_, chunk);
-  if (last) {
-    ByteBuffer trailer;
-    appendNumber(trailer, kEmptyLastBlock, 2);
-    appendNumber(trailer, checksum_, 4);
-    append(output_, pngChunk("IDAT", trailer));
-    append(output_, pngChunk("IEND", {}));
-    return;
-  }
+  for (const ByteBuffer& chunk : chunks) append(frame_.index == 0 ? output_ : frameData_, chunk);
+  if (last) return finish();
   const ByteView kept = lines.subspan(end - kDeflateWindow);
   std::memmove(lines_.get(), kept.data(), kept.size());
   history_ = kDeflateWindow;

@@ -9,7 +9,8 @@
 
 namespace kakudai {
 
-// Streams a PNG file. Its bytes depend neither on the threads nor on how the rows are handed over.
+// Streams a PNG file, or a frame of one. Its bytes depend neither on the threads nor on how the rows are
+// handed over.
 class PngWriter : public FrameSink {
  public:
   PngWriter(const SinkSpec& spec, Workers& workers);
@@ -20,8 +21,11 @@ class PngWriter : public FrameSink {
  private:
   void filter(const Rows& rows);
   void compress(bool last);
+  [[nodiscard]] ByteBuffer wrap(ByteBuffer data) const;
+  void finish();
 
   SampleLayout layout_;
+  FrameSpec frame_;
   bool grey_;
   Workers& workers_;
   std::size_t lineBytes_;
@@ -33,6 +37,8 @@ class PngWriter : public FrameSink {
   std::size_t filled_ = 0;
   std::uint32_t checksum_ = 1;
   ByteBuffer output_;
+  // The pixels of a later frame, which become one chunk.
+  ByteBuffer frameData_;
 };
 
 }  // namespace kakudai

@@ -99,7 +99,8 @@ std::vector<float> Layer::array(int key) const {
 
 std::vector<Layer> parseParam(std::string_view text) {
   if (text.size() > largestParam || takeWord(text) != magic) throw BadModel("it is not an ncnn .param file");
-  const int count = toInteger(parseNumber(takeWord(text)), 1, bounds::nodes);
+  const int count = toInteger(parseNumber(takeWord(text)), 1, INT32_MAX);
+  if (count > bounds::nodes) throw tooManyLayers();
   takeWord(text);  // the number of blobs
   std::vector<Layer> layers;
   while (text.find_first_not_of(blanks) != std::string_view::npos && std::ssize(layers) <= count) {

@@ -5,12 +5,20 @@ import type { OutputFormat, Size } from "./types.ts";
 
 export const MAX_SCALE = 32;
 
-/** The formats that are written. */
+/** Of an animation or a document. The pixels are those of all frames of the result together. */
+const MAX_FRAMES = 10_000;
+const MAX_MEGAPIXELS_OF_FRAMES = 10_000;
+/** An animation's canvas is held whole, at 8 bytes a pixel. */
+const MAX_MEGAPIXELS_ANIMATED = 36;
+
+/** The formats that are written, and what each holds beyond one picture. */
 export const outputFormats = {
-  png: { label: "PNG", side: 1_000_000, megapixels: 1000 },
-  jpeg: { label: "JPEG", side: 65_500, megapixels: 80 },
-  webp: { label: "WebP", side: 16_383, megapixels: 36 },
-  avif: { label: "AVIF", side: 32_768, megapixels: 36 },
+  png: { label: "PNG", side: 1_000_000, megapixels: 1000, holds: "animation" },
+  jpeg: { label: "JPEG", side: 65_500, megapixels: 80, holds: "picture" },
+  webp: { label: "WebP", side: 16_383, megapixels: 36, holds: "animation" },
+  avif: { label: "AVIF", side: 32_768, megapixels: 36, holds: "picture" },
+  gif: { label: "GIF", side: 65_535, megapixels: 36, holds: "animation" },
+  tiff: { label: "TIFF", side: 1_000_000, megapixels: 200, holds: "pages" },
 };
 
 export function fitsFormat({ width, height }: Size, format: OutputFormat): boolean {
@@ -26,5 +34,17 @@ export function checkOutput(size: Size, format: OutputFormat): void {
     `The result would be ${size.width}×${size.height} pixels. The limit for ${label} is ` +
       `${megapixels} megapixels, and ${side} pixels a side. ` +
       (fitsFormat(size, "png") ? "Choose PNG or a smaller scale." : "Choose a smaller scale or a region."),
+  );
+}
+
+export function checkFrames(frames: number, { width, height }: Size, kind: string): void {
+  const megapixels = (width * height) / 1e6;
+  const isTooWide = kind === "animation" && megapixels > MAX_MEGAPIXELS_ANIMATED;
+  if (frames <= MAX_FRAMES && frames * megapixels <= MAX_MEGAPIXELS_OF_FRAMES && !isTooWide) return;
+  throw new KakudaiError(
+    "too-large",
+    `The result would have ${frames} frames of ${width}×${height} pixels. The limits are ${MAX_FRAMES} frames, ` +
+      `${MAX_MEGAPIXELS_OF_FRAMES} megapixels in all, and ${MAX_MEGAPIXELS_ANIMATED} in a frame of an animation. ` +
+      "Choose a smaller scale, or cut it into parts.",
   );
 }

@@ -7,6 +7,8 @@ import type { ModelName, NoiseLevel, OutputFormat, Progress, Rect, Tile, UserMod
 
 export const NOISE_LEVELS = [-1, 0, 1, 2, 3] as const;
 export const BACKENDS = ["engine", "webgpu", "ort-wasm", "ort-webgpu"] as const;
+/** In the order of the core's `Kept`. */
+export const METADATA = ["none", "keep", "keep-with-location"] as const;
 const MAX_TILE = 4096;
 
 /** The fields of a user's model that say what it takes. Their flags start with `model-`. */
@@ -69,6 +71,11 @@ export const upscaleOptions = {
   },
   width: { ...whole(1), flag: { argument: "pixels", help: "fit inside this width instead" } },
   height: { ...whole(1), flag: { argument: "pixels", help: "fit inside this height instead" } },
+  fit: {
+    ...oneOf("inside", "cover", "pad"),
+    default: "inside" as const,
+    flag: { argument: "mode", help: "with width and height: cover and pad give exactly that size" },
+  },
   tta: {
     ...oneOf(1, 2, 4, 8),
     default: 1 as const,
@@ -99,16 +106,27 @@ export const upscaleOptions = {
     flag: { argument: "name", help: "what runs the network" },
   },
   format: {
-    ...oneOf(...(Object.keys(outputFormats) as OutputFormat[])),
+    ...oneOf<OutputFormat | "same">(...(Object.keys(outputFormats) as OutputFormat[]), "same"),
     default: "png" as const,
     flag: {
       short: "f",
       argument: "format",
-      help: "png (default), jpg, webp or avif, unless OUT's extension tells",
+      help: "png (default), jpg, webp, avif, gif, tiff or same, unless OUT's extension tells",
     },
   },
   /** At 100, WebP is lossless. */
   quality: { ...whole(1, 100), flag: { argument: "percent", help: "1 to 100; at 100 WebP is lossless" } },
+  frames: {
+    ...oneOf("first", "all"),
+    default: "first" as const,
+    flag: { argument: "which", help: "of an animation, or of a TIFF's pages" },
+  },
+  metadata: {
+    ...oneOf(...METADATA),
+    default: "none" as const,
+    flag: { argument: "which", help: "keep carries over the date, camera and copyright" },
+  },
+  dpi: { ...between(1, 65_535), flag: { argument: "number", help: "the print resolution to write" } },
   /** The part to upscale, in upright input pixels. */
   region: {
     ...rule<Rect>("{ x, y, width, height } in whole pixels, and not empty", isRect),

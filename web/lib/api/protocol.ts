@@ -5,11 +5,13 @@ import type { Settings } from "./settings.ts";
 import type {
   BuildName,
   Diagnosis,
+  Frame,
   ModelInfo,
   ModelName,
   ModelTraits,
   PictureInfo,
   Progress,
+  Size,
   Tile,
   UnstableOptions,
   UpscaleResult,
@@ -31,6 +33,8 @@ export interface PictureFile {
   id: number;
   name: string | undefined;
   content: Content;
+  /** Where the content is bare RGBA. So is the result then. */
+  size?: Size;
 }
 
 export interface UserFiles extends ModelTraits {
@@ -49,6 +53,7 @@ export interface Calls {
   upscale(job: JobRequest & { picture: PictureFile; wantsTiles: boolean }): UpscaleResult;
   prepare(request: JobRequest): undefined;
   inspect(picture: PictureFile): PictureInfo;
+  readFrame(request: { id: number; index: number; picture?: PictureFile }): Frame | undefined;
   models(nothing: undefined): ModelInfo[];
   diagnose(nothing: undefined): Diagnosis;
 }

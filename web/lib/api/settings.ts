@@ -12,7 +12,10 @@ type Defaulted = {
 
 /** The options that can be sent to the worker as they are. */
 export type Settings = Required<Pick<UpscaleOptions, Defaulted>> &
-  Omit<UpscaleOptions, Defaulted | "model" | "signal" | "onProgress" | "onTile">;
+  Omit<UpscaleOptions, Defaulted | "model" | "signal" | "onProgress" | "onTile"> & {
+    /** Only TIFF holds pages, so they get that unless the caller names another format. */
+    formatOfPages: Required<UpscaleOptions>["format"];
+  };
 
 const upscalerOptions: Record<keyof UpscalerOptions, Option<unknown>> = {
   threads: whole(1),
@@ -44,12 +47,16 @@ export function settingsOf(options: UpscaleOptions): Settings {
   if (plain.scale !== undefined && (plain.width ?? plain.height) !== undefined) {
     throw badOption('Give either "scale", or "width" and "height", but not both.');
   }
+  if (plain.fit !== undefined && plain.fit !== "inside" && !(plain.width && plain.height)) {
+    throw badOption(`The fit "${plain.fit}" needs both "width" and "height".`);
+  }
   const defaults = Object.entries<Option<unknown>>(upscaleOptions).map(([name, option]) => [
     name,
     option.default,
   ]);
   return {
     ...Object.fromEntries([...defaults, ...Object.entries(plain)].filter(([, value]) => value !== undefined)),
+    formatOfPages: plain.format ?? "tiff",
     // Field by field, as it may be a DOMRect or change while the job waits.
     region: region && { x: region.x, y: region.y, width: region.width, height: region.height },
   };

@@ -4,7 +4,7 @@ import type { Rect, Size, UpscaleOptions } from "./types.ts";
 
 export const DEFAULT_SCALE = 2;
 
-export type SizeOptions = Pick<UpscaleOptions, "scale" | "width" | "height" | "region">;
+export type SizeOptions = Pick<UpscaleOptions, "scale" | "width" | "height" | "fit" | "region">;
 
 /** Where a job's result lies in the enlarged picture. */
 export interface Framing {
@@ -12,13 +12,19 @@ export interface Framing {
   output: Size;
   /** The part of it to make. */
   window: Rect;
+  /** The result's size, and where the window lies in it. They differ by padding. */
+  file: Size;
+  place: Rect;
   /** How much the networks must enlarge, at least. */
   factor: number;
 }
 
-function scaleOf(picture: Size, { scale, width, height }: SizeOptions): number {
+function scaleOf(picture: Size, { scale, width, height, fit }: SizeOptions): number {
   if (width === undefined && height === undefined) return scale ?? DEFAULT_SCALE;
-  return Math.min((width ?? Infinity) / picture.width, (height ?? Infinity) / picture.height);
+  const ratios = [width && width / picture.width, height && height / picture.height].filter(
+    (ratio) => ratio !== undefined,
+  );
+  return fit === "cover" ? Math.max(...ratios) : Math.min(...ratios);
 }
 
 /** The output pixels, along one side, that a run of input pixels touches. */
@@ -42,13 +48,22 @@ function place(picture: Size, options: SizeOptions): Framing {
   const [x, width] = cover(region.x, region.width, picture.width, output.width);
   const [y, height] = cover(region.y, region.height, picture.height, output.height);
   const factor = Math.max(output.width / picture.width, output.height / picture.height);
-  return { output, window: { x, y, width, height }, factor };
+  const isExact = options.fit && options.fit !== "inside" && !options.region;
+  const file = { width: (isExact && options.width) || width, height: (isExact && options.height) || height };
+  // What is too much is cropped, and what is too little padded, evenly on both sides.
+  const shown = { width: Math.min(width, file.width), height: Math.min(height, file.height) };
+  const centred = (outer: Size) => ({
+    x: (outer.width - shown.width) >> 1,
+    y: (outer.height - shown.height) >> 1,
+    ...shown,
+  });
+  const window = isExact ? centred(output) : { x, y, width, height };
+  return { output, window, file, place: centred(file), factor };
 }
 
 /** The size of the result of upscaling a picture with these options. It checks no limits. */
 export function outputSize(picture: Size, options: SizeOptions = {}): Size {
-  const { width, height } = place(picture, options).window;
-  return { width, height };
+  return place(picture, options).file;
 }
 
 /** Throws where the options do not suit this picture. */

@@ -80,6 +80,7 @@ export type NoticeCode =
   | "cmyk"
   | "flattened"
   | "colour-space-dropped"
+  | "metadata-dropped"
   | "gpu-fallback"
   | "odd-model";
 
@@ -91,8 +92,12 @@ export interface Notice {
 
 export interface UpscaleResult {
   blob: Blob;
+  /** Of the first page, where there are several. */
   width: number;
   height: number;
+  format: OutputFormat;
+  /** Or pages. */
+  frames: number;
   model: string;
   noise: NoiseLevel;
   backend: BackendName;
@@ -112,7 +117,27 @@ export interface PictureInfo {
   height: number;
   /** The level that `noise: "auto"` takes. */
   noise: NoiseLevel;
+  frames: number;
+  /** Its frames are the pages of a document, and no animation. */
+  paged: boolean;
 }
+
+/** 8-bit RGBA with straight alpha, ready for `ImageData`. */
+export interface Pixels extends Size {
+  data: Uint8ClampedArray<ArrayBuffer>;
+}
+
+export interface Frame extends Pixels {
+  /** How long it is shown. */
+  milliseconds: number;
+}
+
+/** An `ImageData` or its like, or what a canvas can draw: an `ImageBitmap`, a canvas or an image element. */
+export type PixelSource =
+  | (Size & { data: Uint8Array | Uint8ClampedArray })
+  | (Size & ({ close(): void } | { getContext: unknown } | { naturalWidth: number }));
+
+export type PixelResult = Omit<UpscaleResult, "blob" | "format"> & Pixels;
 
 export interface ModelInfo {
   name: ModelName;
@@ -165,7 +190,10 @@ export interface Upscaler {
   readonly build: BuildName;
   readonly threads: number;
   upscale(picture: Bytes, options?: UpscaleOptions): Promise<UpscaleResult>;
+  upscalePixels(source: PixelSource, options?: UpscaleOptions): Promise<PixelResult>;
   inspect(picture: Bytes): Promise<PictureInfo>;
+  /** Decodes a frame or page, counted from 0. Reading a `Blob`'s frames in order is quick. */
+  readFrame(picture: Bytes, index: number): Promise<Frame>;
   /** Loads and warms up what a job with these options needs, so that it starts at once. */
   prepare(options?: UpscaleOptions): Promise<void>;
   models(): Promise<ModelInfo[]>;

@@ -3,7 +3,7 @@
 import { badOption, KakudaiError, messageOf, naming } from "../api/errors.ts";
 import { isBytes } from "../api/option-rules.ts";
 import type { JobRequest, PictureFile } from "../api/protocol.ts";
-import type { Bytes, ModelName, UserModel } from "../api/types.ts";
+import type { Bytes, ModelName, Size, UserModel } from "../api/types.ts";
 
 /** A file must fit in the core's heap beside what it decodes to. */
 const MAX_FILE_BYTES = 1_000_000_000;
@@ -57,7 +57,7 @@ async function pictureContentOf(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
   return content;
 }
 
-export function holdPicture(picture: Bytes): Held<PictureFile> {
+export function holdPicture(picture: Bytes, size?: Size): Held<PictureFile> & { id: number } {
   if (!isBytes(picture))
     throw badOption("The picture must be a File, a Blob, an ArrayBuffer or a Uint8Array.");
   const blob = toBlob(picture);
@@ -65,9 +65,10 @@ export function holdPicture(picture: Bytes): Held<PictureFile> {
   const id = ids.get(blob) ?? nextId++;
   ids.set(blob, id);
   return {
+    id,
     async read() {
       const content = await naming(name, () => pictureContentOf(blob));
-      return [{ id, name, content }, [content.buffer]];
+      return [{ id, name, content, size }, [content.buffer]];
     },
   };
 }

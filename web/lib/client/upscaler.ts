@@ -1,10 +1,12 @@
 import { unlessAborted, whenAborted } from "../api/abort.ts";
-import { KakudaiError } from "../api/errors.ts";
+import { badOption, KakudaiError } from "../api/errors.ts";
+import { whole } from "../api/option-rules.ts";
 import type { Answer, Argument, JobEvent, Method, StartUp } from "../api/protocol.ts";
 import { settingsOf } from "../api/settings.ts";
-import type { Bytes, UpscaleOptions, Upscaler, UpscalerOptions } from "../api/types.ts";
+import type { Bytes, PixelSource, Size, UpscaleOptions, Upscaler, UpscalerOptions } from "../api/types.ts";
 import { type CallOptions, Connection, Interrupted } from "./connection.ts";
 import { holdModel, holdPicture } from "./files.ts";
+import { pixelsOf } from "./pixels.ts";
 import { Queue } from "./queue.ts";
 import { startUpOf } from "./start-up.ts";
 
@@ -96,10 +98,10 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
   const client = new Client(startUpOf(upscalerOptions));
   const queue = new Queue();
 
-  async function upscale(bytes: Bytes, options: UpscaleOptions = {}) {
+  async function upscale(bytes: Bytes, options: UpscaleOptions = {}, size?: Size) {
     const settings = settingsOf(options);
     const wantsTiles = options.onTile !== undefined;
-    const heldPicture = holdPicture(bytes);
+    const heldPicture = holdPicture(bytes, size);
     const heldModel = holdModel(options.model);
     const compose: Compose<"upscale"> = async () => {
       const [picture, pictureBuffers] = await heldPicture.read();
@@ -113,6 +115,26 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
         result.timings.total = performance.now() - start;
         return result;
       }, stop),
+    );
+  }
+
+  async function upscalePixels(source: PixelSource, options: UpscaleOptions = {}) {
+    const { rgba, size } = pixelsOf(source);
+    const { blob, format, ...result } = await upscale(rgba, options, size);
+    return { ...result, data: new Uint8ClampedArray(await blob.arrayBuffer()) };
+  }
+
+  async function readFrame(bytes: Bytes, index: number) {
+    if (!whole(0).accepts(index)) throw badOption(`A frame's index must be ${whole(0).expected}.`);
+    const { id, read } = holdPicture(bytes);
+    const withFile: Compose<"readFrame"> = async () => {
+      const [picture, buffers] = await read();
+      return [{ id, index, picture }, buffers];
+    };
+    // The worker may still have the file open.
+    return (
+      (await client.call("readFrame", async () => [{ id, index }, []])) ??
+      (await client.call("readFrame", withFile))!
     );
   }
 
@@ -130,7 +152,9 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
 
   return {
     ...(await client.connect()),
-    upscale,
+    upscale: (bytes, options) => upscale(bytes, options),
+    upscalePixels,
+    readFrame,
     prepare,
     inspect: async (bytes) => client.call("inspect", holdPicture(bytes).read),
     models: () => client.call("models", NO_ARGUMENT),

@@ -5,7 +5,8 @@ import { GpuTrials } from "./backends/gpu-trials.ts";
 import { createBackends } from "./backends/registry.ts";
 import { Selector } from "./backends/selector.ts";
 import { openVerdictStore, Verdicts } from "./backends/verdicts.ts";
-import { inspectPicture } from "./codecs/input.ts";
+import { FrameReaders } from "./codecs/frame-readers.ts";
+import { describe } from "./codecs/input.ts";
 import { loadCore } from "./core/load-core.ts";
 import { Jobs } from "./job/jobs.ts";
 import type { JobMonitor } from "./job/monitor.ts";
@@ -38,13 +39,15 @@ export async function startService({
     new Planner(new Networks(core, backends["ort-wasm"], selector, store)),
     selector,
   );
+  const frameReaders = new FrameReaders(core);
   if (unstable.trace) core.startTrace();
 
   return {
     description: { build: core.build, threads: core.threads },
     upscale: (request, monitor) => jobs.upscale(request, monitor),
     prepare: (request, monitor) => jobs.prepare(request, monitor),
-    inspect: ({ name, content }) => naming(name, () => inspectPicture(core, content)),
+    inspect: (file) => naming(file.name, async () => (await describe(core, file)).info),
+    readFrame: (request) => naming(request.picture?.name, () => frameReaders.read(request)),
     models: () => installedModels(store, selector),
     async diagnose() {
       const trace = core.takeTrace();

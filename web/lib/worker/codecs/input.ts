@@ -1,71 +1,97 @@
 /** From a file's bytes to pictures in the core. */
 
-import { KakudaiError, messageOf } from "../../api/errors.ts";
-import type { Notice, PictureInfo } from "../../api/types.ts";
-import type { Core, Decoder, Picture, PictureSummary } from "../core/core.ts";
+import { classify, hasCode, KakudaiError, messageOf } from "../../api/errors.ts";
+import type { PictureFile } from "../../api/protocol.ts";
+import type { PictureInfo } from "../../api/types.ts";
+import type { Core, Picture, PictureSummary } from "../core/core.ts";
+import type { Source } from "./modules.ts";
 import { automaticNoise } from "./noise.ts";
-import { codecs } from "./registry.ts";
+import { homeOf, openSource, pixelSource } from "./sources.ts";
 
-function explainFailure(error: unknown): never {
-  if (error instanceof KakudaiError) throw error;
+/** Enough to tell a format by. */
+const SIGNATURE_BYTES = 4096;
+
+/** All that a header says. */
+export interface Description {
+  info: PictureInfo;
+  summary: PictureSummary;
+}
+
+/** A codec that traps on a file has found it damaged. In the core, a trap is a crash. */
+function explain(error: unknown, source: "core" | "module"): never {
+  if (source === "core" || !hasCode(classify(error), "crashed", "internal")) throw classify(error);
   throw new KakudaiError(
     "bad-picture",
-    `The picture is damaged, or too large for the memory: ${messageOf(error)}. Save it again, or as PNG.`,
+    `The picture is damaged: ${messageOf(error instanceof KakudaiError ? "its decoder gave up" : error)}. Copy or save it again.`,
   );
 }
 
-function noticesFor({ animated, cmyk }: PictureSummary): Notice[] {
-  const notices: Notice[] = [];
-  if (animated) {
-    notices.push({
-      code: "first-frame",
-      message: "The file has several frames or pages. Only the first is used.",
-    });
-  }
-  if (cmyk) {
-    notices.push({
-      code: "cmyk",
-      message: "CMYK was converted to RGB without its profile, so colours may shift.",
-    });
-  }
-  return notices;
-}
-
-/** A file as a source of frames. Opening it reads only its header. */
-export class Input {
+/** A file as a source of upright pictures, which the caller must delete. Opening it reads only its header. */
+export class Input implements Description {
   readonly info: PictureInfo;
-  readonly notices: Notice[];
-  readonly #decoder: Decoder;
-  readonly #depth: number;
+  readonly summary: PictureSummary;
+  readonly #source: Source;
+  readonly #home: "core" | "module";
 
-  constructor(core: Core, file: Uint8Array) {
-    this.#decoder = new core.Decoder(file);
-    const summary = this.#decoder.summary();
-    this.info = { format: summary.format, ...summary.size, noise: automaticNoise(summary) };
-    this.notices = noticesFor(summary);
-    this.#depth = summary.depth;
+  private constructor(source: Source, format: string) {
+    this.#source = source;
+    this.#home = homeOf(format);
+    this.summary = source.summary();
+    const { size, frames, paged } = this.summary;
+    this.info = {
+      format,
+      ...size,
+      noise: automaticNoise(format, this.summary),
+      frames,
+      paged: paged && frames > 1,
+    };
   }
 
-  /** The next frame, upright, for the caller to delete. Every file has a first. */
-  async next(): Promise<Picture | undefined> {
-    if (!this.#decoder.next()) return undefined;
-    const coded = this.#decoder.takeCoded();
-    if (coded) {
-      const decoding = codecs[this.info.format]!.decode!(coded, this.#depth);
-      const { size, channels, data } = await decoding.catch(explainFailure);
-      const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-      this.#decoder.supply({ size, channels, depth: 8 * data.BYTES_PER_ELEMENT }, bytes);
+  static async open(core: Core, { content, size }: PictureFile): Promise<Input> {
+    if (size) return new Input(pixelSource(core, content, size), "rgba");
+    const format = core.recogniseFormat(content.subarray(0, SIGNATURE_BYTES));
+    try {
+      return new Input(await openSource(core, content, format), format);
+    } catch (error) {
+      explain(error, homeOf(format));
     }
-    return this.#decoder.takePicture();
+  }
+
+  /** The picture that stands for the file where one is wanted. */
+  still(): Picture {
+    return this.#decode("still");
+  }
+
+  /** Frame after frame, and from the first again after the last. */
+  next(): { picture: Picture; milliseconds: number } {
+    return { picture: this.#decode("next"), milliseconds: this.#source.milliseconds() };
   }
 
   delete(): void {
-    this.#decoder.delete();
+    this.#source.delete();
+  }
+
+  #decode(method: "still" | "next"): Picture {
+    try {
+      return this.#source[method]();
+    } catch (error) {
+      explain(error, this.#home);
+    }
   }
 }
 
-export function inspectPicture(core: Core, file: Uint8Array): PictureInfo {
-  const input = new Input(core, file);
-  input.delete();
-  return input.info;
+export async function withInput<T>(
+  core: Core,
+  file: PictureFile,
+  use: (input: Input) => T | Promise<T>,
+): Promise<T> {
+  const input = await Input.open(core, file);
+  try {
+    return await use(input);
+  } finally {
+    input.delete();
+  }
 }
+
+export const describe = (core: Core, file: PictureFile): Promise<Description> =>
+  withInput(core, file, ({ info, summary }) => ({ info, summary }));

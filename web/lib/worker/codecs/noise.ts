@@ -9,7 +9,7 @@ const JPEG_LEVELS: [quality: number, level: NoiseLevel][] = [
 ];
 
 /** The level that `noise: "auto"` takes. */
-export function automaticNoise({ format, lossy, jpegQuality }: PictureSummary): NoiseLevel {
+export function automaticNoise(format: string, { lossy, jpegQuality }: PictureSummary): NoiseLevel {
   if (format !== "jpeg") return lossy ? 1 : -1;
   return JPEG_LEVELS.find(([quality]) => jpegQuality >= quality)?.[1] ?? 3;
 }

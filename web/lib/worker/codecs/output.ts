@@ -1,106 +1,111 @@
 /** From a job's rows to a file. */
 
-import { KakudaiError, messageOf } from "../../api/errors.ts";
+import { hasCode, KakudaiError, messageOf } from "../../api/errors.ts";
 import { outputFormats } from "../../api/limits.ts";
-import type { Notice, OutputFormat, Size } from "../../api/types.ts";
-import type { Core, Encoder, Picture } from "../core/core.ts";
-import type { Codec } from "./codec.ts";
-import { codecs } from "./registry.ts";
-
-export interface OutputSpec {
-  size: Size;
-  /** Against the source, for the print resolution. */
-  scale: number;
-  format: OutputFormat;
-  quality?: number;
-}
+import type { Notice, OutputFormat, Rect } from "../../api/types.ts";
+import type { Core, Encoder, EncoderSpec, Picture, SinkSpec } from "../core/core.ts";
+import { type EncoderModule, startModule } from "./modules.ts";
+import { homeOf } from "./sources.ts";
 
 /** Gathers the bytes that leave the core. */
 interface Collector {
+  startFrame(spec: SinkSpec): void;
   add(bytes: Uint8Array<ArrayBuffer>): void;
-  finish(): Promise<BlobPart[]>;
+  finish(): BlobPart[];
 }
 
 /** For a file that the core writes itself. Browsers can move blobs out of memory. */
 function collectFile(): Collector {
   const pieces: Blob[] = [];
-  return { add: (bytes) => pieces.push(new Blob([bytes])), finish: async () => pieces };
+  return { startFrame() {}, add: (bytes) => pieces.push(new Blob([bytes])), finish: () => pieces };
 }
 
-/** For a codec, which needs the whole picture. */
-function collectSamples(
-  encode: Required<Codec>["encode"],
-  spec: OutputSpec,
-  encoder: () => Encoder,
-): Collector {
-  const { size, format, quality } = spec;
-  const rgba = new Uint8Array(size.width * size.height * 4);
-  let filled = 0;
-  const fail = (reason: string) =>
-    new KakudaiError(
-      "out-of-memory",
-      `The ${outputFormats[format].label} encoder failed on ${size.width}×${size.height} pixels (${reason}). ` +
-        "Choose PNG or a smaller scale.",
-    );
+/** For a codec that is loaded on demand, and takes samples. */
+async function collectSamples(format: OutputFormat): Promise<Collector> {
+  const writer = new (await startModule<EncoderModule>(`${format}-encoder`)).FileWriter();
+  function attempt<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      const reason = hasCode(error, "out-of-memory") ? "not enough memory" : messageOf(error);
+      throw new KakudaiError(
+        "out-of-memory",
+        `The ${outputFormats[format].label} encoder failed (${reason}). Choose PNG or a smaller scale.`,
+      );
+    }
+  }
   return {
-    add(bytes) {
-      rgba.set(bytes, filled);
-      filled += bytes.length;
-    },
-    async finish() {
-      const file = await encode({ ...size, rgba, grey: encoder().savesAsGrey(), quality }).catch((error) => {
-        throw error instanceof KakudaiError ? error : fail(messageOf(error));
-      });
-      if (!file) throw fail("it gave no result");
-      return [encoder().complete(file)];
-    },
+    startFrame: (spec) => attempt(() => writer.startFrame(spec)),
+    add: (bytes) => attempt(() => writer.write(bytes)),
+    finish: () => [attempt(() => writer.finish())],
   };
 }
 
-function noticesFor(encoder: Encoder, format: OutputFormat): Notice[] {
-  const { label } = outputFormats[format];
-  const notices: Notice[] = [];
-  if (encoder.flattens()) {
-    notices.push({
+function noticesFor(encoder: Encoder, label: string): Notice[] {
+  const notices: (Notice | false)[] = [
+    encoder.flattens() && {
       code: "flattened",
       message: `${label} has no transparency, so the picture was laid on white.`,
-    });
-  }
-  if (!encoder.keepsColourSpace()) {
-    const message = `The picture's colour space could not be kept in ${label}, so colours may shift.`;
-    notices.push({ code: "colour-space-dropped", message });
-  }
-  return notices;
+    },
+    !encoder.keepsColourSpace() && {
+      code: "colour-space-dropped",
+      message: `The picture's colour space could not be kept in ${label}, so colours may shift.`,
+    },
+    encoder.dropsMetadata() && {
+      code: "metadata-dropped",
+      message: `${label} cannot hold the date, camera or copyright.`,
+    },
+  ];
+  return notices.filter((notice) => notice !== false);
 }
 
-/** A file as a sink of frames. */
+/** A file as a sink: of a picture, of an animation's frames, or of one picture after another as its pages. */
 export class Output {
-  /** Where a job writes its rows. */
-  readonly encoder: Encoder;
-  readonly notices: Notice[];
+  readonly #core: Core;
+  readonly #format: OutputFormat | "rgba";
   readonly #collector: Collector;
-  readonly #type: string;
+  #encoder: Encoder | undefined;
 
-  constructor(core: Core, source: Picture, spec: OutputSpec) {
-    const encode = codecs[spec.format]?.encode;
-    this.#collector = encode ? collectSamples(encode, spec, () => this.encoder) : collectFile();
-    this.#type = `image/${spec.format}`;
-    this.encoder = new core.Encoder(source, spec.format, spec.size, spec.scale);
-    this.notices = noticesFor(this.encoder, spec.format);
+  private constructor(core: Core, format: OutputFormat | "rgba", collector: Collector) {
+    this.#core = core;
+    this.#format = format;
+    this.#collector = collector;
   }
 
-  /** Moves what the job has written out of the core's heap. */
+  static async open(core: Core, format: OutputFormat | "rgba"): Promise<Output> {
+    return new Output(
+      core,
+      format,
+      homeOf(format) === "core" ? collectFile() : await collectSamples(format as OutputFormat),
+    );
+  }
+
+  /** Starts a picture, page or animation, and tells what the file loses of it. */
+  start(source: Picture, spec: Omit<EncoderSpec, "format">): Notice[] {
+    const format = this.#format;
+    this.delete();
+    this.#encoder = new this.#core.Encoder(source, { ...spec, format });
+    return noticesFor(this.#encoder, format === "rgba" ? "bare pixels" : outputFormats[format].label);
+  }
+
+  /** Gives where the rows of this part go. */
+  startFrame(part: Rect, milliseconds = 0): Encoder {
+    this.#collector.startFrame(this.#encoder!.startFrame(part, milliseconds));
+    return this.#encoder!;
+  }
+
+  /** Moves what has been written out of the core's heap. A frame is complete only after that. */
   drain(): void {
-    const bytes = this.encoder.take();
+    const bytes = this.#encoder!.take();
     if (bytes.length > 0) this.#collector.add(bytes);
   }
 
-  async finish(): Promise<Blob> {
-    this.drain();
-    return new Blob(await this.#collector.finish(), { type: this.#type });
+  finish(): Blob {
+    return new Blob(this.#collector.finish(), { type: `image/${this.#format}` });
   }
 
   delete(): void {
-    this.encoder.delete();
+    this.#encoder?.delete();
+    this.#encoder = undefined;
   }
 }

@@ -1,50 +1,57 @@
 import type { PictureFile } from "../../api/protocol.ts";
 import type { Settings } from "../../api/settings.ts";
-import type { Notice } from "../../api/types.ts";
-import { Input } from "../codecs/input.ts";
+import { type Description, describe, withInput } from "../codecs/input.ts";
 import type { Core, Picture } from "../core/core.ts";
 
-/** What has been done to a picture's hidden colours. None of it can be undone. */
-type Treatment = "none" | "dropped" | "bled-extend" | "bled-wrap";
+/** What is done to a picture's hidden colours. None of it can be undone. */
+export type Treatment = "none" | "dropped" | "bled-extend" | "bled-wrap";
 
-export interface OpenPicture {
-  picture: Picture;
-  notices: Notice[];
+export function treatmentFor({ alpha, edges }: Settings, usesNetworks: boolean): Treatment {
+  return alpha === "drop" ? "dropped" : usesNetworks ? `bled-${edges}` : "none";
 }
 
-async function firstFrame(core: Core, file: Uint8Array): Promise<OpenPicture> {
-  const input = new Input(core, file);
-  try {
-    return { picture: (await input.next())!, notices: input.notices };
-  } finally {
-    input.delete();
-  }
+export function treat(core: Core, picture: Picture, treatment: Treatment): void {
+  if (treatment === "dropped") picture.dropAlpha();
+  else if (treatment !== "none") core.bleed(picture, treatment === "bled-wrap");
 }
 
 /** Keeps the latest decoded picture, because a page previews the same file again and again. */
 export class LastPicture {
   readonly #core: Core;
-  #kept: (OpenPicture & { id: number; treatment: Treatment }) | undefined;
+  #kept:
+    | (Description & { id: number; frames: Settings["frames"]; picture: Picture; treatment: Treatment })
+    | undefined;
 
   constructor(core: Core) {
     this.#core = core;
   }
 
+  async describe(file: PictureFile): Promise<Description> {
+    return this.#kept?.id === file.id ? this.#kept : describe(this.#core, file);
+  }
+
   /** The picture, ready for a job. It is valid until the next call. */
-  async open(file: PictureFile, { alpha, edges }: Settings, bleeds: boolean): Promise<OpenPicture> {
-    const treatment = alpha === "drop" ? "dropped" : bleeds ? (`bled-${edges}` as const) : "none";
+  async open(file: PictureFile, { frames }: Settings, treatment: Treatment): Promise<Picture> {
     let kept = this.#kept;
-    if (kept?.id !== file.id || (kept.treatment !== "none" && kept.treatment !== treatment)) {
+    if (
+      kept?.id !== file.id ||
+      (kept.summary.hasOwnStill && kept.frames !== frames) ||
+      (kept.treatment !== "none" && kept.treatment !== treatment)
+    ) {
       this.#kept = undefined;
       kept?.picture.delete();
-      kept = { ...(await firstFrame(this.#core, file.content)), id: file.id, treatment: "none" };
+      const decoded = await withInput(this.#core, file, (input) => ({
+        info: input.info,
+        summary: input.summary,
+        picture: frames === "all" && input.summary.hasOwnStill ? input.next().picture : input.still(),
+      }));
+      kept = { ...decoded, id: file.id, frames, treatment: "none" };
       this.#kept = kept;
     }
     if (kept.treatment !== treatment && kept.picture.hasAlpha()) {
       kept.treatment = treatment;
-      if (treatment === "dropped") kept.picture.dropAlpha();
-      else kept.picture.bleed(edges === "wrap");
+      treat(this.#core, kept.picture, treatment);
     }
-    return kept;
+    return kept.picture;
   }
 }

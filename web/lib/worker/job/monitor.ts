@@ -5,6 +5,7 @@ import type { JobContext } from "../context.ts";
 
 type Stage = Progress["stage"];
 
+const STAGES: Stage[] = ["decode", "load", "prepare", "infer", "encode"];
 /** Progress comes no more often than a screen could show it. */
 const REPORT_MILLISECONDS = 25;
 /** Longer than the pause between two pictures of a batch. */
@@ -17,6 +18,7 @@ export class JobMonitor implements JobContext {
   readonly notices: Notice[] = [];
   readonly #timings: Timings = { load: 0, decode: 0, prepare: 0, infer: 0, encode: 0, total: 0 };
   #stage: Stage = "decode";
+  #part = { start: 0, share: 1 };
   #since = performance.now();
   #reported: (Progress & { at: number }) | undefined;
 
@@ -47,10 +49,17 @@ export class JobMonitor implements JobContext {
     this.report(stage, 0);
   }
 
+  /** What is reported of inference from now on is of this part of the whole. */
+  startPart(start: number, share: number): void {
+    this.#part = { start, share };
+  }
+
   /** Drops what would be too soon or no advance, but never the start or the end of a stage. */
-  report(stage: Stage, fraction: number): void {
+  report(stage: Stage, ofPart: number): void {
+    const fraction = stage === "infer" ? this.#part.start + this.#part.share * ofPart : ofPart;
     const at = performance.now();
     const last = this.#reported;
+    if (last && STAGES.indexOf(stage) < STAGES.indexOf(last.stage)) return;
     const soon = last && fraction < 1 && at - last.at < REPORT_MILLISECONDS;
     if (last?.stage === stage && (soon || fraction <= last.fraction)) return;
     const progress = { stage, fraction: Math.min(fraction, 1) };

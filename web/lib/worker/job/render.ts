@@ -1,70 +1,108 @@
+/** From decoded pictures and open networks to a file's rows. */
+
+import { METADATA } from "../../api/options.ts";
 import type { Argument } from "../../api/protocol.ts";
 import type { Framing } from "../../api/sizes.ts";
-import type { Size } from "../../api/types.ts";
-import { Output } from "../codecs/output.ts";
-import type { Core, Job, Picture } from "../core/core.ts";
+import type { Output } from "../codecs/output.ts";
+import type { Core, Job, JobSpec, Picture } from "../core/core.ts";
 import type { JobMonitor } from "./monitor.ts";
 import type { OpenPlan } from "./open-plan.ts";
+import type { Target } from "./target.ts";
 import { runTiles } from "./tile-loop.ts";
 
-export interface Rendering {
-  picture: Picture;
+/** What stays the same for all of one call's frames or pages. */
+export interface Stage {
+  core: Core;
+  request: Argument<"upscale">;
+  target: Target;
+  output: Output;
+  monitor: JobMonitor;
+}
+
+/** How one picture, page or animation is made. */
+export interface Recipe {
   framing: Framing;
-  /** Of the result against the picture. */
-  scale: number;
   plan: OpenPlan;
 }
 
-function sendPreviews(job: Job, { width, height }: Size, monitor: JobMonitor): void {
+export function jobSpecOf({ request }: Stage, { framing, plan }: Recipe): JobSpec {
+  return {
+    passes: plan.passes,
+    output: framing.output,
+    window: framing.window,
+    tile: plan.tile,
+    tta: request.settings.tta,
+    wraps: request.settings.edges === "wrap",
+    abilities: plan.abilities,
+    nearest: request.model === "nearest",
+  };
+}
+
+export function startOutput(
+  stage: Stage,
+  source: Picture,
+  { framing }: Recipe,
+  animation = { frames: 1, plays: 0 },
+): void {
+  const { dpi = 0, metadata } = stage.request.settings;
+  stage.monitor.chargeTo("encode");
+  const notices = stage.output.start(source, {
+    size: framing.file,
+    place: framing.place,
+    scale: framing.output.width / source.layout().size.width,
+    quality: stage.target.quality,
+    dpi,
+    kept: METADATA.indexOf(metadata),
+    ...animation,
+  });
+  for (const notice of notices) stage.monitor.notify(notice);
+}
+
+function sendPreviews(job: Job, { file, place }: Framing, monitor: JobMonitor): void {
   for (let preview = job.takePreview(); preview; preview = job.takePreview()) {
-    const { rgba, ...rect } = preview;
+    const { rgba, x, y, width, height } = preview;
+    const pixels = new Uint8ClampedArray(rgba.buffer);
     const tile = {
-      ...rect,
-      pixels: new Uint8ClampedArray(rgba.buffer),
-      outputWidth: width,
-      outputHeight: height,
+      x: place.x + x,
+      y: place.y + y,
+      width,
+      height,
+      pixels,
+      outputWidth: file.width,
+      outputHeight: file.height,
     };
     monitor.send({ kind: "tile", tile }, [rgba.buffer]);
   }
 }
 
-/** From a decoded picture and open networks to the result's file. */
-export async function render(
-  core: Core,
-  { model, settings, wantsTiles }: Argument<"upscale">,
-  { picture, framing, scale, plan }: Rendering,
-  monitor: JobMonitor,
-): Promise<Blob> {
-  const { format, quality, tta, edges } = settings;
-  const size = { width: framing.window.width, height: framing.window.height };
-  const spec = {
-    passes: plan.passes,
-    output: framing.output,
-    window: framing.window,
-    tile: plan.tile,
-    tta,
-    wraps: edges === "wrap",
-    abilities: plan.abilities,
-    nearest: model === "nearest",
+export function runJob(
+  job: Job,
+  { monitor }: Stage,
+  { framing, plan }: Recipe,
+  showsTiles: boolean,
+  drain?: () => void,
+): Promise<void> {
+  if (showsTiles) job.keepPreviews();
+  const collect = () => {
+    sendPreviews(job, framing, monitor);
+    drain?.();
   };
-  monitor.chargeTo("encode");
-  const output = new Output(core, picture, { size, scale, format, quality });
-  let job: Job | undefined;
+  return runTiles(job, { run: plan.run, inFlight: () => plan.executor.inFlight, collect }, monitor);
+}
+
+export async function renderPicture(
+  stage: Stage,
+  picture: Picture,
+  recipe: Recipe,
+  isFirst = true,
+): Promise<void> {
+  const { core, output, request } = stage;
+  startOutput(stage, picture, recipe);
+  const encoder = output.startFrame({ ...recipe.framing.place, x: 0, y: 0 });
+  const job = new core.Job(picture, jobSpecOf(stage, recipe), encoder);
   try {
-    job = new core.Job(picture, spec, output.encoder);
-    if (wantsTiles) job.keepPreviews();
-    const collect = () => {
-      sendPreviews(job!, size, monitor);
-      output.drain();
-    };
-    await runTiles(job, { run: plan.run, inFlight: () => plan.executor.inFlight, collect }, monitor);
-    monitor.begin("encode");
-    const blob = await output.finish();
-    monitor.report("encode", 1);
-    for (const notice of output.notices) monitor.notify(notice);
-    return blob;
+    await runJob(job, stage, recipe, request.wantsTiles && isFirst, () => output.drain());
   } finally {
-    job?.delete();
-    output.delete();
+    job.delete();
   }
 }

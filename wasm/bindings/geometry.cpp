@@ -1,0 +1,23 @@
+#include "geometry.h"
+
+#include "bindings/glue.h"
+
+namespace kakudai::bindings {
+
+EMSCRIPTEN_BINDINGS(geometry) {
+  value_object<Geometry>("Geometry")
+      .field("scale", &Geometry::scale)
+      .field("context", &Geometry::context)
+      .field("margin", &Geometry::margin)
+      .field("multiple", &Geometry::multiple)
+      .field("overlap", &Geometry::overlap)
+      .field("channels", &Geometry::channels)
+      .field("gateChannels", &Geometry::gateChannels)
+      .field("bytesPerPixel", &Geometry::bytesPerPixel)
+      .field("fixed", &Geometry::fixed)
+      .field("stopsAtEdges", &Geometry::stopsAtEdges)
+      .field("reflects", &Geometry::reflects);
+  emscripten::function("defaultGeometry", +[] { return Geometry(); });
+}
+
+}  // namespace kakudai::bindings

@@ -1,0 +1,158 @@
+#include "codecs/exif.h"
+
+#include <array>
+#include <cmath>
+
+namespace kakudai {
+namespace {
+
+enum ExifTag : std::uint16_t {
+  kOrientation = 274,
+  kResolutionX = 282,
+  kResolutionY = 283,
+  kResolutionUnit = 296,
+  kShotTable = 34665,
+  kPlaceTable = 34853,
+};
+
+enum ExifType : std::uint8_t { kShort = 3, kLong = 4, kFraction = 5 };
+
+// Description, make, model, software, date, artist and copyright.
+constexpr std::array kDescribingTags{270, 271, 272, 305, 306, 315, 33432};
+// Compression, subject area and location, makers' notes, size, and pointers to further tables.
+constexpr std::array kStaleShotTags{37121, 37122, 37396, 41492, 37500, 40962,
+                                    40963, 41486, 41487, 41488, 40965, 59932};
+// For each table, so that all fit in a JPEG's segment.
+constexpr std::size_t kMostTableBytes = 16'000;
+
+Exif::Table readTable(ByteView data, std::uint64_t offset, Endian endian) {
+  constexpr std::array<std::uint8_t, 14> kBytesOfType{0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
+  constexpr std::size_t kEntryBytes = 12;
+  Exif::Table table;
+  if (offset == 0 || offset + 2 > data.size()) return table;
+  ByteReader reader(data.subspan(offset), endian);
+  std::uint64_t total = 0;
+  for (int left = reader.u16(); left > 0 && reader.rest().size() >= kEntryBytes; --left) {
+    const std::uint16_t tag = reader.u16();
+    Exif::Entry entry{reader.u16(), reader.u32()};
+    ByteView values = reader.take(4);
+    const std::uint64_t length =
+        std::uint64_t{entry.count} * kBytesOfType[entry.type < kBytesOfType.size() ? entry.type : 0];
+    if (length > 4)
+      values = data.subspan(std::min<std::size_t>(ByteReader(values, endian).u32(), data.size()));
+    const bool isLarge = length > kMostTableBytes / 8 || total + length > kMostTableBytes;
+    if (length == 0 || length > values.size() || isLarge) continue;
+    total += kEntryBytes + length;
+    append(entry.values, values.first(length));
+    table.emplace(tag, std::move(entry));
+  }
+  return table;
+}
+
+// 0 where there is none.
+double numberOf(const Exif& exif, ExifTag tag) {
+  const auto found = exif.main.find(tag);
+  if (found == exif.main.end()) return 0;
+  const Exif::Entry& entry = found->second;
+  ByteReader reader(entry.values, exif.endian);
+  if (entry.type != kFraction)
+    return reader.number(std::min<std::size_t>(entry.values.size() / entry.count, 4));
+  const double numerator = reader.u32();
+  const double denominator = reader.u32();
+  return denominator == 0 ? 0 : numerator / denominator;
+}
+
+Exif::Entry entryOf(ExifType type, std::initializer_list<std::uint32_t> numbers, Endian endian) {
+  Exif::Entry entry{type, 1};
+  for (const std::uint32_t number : numbers)
+    appendNumber(entry.values, number, type == kShort ? 2 : 4, endian);
+  return entry;
+}
+
+std::uint32_t offsetOf(const Exif& exif, ExifTag tag) {
+  return std::min<double>(numberOf(exif, tag), UINT32_MAX);
+}
+
+}  // namespace
+
+Exif::Exif(ByteView data) {
+  // JPEG's prefix is found in other containers too.
+  if (hasAt(data, 0, {"Exif\0\0", 6})) data = data.subspan(6);
+  if (hasAt(data, 0, "II")) endian = Endian::Little;
+  if (data.size() < 8 || ByteReader(data, endian).skip(2).u16() != '*') return;
+  main = readTable(data, ByteReader(data, endian).skip(4).u32(), endian);
+  shot = readTable(data, offsetOf(*this, kShotTable), endian);
+  place = readTable(data, offsetOf(*this, kPlaceTable), endian);
+  main.erase(kShotTable);
+  main.erase(kPlaceTable);
+}
+
+std::uint32_t Exif::appendTable(ByteBuffer& file, const Table& table) const {
+  const std::uint32_t offset = file.size();
+  const std::size_t end = offset + 2 + 12 * table.size() + 4;
+  ByteBuffer values;
+  appendNumber(file, table.size(), 2, endian);
+  for (const auto& [tag, entry] : table) {
+    appendNumber(file, tag, 2, endian);
+    appendNumber(file, entry.type, 2, endian);
+    appendNumber(file, entry.count, 4, endian);
+    if (entry.values.size() <= 4) {
+      append(file, entry.values);
+      file.resize(file.size() + 4 - entry.values.size());
+    } else {
+      appendNumber(file, end + values.size(), 4, endian);
+      append(values, entry.values);
+      values.resize(values.size() + values.size() % 2);
+    }
+  }
+  file.resize(end);
+  append(file, values);
+  return offset;
+}
+
+ByteBuffer Exif::written() const {
+  if (main.empty() && shot.empty() && place.empty()) return {};
+  Table first = main;
+  const auto write = [&] {
+    ByteBuffer file;
+    append(file, endian == Endian::Little ? "II" : "MM");
+    appendNumber(file, '*', 2, endian);
+    appendNumber(file, 8, 4, endian);
+    appendTable(file, first);
+    if (!shot.empty()) first[kShotTable] = entryOf(kLong, {appendTable(file, shot)}, endian);
+    if (!place.empty()) first[kPlaceTable] = entryOf(kLong, {appendTable(file, place)}, endian);
+    return file;
+  };
+  // The first table points to those after it: one round adds the pointers, and the next makes them right.
+  write();
+  write();
+  return write();
+}
+
+void readExif(ByteView data, Header& header) {
+  const Exif exif(data);
+  header.metadata.exif = exif.written();
+  header.orientation = Orientation::fromExif(static_cast<int>(std::min(numberOf(exif, kOrientation), 9.0)));
+  if (header.metadata.resolution) return;
+  const double unit = numberOf(exif, kResolutionUnit);
+  const double unitsPerMetre = unit == 3 ? 100 : kInchesPerMetre;
+  header.setResolution(numberOf(exif, kResolutionX), numberOf(exif, kResolutionY),
+                       unit == 1 ? 0 : unitsPerMetre);
+}
+
+ByteBuffer keptExif(ByteView data, Kept kept, double dpi) {
+  constexpr int kInches = 2;
+  Exif exif(kept == Kept::Nothing ? ByteView() : data);
+  std::erase_if(exif.main,
+                [](const auto& entry) { return std::ranges::count(kDescribingTags, entry.first) == 0; });
+  for (const int tag : kStaleShotTags) exif.shot.erase(tag);
+  if (kept != Kept::DescriptionAndPlace) exif.place.clear();
+  if (dpi > 0) {
+    const std::uint32_t hundredths = std::lround(100 * dpi);
+    exif.main[kResolutionX] = exif.main[kResolutionY] = entryOf(kFraction, {hundredths, 100}, exif.endian);
+    exif.main[kResolutionUnit] = entryOf(kShort, {kInches}, exif.endian);
+  }
+  return exif.written();
+}
+
+}  // namespace kakudai

@@ -1,0 +1,210 @@
+#include <gif_lib.h>
+
+#include <bit>
+#include <cmath>
+#include <stdexcept>
+
+#include "codecs/on_demand/module.h"
+#include "codecs/on_demand/palette.h"
+
+namespace kakudai {
+namespace {
+
+constexpr Colour kClear = 1 << 24;
+constexpr std::size_t kPaletteSize = 256;
+
+void closeWrittenGif(GifFileType* gif) { EGifCloseFile(gif, nullptr); }
+
+// A pixel that is meant to stay keeps the very colour that it shows, so nothing shimmers where nothing moves.
+struct Dot {
+  Colour wanted = kClear;
+  // What it shows once it has been drawn, and the wanted colour that this stands for.
+  Colour chosen = kClear;
+  Colour chosenFor = kClear;
+  bool isShown = false;
+
+  [[nodiscard]] bool isNew() const { return wanted != chosenFor; }
+  [[nodiscard]] bool needsDrawing() const { return wanted != kClear && (isNew() || !isShown); }
+};
+
+// Only the frame before can make a pixel clear again, so each frame is written when the next is known.
+class GifWriter : public CanvasWriter {
+ public:
+  ByteBuffer finish() override {
+    writePending({});
+    gif_.reset();
+    return std::move(file_);
+  }
+
+ private:
+  void writeFrame(const SinkSpec& spec, const Samples& canvas) override {
+    const auto colourAt = [&](int x, int y) {
+      const std::uint8_t* const pixel = &canvas.bytes[canvas.layout.offset(y, x)];
+      return canvas.layout.hasAlpha() && pixel[3] < 128 ? kClear : colourOf({pixel[0], pixel[1], pixel[2]});
+    };
+    Rect part = spec.frame.part;
+    if (spec.frame.index == 0) {
+      start(spec);
+    } else {
+      Rect cleared;
+      forDots(part, [&](Dot& dot, int x, int y) {
+        if (dot.wanted != kClear && colourAt(x, y) == kClear) cleared = cleared.joined({x, y, 1, 1});
+      });
+      part = part.joined(writePending(cleared));
+    }
+    forDots(spec.frame.part, [&](Dot& dot, int x, int y) { dot.wanted = colourAt(x, y); });
+    pending_ = part;
+    delay_ = delayFor(spec.frame.milliseconds);
+  }
+
+  template <typename Visit>
+  void forDots(Rect rect, Visit visit) {
+    for (int y = rect.y; y < rect.bottom(); ++y) {
+      for (int x = rect.x; x < rect.right(); ++x) visit(dots_[y * width_ + x], x, y);
+    }
+  }
+
+  void check(int status) const {
+    if (status != GIF_OK) throw std::runtime_error("giflib's status " + std::to_string(gif_->Error));
+  }
+
+  void start(const SinkSpec& spec) {
+    const FrameSpec& frame = spec.frame;
+    width_ = frame.canvas.width;
+    dots_.resize(static_cast<std::size_t>(width_) * frame.canvas.height);
+    redraws_ = spec.layout.hasAlpha() && frame.count > 1;
+    const auto receive = [](GifFileType* gif, const GifByteType* bytes, int count) {
+      append(*static_cast<ByteBuffer*>(gif->UserData), ByteView(bytes, count));
+      return count;
+    };
+    gif_.reset(allocated(EGifOpen(&file_, receive, nullptr)));
+    EGifSetGifVersion(gif_.get(), true);
+    check(EGifPutScreenDesc(gif_.get(), width_, frame.canvas.height, 8, 0, nullptr));
+    ByteBuffer repeats{1};
+    appendNumber(repeats, std::clamp(frame.plays - 1, 0, UINT16_MAX), 2, Endian::Little);
+    if (frame.count > 1 && frame.plays != 1) writeExtension("NETSCAPE2.0", repeats);
+    if (!spec.metadata.profile.empty()) writeExtension("ICCRGBG1012", spec.metadata.profile);
+  }
+
+  void writeExtension(std::string_view name, ByteView content) {
+    check(EGifPutExtensionLeader(gif_.get(), APPLICATION_EXT_FUNC_CODE));
+    check(EGifPutExtensionBlock(gif_.get(), name.size(), name.data()));
+    for (ByteReader reader(content); !reader.done();) {
+      const ByteView block = reader.take(std::min<std::size_t>(reader.rest().size(), UINT8_MAX));
+      check(EGifPutExtensionBlock(gif_.get(), block.size(), block.data()));
+    }
+    check(EGifPutExtensionTrailer(gif_.get()));
+  }
+
+  // In hundredths, without drift. Browsers show a frame of less than two for a tenth of a second.
+  int delayFor(double milliseconds) {
+    const auto start = std::llround(elapsed_ / 10);
+    elapsed_ += milliseconds;
+    return std::clamp<std::int64_t>(std::llround(elapsed_ / 10) - start, milliseconds > 10 ? 2 : 0,
+                                    UINT16_MAX);
+  }
+
+  // Colours that are drawn again come first, and the new ones get the room that is left.
+  Palette paletteFor(Rect rect, bool& isWhole) {
+    // Where everything may have to be drawn again, later frames need some room.
+    constexpr std::size_t kMostAtFirst = 208;
+    Histogram held;
+    Histogram fresh;
+    Histogram all;
+    forDots(rect, [&](const Dot& dot, int, int) {
+      if (dot.needsDrawing()) ++(dot.isNew() ? fresh[dot.wanted] : held[dot.chosen]);
+      if (all.size() <= kPaletteSize) ++all[dot.isNew() ? dot.wanted : dot.chosen];
+    });
+    // A picture of exactly 256 colours has no entry to spare for transparency.
+    isWhole = all.size() == kPaletteSize && !all.contains(kClear);
+    if (isWhole) return Palette(chooseColours(all, kPaletteSize));
+    std::erase_if(fresh, [&](const auto& entry) { return held.contains(entry.first); });
+    const bool isExact = held.size() + fresh.size() < kPaletteSize;
+    std::vector<Colour> colours = chooseColours(held, isExact ? kPaletteSize : kPaletteSize - 9);
+    const std::size_t room = kPaletteSize - 1 - colours.size();
+    for (const Colour colour :
+         chooseColours(fresh, redraws_ && !isExact ? std::min(room, kMostAtFirst) : room))
+      colours.push_back(colour);
+    return Palette(colours);
+  }
+
+  // Floyd and Steinberg's dither, among the new pixels alone.
+  void chooseNew(Rect rect, Palette& palette) {
+    constexpr int kMostError = 16 * 12;
+    using Errors = std::vector<std::array<int, 3>>;
+    Errors here(rect.width + 2);
+    Errors below(rect.width + 2);
+    forDots(rect, [&](Dot& dot, int x, int /*y*/) {
+      const int at = x - rect.x + 1;
+      if (at == 1) here = std::exchange(below, Errors(rect.width + 2));
+      if (!dot.isNew()) return;
+      dot.chosen = dot.chosenFor = dot.wanted;
+      dot.isShown = false;
+      if (dot.wanted == kClear || palette.has(dot.wanted)) return;
+      std::array<int, 3> aim{};
+      for (int channel = 0; channel < 3; ++channel) {
+        aim[channel] = std::clamp(
+            channelOf(dot.wanted, channel) + std::clamp(here[at][channel], -kMostError, kMostError) / 16, 0,
+            255);
+      }
+      dot.chosen = palette.colours()[palette.nearest(colourOf(aim))];
+      for (int channel = 0; channel < 3; ++channel) {
+        // Passing on all of the error would make grain of it.
+        const int error = (aim[channel] - channelOf(dot.chosen, channel)) * 3 / 4;
+        here[at + 1][channel] += 7 * error;
+        below[at - 1][channel] += 3 * error;
+        below[at][channel] += 5 * error;
+        below[at + 1][channel] += error;
+      }
+    });
+  }
+
+  void describeFrame(Rect rect, const Palette& palette, int clearIndex, bool clears) {
+    std::array<GifColorType, kPaletteSize> entries{};
+    std::ranges::transform(palette.colours(), entries.begin(), [](Colour colour) {
+      return GifColorType{static_cast<GifByteType>(colour >> 16), static_cast<GifByteType>(colour >> 8),
+                          static_cast<GifByteType>(colour)};
+    });
+    const int bits = std::clamp<int>(std::bit_width(palette.colours().size()), 1, 8);
+    const ColorMapObject map{1 << bits, bits, false, entries.data()};
+    const GraphicsControlBlock control{clears ? DISPOSE_BACKGROUND : DISPOSE_DO_NOT, false, delay_,
+                                       clearIndex};
+    std::array<GifByteType, 4> extension{};
+    check(EGifPutExtension(gif_.get(), GRAPHICS_EXT_FUNC_CODE, EGifGCBToExtension(&control, extension.data()),
+                           extension.data()));
+    check(EGifPutImageDesc(gif_.get(), rect.x, rect.y, rect.width, rect.height, false, &map));
+  }
+
+  // Writes the frame that waits, so that `cleared` is clear after it. Gives all that is.
+  Rect writePending(Rect cleared) {
+    const Rect rect = pending_.joined(cleared);
+    const bool clears = !cleared.isEmpty();
+    bool isWhole = false;
+    Palette palette = paletteFor(rect, isWhole);
+    chooseNew(rect, palette);
+    const int clearIndex = isWhole ? NO_TRANSPARENT_COLOR : static_cast<int>(palette.colours().size());
+    describeFrame(rect, palette, clearIndex, clears);
+    ByteBuffer row(rect.width);
+    forDots(rect, [&](Dot& dot, int x, int /*y*/) {
+      row[x - rect.x] = isWhole || dot.needsDrawing() ? palette.nearest(dot.chosen) : clearIndex;
+      dot.isShown = !clears;
+      if (x + 1 == rect.right()) check(EGifPutLine(gif_.get(), row.data(), rect.width));
+    });
+    return clears ? rect : Rect{};
+  }
+
+  ByteBuffer file_;
+  Owned<GifFileType, closeWrittenGif> gif_;
+  int width_ = 0;
+  std::vector<Dot> dots_;
+  bool redraws_ = false;
+  Rect pending_;
+  int delay_ = 0;
+  double elapsed_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FileWriter> openModuleWriter() { return std::make_unique<GifWriter>(); }
+
+}  // namespace kakudai

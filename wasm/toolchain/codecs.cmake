@@ -1,0 +1,43 @@
+# A module for each file of wasm/codecs/on_demand/, on the libraries that codec-libraries/ has built.
+set(gif_LIBRARIES gif)
+set(tiff_LIBRARIES tiff)
+set(webp_LIBRARIES webp)
+set(avif_decoder_LIBRARIES avif-decode aom)
+set(avif_encoder_LIBRARIES avif-encode aom)
+set(jxl_LIBRARIES jxl)
+
+add_library(module INTERFACE)
+target_compile_options(module INTERFACE -O2)
+target_include_directories(module SYSTEM INTERFACE ${CODEC_LIBRARIES}/include)
+foreach(folder giflib libtiff/libtiff libwebp/src libavif/include libjxl/lib/include)
+  target_include_directories(module SYSTEM INTERFACE ${CODEC_SOURCES}/${folder})
+endforeach()
+
+add_library(decoder-bindings OBJECT wasm/bindings/on_demand/decoder_module.cpp wasm/bindings/values.cpp
+            wasm/bindings/picture.cpp wasm/bindings/decoder.cpp)
+add_library(encoder-bindings OBJECT wasm/bindings/on_demand/encoder_module.cpp wasm/bindings/values.cpp)
+foreach(bindings decoder-bindings encoder-bindings)
+  target_compile_options(${bindings} PRIVATE -Os)
+  set_target_properties(${bindings} PROPERTIES UNITY_BUILD ON)
+endforeach()
+
+file(GLOB modules CONFIGURE_DEPENDS wasm/codecs/on_demand/*coder.cpp)
+foreach(source IN LISTS modules)
+  string(REGEX MATCH "([a-z]+)_([a-z]+)\\.cpp$" _ ${source})
+  set(format ${CMAKE_MATCH_1})
+  set(direction ${CMAKE_MATCH_2})
+  set(target ${format}-${direction})
+  add_executable(${target} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${target} PRIVATE module ${direction}-bindings embind)
+  foreach(library IN LISTS ${format}_LIBRARIES ${format}_${direction}_LIBRARIES)
+    target_link_libraries(${target} PRIVATE ${CODEC_LIBRARIES}/lib/lib${library}.a)
+  endforeach()
+  link_layers(${target} single codecs)
+  target_link_options(
+    ${target} PRIVATE
+    -O1 -sASSERTIONS=0 # wasm-opt would take minutes, for files that are fetched once.
+    --no-entry -sEXPORT_ES6 -sENVIRONMENT=worker -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
+    -sEXPORT_EXCEPTION_HANDLING_HELPERS -sEXPORTED_RUNTIME_METHODS=stackSave,stackRestore
+    -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile,print,printErr
+  )
+endforeach()

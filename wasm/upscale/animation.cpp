@@ -1,0 +1,117 @@
+#include "upscale/animation.h"
+
+#include <cmath>
+
+#include "image/bleed.h"
+#include "upscale/changes.h"
+
+namespace kakudai {
+namespace {
+
+// Tiles of another shape round differently. A quarter of a level is no change, and would only make noise.
+bool isNoticeable(Pixel old, Pixel now) {
+  constexpr int kRounding = kFull / 255 / 4;
+  if (old.alpha == 0 && now.alpha == 0) return false;
+  return std::max({std::abs(old.red - now.red), std::abs(old.green - now.green),
+                   std::abs(old.blue - now.blue), std::abs(old.alpha - now.alpha)}) > kRounding;
+}
+
+double areaOf(Rect rect) { return 1.0 * rect.width * rect.height; }
+
+}  // namespace
+
+Animation::Animation(Picture keyFrame, JobSpec spec, Workers& workers)
+    : key_(std::move(keyFrame)),
+      spec_(std::move(spec)),
+      workers_(workers),
+      canvas_(static_cast<std::size_t>(spec_.window.width) * spec_.window.height) {
+  prepare(key_);
+}
+
+// A frame's own mean under its clear areas would change them all with every frame.
+void Animation::prepare(Picture& frame) const {
+  constexpr std::uint16_t kGrey = 128 * 257;
+  if (!spec_.passes.empty()) bleed(frame, spec_.wraps, workers_, Pixel{kGrey, kGrey, kGrey});
+}
+
+Rect Animation::reachOf(Rect change) const {
+  Size size = key_.size();
+  for (const auto& [geometry, colour, alpha] : spec_.passes) {
+    // Blended tiles are not quite local, so a part that was made alone would show its outline.
+    if (geometry.overlap > 0) return spec_.window;
+    const Rect reach = change.grown(std::max(geometry.context, kBicubicRadius) + geometry.multiple - 1);
+    const int scale = geometry.scale;
+    change = {reach.x * scale, reach.y * scale, reach.width * scale, reach.height * scale};
+    size = {size.width * scale, size.height * scale};
+  }
+  const auto resized = [&](Span span, int from, int to) {
+    constexpr int kTaps = 3;
+    const double factor = 1.0 * to / from;
+    const Span reach{static_cast<int>(std::floor(span.start * factor)) - kTaps,
+                     static_cast<int>(std::ceil(span.end * factor)) + kTaps};
+    return spec_.wraps && (reach.start < 0 || reach.end > to) ? Span{0, to} : reach;
+  };
+  const Span columns = resized({change.x, change.right()}, size.width, spec_.output.width);
+  const Span rows = resized({change.y, change.bottom()}, size.height, spec_.output.height);
+  return Rect{columns.start, rows.start, columns.length(), rows.length()}.within(spec_.window);
+}
+
+void Animation::show(const Picture& frame) {
+  Picture next = frame.withChannels(key_.layout().channels);
+  prepare(next);
+  isFirst_ = !frame_;
+  parts_.clear();
+  const int context = spec_.passes.empty() ? 0 : spec_.passes.front().geometry.context;
+  for (const Rect change :
+       isFirst_ ? std::vector{wholeOf(next.size())} : findChanges(*frame_, next, 2 * context + 4)) {
+    const Rect part = reachOf(change);
+    if (!part.isEmpty() && std::ranges::count(parts_, part) == 0) parts_.push_back(part);
+  }
+  frame_ = std::move(next);
+  changed_ = isFirst_ ? wholeOf(spec_.window.size()) : Rect{};
+  areaOfParts_ = shareDone_ = shareOfJob_ = 0;
+  for (const Rect part : parts_) areaOfParts_ += areaOf(part);
+}
+
+Job* Animation::nextJob() {
+  if (freezesGates_) spec_.gates = job_->gates();
+  job_.reset();
+  shareDone_ += shareOfJob_;
+  if (parts_.empty()) return nullptr;
+  const auto hasGates = [](const PassSpec& pass) { return pass.geometry.gateChannels > 0; };
+  freezesGates_ = !spec_.gates && std::ranges::any_of(spec_.passes, hasGates);
+  JobSpec spec = spec_;
+  if (freezesGates_) {
+    // A job for one pixel samples the gates of the whole picture.
+    spec.window = {spec_.window.x, spec_.window.y, 1, 1};
+    spec.abilities.wholeBytes = 0;
+  } else {
+    spec.window = parts_.back();
+    parts_.pop_back();
+  }
+  part_ = spec.window;
+  writtenRows_ = 0;
+  shareOfJob_ = freezesGates_ ? 0 : areaOf(part_) / areaOfParts_;
+  job_ = std::make_unique<Job>(freezesGates_ ? key_ : *frame_, spec, workers_, static_cast<RowSink&>(*this));
+  return job_.get();
+}
+
+void Animation::write(const Rows& rows) {
+  const int left = part_.x - spec_.window.x;
+  for (int row = 0; row < rows.count; ++row) {
+    const int y = part_.y - spec_.window.y + writtenRows_++;
+    Pixel* const kept = &canvas_[y * spec_.window.width + left];
+    for (int x = 0; x < rows.width; ++x) {
+      if (!isFirst_ && !isNoticeable(kept[x], rows.row(row)[x])) continue;
+      kept[x] = rows.row(row)[x];
+      changed_ = changed_.joined({left + x, y, 1, 1});
+    }
+  }
+}
+
+void Animation::writeChanged(RowSink& sink) const {
+  const Rect part = changed();
+  sink.write({&canvas_[part.y * spec_.window.width + part.x], spec_.window.width, part.width, part.height});
+}
+
+}  // namespace kakudai

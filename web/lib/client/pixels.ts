@@ -1,0 +1,33 @@
+import { badOption, messageOf } from "../api/errors.ts";
+import { isObject, whole } from "../api/option-rules.ts";
+import type { PixelSource, Size } from "../api/types.ts";
+
+const EXPECTED =
+  "The source must be an ImageData, an ImageBitmap, a canvas, an image element, or { data, width, height } with 8-bit RGBA";
+
+/** Reads at once, so that the caller may go on drawing. */
+function draw(
+  source: CanvasImageSource & Size & { naturalWidth?: number; naturalHeight?: number },
+): ImageData {
+  const { width, height, naturalWidth = width, naturalHeight = height } = source;
+  if (naturalWidth === 0 || naturalHeight === 0)
+    throw badOption("The source has no pixels. Wait until it has loaded.");
+  try {
+    const context = new OffscreenCanvas(naturalWidth, naturalHeight).getContext("2d", {
+      willReadFrequently: true,
+    })!;
+    context.drawImage(source, 0, 0);
+    return context.getImageData(0, 0, naturalWidth, naturalHeight);
+  } catch (error) {
+    throw badOption(`${EXPECTED}, which this page may read (${messageOf(error)}).`);
+  }
+}
+
+export function pixelsOf(source: PixelSource): { rgba: Uint8Array; size: Size } {
+  if (!isObject(source)) throw badOption(`${EXPECTED}.`);
+  const { data, width, height } = "data" in source ? source : draw(source as unknown as ImageBitmap);
+  const isRgba =
+    (data instanceof Uint8Array || data instanceof Uint8ClampedArray) && data.length === 4 * width * height;
+  if (!isRgba || ![width, height].every(whole(1).accepts)) throw badOption(`${EXPECTED}.`);
+  return { rgba: new Uint8Array(data.buffer, data.byteOffset, data.length), size: { width, height } };
+}

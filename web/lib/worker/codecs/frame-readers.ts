@@ -1,0 +1,49 @@
+import { badOption } from "../../api/errors.ts";
+import type { Answer, Argument } from "../../api/protocol.ts";
+import type { Core } from "../core/core.ts";
+import { Input } from "./input.ts";
+
+/** An original and its result, and a second result to compare with. */
+const MOST_OPEN = 3;
+
+/** Keeps the latest files open, so that frames read in order are each decoded once. */
+export class FrameReaders {
+  readonly #core: Core;
+  readonly #open = new Map<number, { input: Input; next: number }>();
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  /** Gives nothing where it needs the file, which the caller leaves out at first. */
+  async read({ id, index, picture }: Argument<"readFrame">): Promise<Answer<"readFrame">> {
+    const opened = picture && !this.#open.has(id) ? await Input.open(this.#core, picture) : undefined;
+    const reader = this.#open.get(id) ?? (opened && { input: opened, next: 0 });
+    if (!reader) return undefined;
+    if (reader.input !== opened) opened?.delete();
+    this.#open.delete(id);
+    this.#open.set(id, reader);
+    for (const old of [...this.#open.keys()].slice(0, -MOST_OPEN)) this.#close(old);
+
+    const { frames } = reader.input.info;
+    if (index >= frames)
+      throw badOption(`There is no frame ${index}: they are numbered from 0 to ${frames - 1}.`);
+    try {
+      for (; reader.next !== index; reader.next = (reader.next + 1) % frames)
+        reader.input.next().picture.delete();
+      const { picture: frame, milliseconds } = reader.input.next();
+      reader.next = (index + 1) % frames;
+      const pixels = { ...frame.layout().size, data: new Uint8ClampedArray(this.#core.rgbaOf(frame).buffer) };
+      frame.delete();
+      return { ...pixels, milliseconds };
+    } catch (error) {
+      this.#close(id);
+      throw error;
+    }
+  }
+
+  #close(id: number): void {
+    this.#open.get(id)?.input.delete();
+    this.#open.delete(id);
+  }
+}

@@ -1,0 +1,82 @@
+/** Files with several frames or pages. Each is decoded twice, so that damage shows before the long work. */
+
+import type { Input } from "../codecs/input.ts";
+import type { Picture } from "../core/core.ts";
+import { jobSpecOf, type Recipe, renderPicture, runJob, type Stage, startOutput } from "./render.ts";
+
+/** Decoding and writing a frame in which nothing changed, against enlarging a whole one. */
+const LEAST_WORK = 0.02;
+
+type Visit = (picture: Picture, index: number, milliseconds: number) => void | Promise<void>;
+
+async function forEachFrame({ target, monitor, request }: Stage, input: Input, visit: Visit): Promise<void> {
+  for (let index = 0; index < target.frames; index++) {
+    monitor.chargeTo("decode");
+    const { picture, milliseconds } = input.next();
+    try {
+      if (request.settings.alpha === "drop") picture.dropAlpha();
+      await visit(picture, index, milliseconds);
+    } finally {
+      picture.delete();
+    }
+    await monitor.yield();
+  }
+}
+
+/** Gives where each frame's share of the whole work starts, and then 1. */
+async function weigh(stage: Stage, input: Input, workOf: (picture: Picture) => number): Promise<number[]> {
+  const sums = [0];
+  await forEachFrame(stage, input, (picture, index) => {
+    sums.push(sums[index]! + workOf(picture));
+    stage.monitor.report("decode", (index + 1) / stage.target.frames);
+  });
+  return sums.map((sum) => sum / sums.at(-1)!);
+}
+
+export async function renderAnimation(
+  stage: Stage,
+  input: Input,
+  recipeFor: (keyFrame: Picture) => Promise<Recipe>,
+): Promise<void> {
+  const { core, output, monitor, request, target } = stage;
+  const owned: { delete(): void }[] = [];
+  const own = <T extends { delete(): void }>(made: T) => owned[owned.push(made) - 1] as T;
+  try {
+    const survey = own(new core.Survey());
+    const starts = await weigh(stage, input, (picture) => survey.add(picture) + LEAST_WORK);
+    const keyFrame = own(survey.keyFrame());
+    const recipe = await recipeFor(keyFrame);
+    const animation = own(new core.Animation(keyFrame, jobSpecOf(stage, recipe)));
+    startOutput(stage, keyFrame, recipe, { frames: target.frames, plays: input.summary.plays });
+    await forEachFrame(stage, input, async (picture, index, milliseconds) => {
+      const [start, share] = [starts[index]!, starts[index + 1]! - starts[index]!];
+      animation.show(picture);
+      for (let job = animation.nextJob(); job; job = animation.nextJob()) {
+        monitor.startPart(start + share * animation.shareDone(), share * animation.shareOfJob());
+        await runJob(job, stage, recipe, request.wantsTiles && index === 0 && animation.jobIsWhole());
+      }
+      monitor.chargeTo("encode");
+      animation.writeChanged(output.startFrame(animation.changed(), milliseconds));
+      output.drain();
+      monitor.startPart(0, 1);
+      monitor.report("infer", starts[index + 1]!);
+    });
+  } finally {
+    for (const made of owned.reverse()) made.delete();
+  }
+}
+
+/** `check` throws for a page that cannot be made, and gives the pixels of one that can. */
+export async function renderPages(
+  stage: Stage,
+  input: Input,
+  check: (page: Picture) => number,
+  recipeFor: (page: Picture) => Promise<Recipe>,
+): Promise<void> {
+  const starts = await weigh(stage, input, check);
+  await forEachFrame(stage, input, async (page, index) => {
+    const recipe = await recipeFor(page);
+    stage.monitor.startPart(starts[index]!, starts[index + 1]! - starts[index]!);
+    await renderPicture(stage, page, recipe, index === 0);
+  });
+}

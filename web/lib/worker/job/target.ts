@@ -1,0 +1,49 @@
+/** What kind of file a job makes of its input. */
+
+import { outputFormats } from "../../api/limits.ts";
+import type { Settings } from "../../api/settings.ts";
+import type { Notice, OutputFormat } from "../../api/types.ts";
+import type { Description } from "../codecs/input.ts";
+
+export interface Target {
+  format: OutputFormat;
+  /** 0 for the format's default. */
+  quality: number;
+  kind: "picture" | "animation" | "pages";
+  frames: number;
+  notices: Notice[];
+}
+
+const LOSSLESS = 100;
+
+function sameFormat(format: string, kind: Target["kind"]): OutputFormat {
+  if (kind === "pages") return "tiff";
+  if (format === "avif" && kind === "animation") return "webp";
+  if (format in outputFormats) return format as OutputFormat;
+  return format === "heic" ? "jpeg" : "png";
+}
+
+export function chooseTarget({ info, summary }: Description, settings: Settings): Target {
+  const several = info.paged ? "pages" : "animation";
+  const wanted = settings.frames === "all" && info.frames > 1 ? several : "picture";
+  const named = wanted === "pages" ? settings.formatOfPages : settings.format;
+  const format = named === "same" ? sameFormat(info.format, wanted) : named;
+  const kind = outputFormats[format].holds === wanted ? wanted : "picture";
+  const staysLossless = named === "same" && info.format === "webp" && !summary.lossy;
+
+  const notices: Notice[] = [];
+  if (info.frames > 1 && kind === "picture") {
+    const remedy =
+      wanted === "pages" ? " Save it as TIFF to keep them." : " Save it as GIF, PNG or WebP to keep them.";
+    const message = `The file has several frames or pages. Only the first is used.${wanted === "picture" ? "" : remedy}`;
+    notices.push({ code: "first-frame", message });
+  }
+  if (summary.cmyk) {
+    notices.push({
+      code: "cmyk",
+      message: "CMYK was converted to RGB without its profile, so colours may shift.",
+    });
+  }
+  const quality = settings.quality ?? (staysLossless ? LOSSLESS : 0);
+  return { format, quality, kind, frames: kind === "picture" ? 1 : info.frames, notices };
+}

@@ -1,0 +1,178 @@
+import { naming } from "../../api/errors.ts";
+import { checkFrames, checkOutput } from "../../api/limits.ts";
+import type { Answer, Argument } from "../../api/protocol.ts";
+import { DEFAULT_SCALE, type Framing, frame } from "../../api/sizes.ts";
+import type { NoiseLevel, Notice, Size } from "../../api/types.ts";
+import type { Selector } from "../backends/selector.ts";
+import { type Description, withInput } from "../codecs/input.ts";
+import { Output } from "../codecs/output.ts";
+import type { Core, Picture } from "../core/core.ts";
+import type { Model, Plan, Planner } from "../models/planner.ts";
+import { type LastPicture, type Treatment, treat, treatmentFor } from "./last-picture.ts";
+import type { JobMonitor } from "./monitor.ts";
+import { type OpenPlan, openPlan } from "./open-plan.ts";
+import { type Recipe, renderPicture, type Stage } from "./render.ts";
+import { renderAnimation, renderPages } from "./sequences.ts";
+import { chooseTarget, type Target } from "./target.ts";
+
+const SINGLE_THREAD: Notice = {
+  code: "single-thread",
+  message:
+    "This ran on one thread, because the page is not cross-origin isolated. Serve it over HTTPS or from " +
+    "localhost, with Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.",
+};
+
+/** A user's network that cannot enlarge would fail at the usual default. */
+export function defaultScale(model: Model): number {
+  return typeof model === "object" && model.geometry.scale === 1 ? 1 : DEFAULT_SCALE;
+}
+
+export interface Tools {
+  core: Core;
+  planner: Planner;
+  selector: Selector;
+  lastPicture: LastPicture;
+}
+
+/** Carries a failure of the model past the naming of the picture, which is not to blame. */
+class ModelFailure {
+  readonly error: unknown;
+
+  constructor(error: unknown) {
+    this.error = error;
+  }
+}
+
+/** One call of `upscale`, from the checks on its header to its file. */
+export class Upscaling {
+  readonly #tools: Tools;
+  readonly #request: Argument<"upscale">;
+  readonly #monitor: JobMonitor;
+  readonly #model: Model;
+  readonly #size: Size;
+  readonly #noise: NoiseLevel;
+  readonly #target: Target;
+  #latest: { plan: Plan; opened: OpenPlan } | undefined;
+
+  constructor(
+    tools: Tools,
+    request: Argument<"upscale">,
+    monitor: JobMonitor,
+    about: Description,
+    model: Model,
+  ) {
+    this.#tools = tools;
+    this.#request = request;
+    this.#monitor = monitor;
+    this.#model = model;
+    this.#size = about.summary.size;
+    this.#noise = request.settings.noise === "auto" ? about.info.noise : request.settings.noise;
+    this.#target = chooseTarget(about, request.settings);
+  }
+
+  /** The networks that ran last. */
+  get networks() {
+    return this.#latest!.opened.networks;
+  }
+
+  async run(): Promise<Answer<"upscale">> {
+    const monitor = this.#monitor;
+    const { blob, size } = await naming(this.#request.picture.name, () => this.#render()).catch((thrown) => {
+      throw thrown instanceof ModelFailure ? thrown.error : thrown;
+    });
+    const { plan, opened } = this.#latest!;
+    const { core } = this.#tools;
+    if (core.build === "single" && plan.passes.length > 0) monitor.notify(SINGLE_THREAD);
+    const { name: backend, gpuName: gpu } = opened.executor;
+    const engineRefusal = opened.networks.find((network) => network.engineRefusal)?.engineRefusal;
+    return {
+      blob,
+      ...size,
+      format: this.#target.format,
+      frames: this.#target.frames,
+      model: plan.model,
+      noise: plan.noise,
+      backend,
+      ...(gpu && { gpu }),
+      ...(engineRefusal && { engineRefusal }),
+      threads: core.threads,
+      notices: monitor.notices,
+      timings: monitor.timings(),
+    };
+  }
+
+  #frame(size: Size): Framing {
+    const { settings } = this.#request;
+    const framing = frame(size, { ...settings, scale: settings.scale ?? defaultScale(this.#model) });
+    checkOutput(framing.file, this.#target.format);
+    return framing;
+  }
+
+  #treatmentFor({ factor }: Framing): Treatment {
+    const usesNetworks =
+      typeof this.#model === "object" || (this.#model !== "nearest" && (factor > 1 || this.#noise >= 0));
+    return treatmentFor(this.#request.settings, usesNetworks);
+  }
+
+  async #recipeFor(picture: Picture, framing: Framing): Promise<Recipe> {
+    const { settings } = this.#request;
+    const monitor = this.#monitor;
+    monitor.begin("load");
+    try {
+      const need = {
+        factor: framing.factor,
+        noise: this.#noise,
+        alpha: settings.alpha === "network" && picture.hasAlpha(),
+      };
+      const plan = await this.#tools.planner.plan(this.#model, need, monitor);
+      this.#latest = { plan, opened: await openPlan(this.#tools.selector, plan, settings, monitor) };
+    } catch (error) {
+      throw new ModelFailure(error);
+    }
+    monitor.report("load", 1);
+    return { framing, plan: this.#latest.opened };
+  }
+
+  async #render(): Promise<{ blob: Blob; size: Size }> {
+    const { core, lastPicture } = this.#tools;
+    const [request, target, monitor] = [this.#request, this.#target, this.#monitor];
+    const framing = this.#frame(this.#size);
+    checkFrames(target.frames, framing.file, target.kind);
+    for (const notice of target.notices) monitor.notify(notice);
+    const output = await Output.open(core, request.picture.size ? "rgba" : target.format);
+    const stage: Stage = { core, request, target, output, monitor };
+    try {
+      monitor.begin("decode");
+      if (target.kind === "picture") {
+        const picture = await lastPicture.open(
+          request.picture,
+          request.settings,
+          this.#treatmentFor(framing),
+        );
+        await renderPicture(stage, picture, await this.#recipeFor(picture, framing));
+      } else {
+        await this.#renderSequence(stage, framing);
+      }
+      monitor.begin("encode");
+      const blob = output.finish();
+      monitor.report("encode", 1);
+      return { blob, size: framing.file };
+    } finally {
+      output.delete();
+    }
+  }
+
+  #renderSequence(stage: Stage, framing: Framing): Promise<void> {
+    const framingOf = (page: Picture) => this.#frame(page.layout().size);
+    const pixelsOf = (page: Picture) => framingOf(page).file.width * framingOf(page).file.height;
+    const recipeForPage = (page: Picture) => {
+      treat(stage.core, page, this.#treatmentFor(framingOf(page)));
+      return this.#recipeFor(page, framingOf(page));
+    };
+    return withInput(stage.core, this.#request.picture, (input) =>
+      this.#target.kind === "pages"
+        ? renderPages(stage, input, pixelsOf, recipeForPage)
+        : renderAnimation(stage, input, (keyFrame) => this.#recipeFor(keyFrame, framing)),
+    );
+  }
+}
