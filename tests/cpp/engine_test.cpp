@@ -77,6 +77,7 @@ TEST_CASE("random graphs match the naive operators, on noise and on flat areas")
     EngineTester tester(sketch.graph);
     tester.checkAgainstNaive(
         dice.tensor(dice.between(1, 2), 3, 2 * dice.between(1, 6), 2 * dice.between(1, 9)));
+    INFO("on flat areas");
     if (seed % 2 == 0) tester.checkAgainstNaive(partlyFlat(dice, 1, 32, 44));
   }
 }

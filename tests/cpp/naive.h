@@ -40,7 +40,7 @@ double filterAt(const Filter& filter, const Tensor& input, Place place, const So
                 int firstInput = 0) {
   double sum = filter.bias[place.channel];
   const auto padded = [&](int at, int length) {
-    if (filter.padding == Padding::Reflect) at = at < length ? std::abs(at) : 2 * (length - 1) - at;
+    if (filter.padding == Padding::Reflect) at = std::min(std::abs(at), 2 * (length - 1) - std::abs(at));
     return filter.padding == Padding::Zeros ? at : std::clamp(at, 0, length - 1);
   };
   for (int ky = 0; ky < filter.kernel; ++ky) {

@@ -78,9 +78,9 @@ TEST_CASE("every finite float16 survives a round trip") {
   CHECK(std::isinf(fromFloat16(0x7C00)));
 }
 
-TEST_CASE("tiles are exact up to 32 pixels of context, and blended beyond") {
-  CHECK(measure(read(paddedStack(32))) == Geometry{.context = 32, .margin = 32});
-  CHECK(measure(read(paddedStack(33))) == Geometry{.context = 16, .margin = 16, .overlap = 16});
+TEST_CASE("tiles are exact up to 40 pixels of context, and blended beyond") {
+  CHECK(measure(read(paddedStack(40))) == Geometry{.context = 40, .margin = 40});
+  CHECK(measure(read(paddedStack(41))) == Geometry{.context = 16, .margin = 16, .overlap = 16});
 }
 
 TEST_CASE("the enlarged input is cropped to the output") {

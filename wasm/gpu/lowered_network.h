@@ -39,7 +39,7 @@ class LoweredNetwork {
 
  private:
   [[nodiscard]] std::int64_t downloadFloats(const Schedule& schedule) const;
-  void compute(Recorder& recorder, int step, const Allowance& allowance, StripPlaces& strips) const;
+  void compute(Recorder& recorder, int index, const Allowance& allowance, StripPlaces& strips) const;
 
   std::shared_ptr<const Network> network_;
   Library library_;

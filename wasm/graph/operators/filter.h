@@ -7,7 +7,9 @@
 
 namespace kakudai {
 
-// What a convolution sees beyond its map. Reflection does not repeat the edge's own pixel.
+// What a convolution sees beyond its map. Reflection does not repeat the edge's own pixel. On a map narrower
+// than its padding, which ONNX leaves open, it mirrors at the start, then at the end, and then stays at the
+// edge.
 enum class Padding : std::uint8_t { Zeros, Replicate, Reflect };
 
 // The parameters of a convolution and of a transposed one.
