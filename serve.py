@@ -114,6 +114,8 @@ class Server(socketserver.ThreadingTCPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
+    # The page tells by this that its models come from the models folder.
+    server_version = "kakudai-serve"
     server: Server
     protocol_version = "HTTP/1.1"
     # Otherwise the answer to a malformed request would be HTTP/0.9, which has no headers.

@@ -3,7 +3,7 @@ import type * as Kakudai from "kakudai";
 
 export type JobOptions = Pick<
   Kakudai.UpscaleOptions,
-  "model" | "noise" | "scale" | "tile" | "backend" | "region"
+  "model" | "noise" | "scale" | "tile" | "backend" | "region" | "frames"
 >;
 
 export type RemoteUpscaler = Awaited<ReturnType<typeof openUpscaler>>;

@@ -9,6 +9,7 @@ import { Skip } from "./need.ts";
 import { pack } from "./pack.ts";
 import { chart, markdown, type Table } from "./report.ts";
 import { against } from "./sections/against.ts";
+import { animation } from "./sections/animation.ts";
 import { baseline, threads } from "./sections/baseline.ts";
 import { clicks, cold } from "./sections/click.ts";
 import { cores } from "./sections/cores.ts";
@@ -31,6 +32,7 @@ const SECTIONS = {
   cold,
   cancel,
   flat,
+  animation,
   quality,
   photos,
   dense,

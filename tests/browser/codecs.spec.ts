@@ -35,12 +35,14 @@ test("codecs load only when needed, and work under a sub-path and a strict polic
 
 test("a codec that traps fails its own job alone", async ({ site }) => {
   await site.start({ threads: 2 });
-  const trap =
-    "export default async () => ({ encode() { throw new WebAssembly.RuntimeError('unreachable'); } });";
-  site.overrides.set("jpeg-encoder.js", (_, response) =>
+  const trap = `export default async () => ({
+    stackSave() {}, stackRestore() {},
+    FileWriter: class { constructor() { this.startFrame = () => { throw new WebAssembly.RuntimeError("unreachable"); }; } },
+  });`;
+  site.overrides.set("gif-encoder.js", (_, response) =>
     response.setHeader("Content-Type", "text/javascript").end(trap),
   );
-  expect((await site.upscale({ model: "nearest", format: "jpeg" })).message).toContain("JPEG encoder failed");
+  expect((await site.upscale({ model: "nearest", format: "gif" })).message).toContain("GIF encoder failed");
   expect((await site.upscale({ model: "nearest", format: "webp" })).width).toBe(80);
 });
 

@@ -49,3 +49,11 @@ export async function expectUpscales(page: Page): Promise<void> {
   const enlarged = await decode(await toSharp(source).resize(64, 48).png().toBuffer());
   expect(psnr(await user.result(), enlarged)).toBeGreaterThan(15);
 }
+
+export async function readyForOffline(page: Page): Promise<void> {
+  await expectThreads(page);
+  const needed = ["core-relaxed.js", "core-relaxed.wasm", "lite/scale2x.onnx"].map((name) => `lib/${name}`);
+  const allKept = async (paths: string[]) =>
+    (await Promise.all(paths.map((path) => caches.match(path)))).every(Boolean);
+  await expect.poll(() => page.evaluate(allKept, needed)).toBe(true);
+}

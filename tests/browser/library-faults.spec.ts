@@ -9,14 +9,26 @@ import { userNetwork } from "../support/user-networks.ts";
 const lite = { model: "lite" } as const;
 
 for (const [fault, sabotage] of Object.entries(sabotages)) {
-  test(`${fault} is named, and the next job works`, async ({ site }) => {
+  test(`after ${fault}, the job is tried on one thread, and the next has threads`, async ({ site }) => {
     site.sabotage = sabotage;
     await site.start({ threads: 2 });
     site.sabotage = undefined;
-    expect(await site.upscale(lite, pattern(200, 200))).toMatchObject({ code: "crashed" });
+    expect(await site.upscale(lite, pattern(200, 200))).toMatchObject({
+      width: 400,
+      threads: 1,
+      notices: [{ code: "single-thread" }],
+    });
     expect(await site.upscale()).toMatchObject({ width: 80, threads: 2 });
   });
 }
+
+test("a job that crashes on one thread too is named, and the next job works", async ({ site }) => {
+  site.sabotage = sabotages["a worker that throws"];
+  await site.start({ threads: 2 });
+  expect(await site.upscale()).toMatchObject({ code: "crashed" });
+  site.sabotage = undefined;
+  expect(await site.upscale()).toMatchObject({ width: 80, threads: 2 });
+});
 
 test("the threads of both back ends outlive a garbage collection while they load", async ({ site }) => {
   site.sabotage = collectWhileThreadsLoad;
@@ -54,6 +66,23 @@ test.describe("the cache of models", () => {
       installed: true,
       noiseLevels: [-1],
     });
+  });
+
+  test("is filled afresh after a stalled download was cancelled, and a 429 is no missing model", async ({
+    site,
+    page,
+  }) => {
+    await site.start();
+    site.overrides.set(".bin", (_, response) => response.writeHead(429).end());
+    expect(await site.upscale(art)).toMatchObject({ code: "download-failed" });
+    site.overrides.set(".bin", (_, response) => response.write("a start"));
+    await page.evaluate(
+      (art) => upscaler.prepare({ ...art, signal: AbortSignal.timeout(1000) }).catch(() => undefined),
+      art,
+    );
+    site.overrides.clear();
+    expect(await site.upscale(art)).toMatchObject({ width: 80 });
+    expect(downloads(site.server.requests)).toBe(3);
   });
 
   test("heals when it is damaged", async ({ site, page }) => {

@@ -105,3 +105,29 @@ test("a start that stalls is made again", async ({ site }) => {
   expect(await site.start({ threads: 2 })).toEqual({ build: "relaxed", threads: 2 });
   expect(site.server.requests.filter((path) => path.endsWith("/worker.js"))).toHaveLength(2);
 });
+
+test("upscalePixels takes a canvas, a bitmap, an image element and ImageData", async ({ site, page }) => {
+  await site.start({ threads: 2 });
+  const results = await page.evaluate(async () => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 2, height: 1 });
+    const context = canvas.getContext("2d")!;
+    const pixels = new ImageData(Uint8ClampedArray.of(9, 8, 7, 255, 200, 100, 0, 255), 2);
+    context.putImageData(pixels, 0, 0);
+    const image = Object.assign(new Image(50, 50), {
+      src: URL.createObjectURL(await new Promise<Blob>((resolve) => canvas.toBlob((blob) => resolve(blob!)))),
+    });
+    await image.decode();
+    const sources = [canvas, await createImageBitmap(canvas), image, pixels, new Image()];
+    const jobs = sources.map((source) => upscaler.upscalePixels(source, { model: "nearest" }));
+    context.clearRect(0, 0, 2, 1);
+    return Promise.all(
+      jobs.map((job) =>
+        job.then(
+          ({ data, width }) => `${new ImageData(data, width).height} ${data.slice(4, 12)}`,
+          ({ code }) => code,
+        ),
+      ),
+    );
+  });
+  expect(results).toEqual([...Array(4).fill("2 9,8,7,255,200,100,0,255"), "bad-option"]);
+});

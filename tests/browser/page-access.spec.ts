@@ -75,6 +75,7 @@ test("the keyboard alone goes from the sample to the file", async ({ user, page 
 for (const [languages, tag, upscale, failure] of [
   [["ja-JP", "en"], "ja", "拡大する", "この形式は読み込めません"],
   [["fr", "zh-CN"], "zh-Hans", "开始放大", "无法读取这种文件"],
+  [["zh-TW"], "zh-Hant", "開始放大", "請先儲存為 PNG 或 JPEG"],
   [["de"], "en", "Upscale", "This kind of file cannot be read"],
 ] as const) {
   test(`a browser set to ${languages} gets ${tag}`, async ({ user, page }) => {

@@ -46,6 +46,7 @@ async function expectMixedFolderDone(user: User) {
   await expect(user.page.locator(".queue .name")).toHaveText(
     ["cut.png", "good.png", "notes.txt", "part/good.png"].map((path) => `book/${path}`),
   );
+  await expect(user.page.locator(".messages")).toContainText("1 hidden file was left out");
   await user.upscale();
   await expect(user.states()).toHaveText([/damaged/, /Done/, /cannot be read/, /Done/]);
   await expect(user.page.locator(".messages")).toContainText("book/cut.png and 1 more failed");

@@ -73,8 +73,7 @@ test("a job shows tiles and the time left, guards the tab, and can be cancelled"
     const request = async () => mark("awake") && { release: async () => mark("free") };
     Object.defineProperty(navigator, "wakeLock", { value: { request } });
   });
-  const asksBeforeLeaving = () =>
-    page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  const { asksBeforeLeaving } = user;
   await user.open({ ...SLOW, scale: 2, tile: 64 });
   await user.choose(await png("large.png", pattern(200, 8000)));
   await user.button("Upscale").click();

@@ -1,6 +1,6 @@
 import sharp from "sharp";
 import { draw, maxDifference, pattern, pixelAt } from "../support/pictures.ts";
-import { expect, png, test } from "./page-user.ts";
+import { expect, png, test, User } from "./page-user.ts";
 
 test("settings persist, and damaged or foreign ones give the defaults", async ({ user, page }) => {
   await user.open();
@@ -40,7 +40,7 @@ test("a custom scale or target size gives the dimensions that it shows", async (
   expect(await user.result()).toMatchObject({ width: 80, height: 52 });
 
   await type("Width", "9000");
-  await expect(page.getByText("too large for this picture")).toBeVisible();
+  await expect(page.getByText("32 times at most")).toBeVisible();
   await expect(user.button("Upscale")).toBeDisabled();
   await type("Scale", "500");
   await expect(user.field("Scale")).toHaveValue("32");
@@ -95,4 +95,46 @@ test("the advanced settings and the format reach the job", async ({ user }) => {
     sizes.push(bytes.length);
   }
   expect(sizes[0]).toBeLessThan(sizes[1]!);
+});
+
+test("a change in a second tab keeps what the first has saved", async ({ user, page, context }) => {
+  await user.open();
+  const other = new User(await context.newPage());
+  await other.open();
+  await page.bringToFront();
+  await user.radio("3×").check();
+  await other.page.bringToFront();
+  await other.field("Format").selectOption("webp");
+  await other.page.reload();
+  await expect(other.radio("3×")).toBeChecked();
+  await expect(other.field("Format")).toHaveValue("webp");
+});
+
+test("a size for print gives its pixels and resolution, cropped to fit, under the file's own name", async ({
+  user,
+  page,
+}, info) => {
+  await user.open();
+  await user.choose(await png("wall.png", pattern(60, 40)));
+  await user.radio("Custom").check();
+  await user.field("Unit").selectOption("cm");
+  for (const [label, value] of [
+    ["Width", "2.54"],
+    ["Height", "2.54"],
+    ["DPI", "100"],
+  ] as const) {
+    await user.field(label).press("ControlOrMeta+A");
+    await page.keyboard.type(`${value}\n`);
+  }
+  await user.field("Fit").selectOption("cover");
+  await expect(page.getByText("60 × 40 → 100 × 100")).toBeVisible();
+  await user.upscale();
+  await page.screenshot({ path: info.outputPath("print.png") });
+  await user.unfold("Advanced");
+  await user.field("File names").selectOption("kept");
+  const { name, bytes } = await user.save();
+  expect([name, await sharp(bytes).metadata()]).toMatchObject([
+    "wall.png",
+    { width: 100, height: 100, density: 100 },
+  ]);
 });

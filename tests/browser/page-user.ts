@@ -89,8 +89,12 @@ export class User {
   /** Presses Upscale, and waits for the end of the whole queue. */
   async upscale() {
     await this.button("Upscale").click();
-    await expect(this.button("Upscale")).toBeEnabled();
+    await expect(this.button("Upscale")).toBeVisible();
   }
+
+  status = () => this.page.getByRole("status");
+  asksBeforeLeaving = () =>
+    this.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
 
   async result(): Promise<Pixels> {
     await this.upscale();

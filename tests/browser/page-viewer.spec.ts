@@ -113,10 +113,26 @@ test("a result beyond the canvas limit is shown reduced and saved whole", async 
   await user.upscale();
   await expect(page.getByText("too large to show in full detail")).toBeVisible();
   await user.button("1:1").click();
-  const last = (canvas: HTMLCanvasElement) => [
-    ...canvas.getContext("2d")!.getImageData(0, canvas.height - 1, 1, 1).data,
-  ];
-  await expect.poll(() => page.locator("canvas").evaluate(last)).toEqual([30, 90, 200, 255]);
-  await expect(page.locator("canvas")).toBeInViewport();
+  await expect(result(user)).toBeInViewport();
+  await expect(page.locator("canvas")).toHaveCount(0);
+  await expectColour(user, 0.9, 0.5, [30, 90, 200]);
   expect(await sharp((await user.save()).bytes).metadata()).toMatchObject({ width: 32, height: 68000 });
+});
+
+test("the wheel zooms over the split, and the Preview tag keeps the focus", async ({ user, page }) => {
+  await user.open();
+  await user.choose(await png("a.png", pattern(900, 700)));
+  await expect(page.getByAltText("Preview")).toBeVisible();
+  const { width } = await box(user);
+  await page.getByRole("slider", { name: "Split" }).hover();
+  await page.mouse.wheel(0, -200);
+  await expect.poll(async () => (await box(user)).width).toBeGreaterThan(1.2 * width);
+
+  const tag = page.locator("button.tag");
+  await tag.press("Enter");
+  const previews = await user.marks("preview");
+  for (let steps = 0; steps < 12; steps++)
+    await page.getByRole("application").dispatchEvent("keydown", { key: "ArrowLeft" });
+  await expect.poll(() => user.marks("preview")).toBeGreaterThan(previews);
+  await expect(tag).toBeFocused();
 });

@@ -1,16 +1,26 @@
 import { createHash } from "node:crypto";
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, type Page } from "@playwright/test";
-import { testModel } from "../support/data.ts";
+import { distFolder, testModel } from "../support/data.ts";
 import { filesUnder } from "../support/folders.ts";
 import { listen } from "../support/loopback.ts";
+import { buildOfRelease } from "../support/release.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { startServer } from "../support/server.ts";
-import { deploy, detail, expectThreads, expectUpscales, SUB_PATH, test } from "./hosted-site.ts";
+import {
+  deploy,
+  detail,
+  expectThreads,
+  expectUpscales,
+  readyForOffline,
+  SUB_PATH,
+  test,
+} from "./hosted-site.ts";
+import { png, User } from "./page-user.ts";
 
 const LAZY_FILE = "lib/webp-encoder.js";
 const noModels = { KAKUDAI_MODELS: scratchFolder() };
@@ -32,14 +42,6 @@ const versionOf = (page: Page, path: string) =>
     const response = await fetch(path).catch(() => undefined);
     return response ? ((await response.text()).endsWith("// new") ? "new" : "old") : "refused";
   }, path);
-
-async function readyForOffline(page: Page): Promise<void> {
-  await expectThreads(page);
-  const needed = ["core-relaxed.js", "core-relaxed.wasm", "lite/scale2x.onnx"].map((name) => `lib/${name}`);
-  const allKept = async (paths: string[]) =>
-    (await Promise.all(paths.map((path) => caches.match(path)))).every(Boolean);
-  await expect.poll(() => page.evaluate(allKept, needed)).toBe(true);
-}
 
 async function fetchUpdate(page: Page): Promise<void> {
   const isWaiting = async () => (await (await navigator.serviceWorker.ready).update()).waiting !== null;
@@ -151,9 +153,15 @@ test("an update takes over whole, when no other tab runs the old version", async
   await expectThreads(second);
   for (const tab of [page, second]) expect(await versions(tab)).toEqual(["old", "old", "refused"]);
 
+  const update = new User(page).button("Update");
+  await page.bringToFront();
+  await update.click();
+  await expect(page.getByText("other tabs first")).toBeVisible();
   await second.close();
   await server.stop();
-  await page.reload({ waitUntil: "commit" });
+  await page.evaluate(() => document.body.classList.add("old"));
+  await update.click();
+  await expect(page.locator("body.old")).toHaveCount(0);
   await expectThreads(page);
   expect(await versions(page)).toEqual(["new", "new", "refused"]);
   await expectUpscales(page);
@@ -201,4 +209,67 @@ test("the worker makes way when another site takes its address", async ({ page, 
     await page.reload();
     await expect(page).toHaveTitle("Another site", { timeout: 2000 });
   }).toPass();
+});
+
+test("a job that needs a file of the next version says so, and its earlier results outlast the update", async ({
+  page,
+  keep,
+}, info) => {
+  const { site } = deploy();
+  const user = new User(page);
+  await page.goto((await keep(startServer([site], noModels))).url);
+  await readyForOffline(page);
+  await expectUpscales(page);
+  publishUpdate(site, ["main.js", LAZY_FILE]);
+  await user.field("Format").selectOption("webp");
+  await user.upscale();
+  await expect(page.getByRole("alert")).toContainText("Kakudai has been updated");
+  await page.screenshot({ path: info.outputPath("update.png") });
+  await page.evaluate(() => document.body.classList.add("old"));
+  await user.button("Update").click();
+  await expect(page.locator("body.old")).toHaveCount(0);
+  await expect(user.states()).toHaveText([/Earlier result/]);
+  await user.upscale();
+  expect((await user.save()).name).toBe("a-upscaled.webp");
+});
+
+test("a real build of ae2e80f updates to this one, keeps its settings, and works offline", async ({
+  page,
+  keep,
+}) => {
+  test.setTimeout(900_000);
+  const release = await buildOfRelease("ae2e80f");
+  test.skip(!release, "unsupported: this clone lacks the release's commit");
+  const site = scratchFolder();
+  cpSync(release!, site, { recursive: true });
+  const user = new User(page);
+  const server = await keep(startServer([site], noModels));
+  await page.goto(server.url);
+  await readyForOffline(page);
+  await user.radio("3×").check();
+
+  rmSync(join(site, "lib"), { recursive: true });
+  cpSync(distFolder, site, { recursive: true, filter: (path) => path !== join(distFolder, "models") });
+  await fetchUpdate(page);
+  await server.stop();
+  await page.reload({ waitUntil: "commit" });
+  await expect(user.field("File names")).toBeAttached();
+  await expectThreads(page);
+  await user.choose(await png("a.png"));
+  expect(await user.result()).toMatchObject({ width: 72 });
+});
+
+test("on a host without headers, every hard reload ends on threads", async ({ page, keep, browserName }) => {
+  test.skip(browserName === "firefox", "unsupported: Firefox's driver has no hard reload");
+  await page.goto((await keep(startServer(["--no-isolation", deploy().site], noModels))).url, {
+    waitUntil: "commit",
+  });
+  await readyForOffline(page);
+  const session = await page.context().newCDPSession(page);
+  for (let reloads = 0; reloads < 4; reloads++) {
+    await page.evaluate(() => document.body.classList.add("old"));
+    await session.send("Page.reload", { ignoreCache: true });
+    await expect(page.locator("body.old")).toHaveCount(0);
+    await expectThreads(page);
+  }
 });

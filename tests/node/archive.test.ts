@@ -129,8 +129,12 @@ test("pages leave one by one, progress covers them all, and a cancel aborts the 
   const cancel = new AbortController();
   let [bytes, fraction, aborted] = [0, 0, false];
   const destination = new WritableStream({
-    write: (chunk) => void (bytes += chunk.length),
-    abort: () => void (aborted = true),
+    write(chunk) {
+      bytes += chunk.length;
+    },
+    abort() {
+      aborted = true;
+    },
   });
   const onProgress = (progress: { fraction: number }) => {
     fraction = progress.fraction;

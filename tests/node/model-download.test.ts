@@ -41,7 +41,7 @@ test("downloads once, through a redirect and with progress, into the cache", asy
   assert.deepEqual(await read(), content);
   assert.deepEqual(maker.requests, ["/weights", "/moved"]);
   assert.deepEqual(filesUnder(cache), [CACHED]);
-  assert.deepEqual(await createFolderStore().installed(), new Set([PATH]));
+  assert.deepEqual(await createFolderStore().kept(), new Set([PATH]));
 });
 
 test("files of one archive take one download, and one that it lacks is named", async (t) => {

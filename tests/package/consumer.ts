@@ -11,7 +11,7 @@ const INPUT = pattern(48, 40);
 /** As in a user's shell: nothing that `npm test` set, no models at hand, and no download. */
 function usersEnvironment(): NodeJS.ProcessEnv {
   const kept = Object.entries(process.env).filter(([name]) => !/^(npm_|NODE_TEST_|KAKUDAI_)/.test(name));
-  return { ...Object.fromEntries(kept), KAKUDAI_MODELS: scratchFolder() };
+  return { ...Object.fromEntries(kept), KAKUDAI_MODELS: scratchFolder(), NEXT_TELEMETRY_DISABLED: "1" };
 }
 
 export class Consumer {

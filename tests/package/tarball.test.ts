@@ -1,15 +1,18 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { run } from "../../wasm/toolchain/system.mjs";
 import { withPage } from "../support/browsers.ts";
 import { root } from "../support/data.ts";
+import { listen } from "../support/loopback.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { type Server, startProgram, startServer } from "../support/server.ts";
 import { assertCommandWorks, assertUpscaled, Consumer } from "./consumer.ts";
 
 const tool = (name: string) => join(root, "node_modules/.bin", name);
+
+const BUNDLERS = ["webpack@5.114.4", "webpack-cli@8.0.0", "next@16.5.3", "react@19.3.1", "react-dom@19.3.1"];
 
 let tarball: string;
 let consumer: Consumer;
@@ -29,7 +32,17 @@ test("publint finds nothing", () => {
 
 test("the licences of what is bundled are in the package", () => {
   const notices = readFileSync(consumer.path("node_modules/kakudai/dist/lib/LICENSES.txt"), "utf8");
-  for (const name of ["stb", "zlib", "protozero", "emscripten", "musl", "onnxruntime-web", "commander"]) {
+  for (const name of [
+    "stb",
+    "zlib",
+    "libjpeg-turbo",
+    "libtiff",
+    "libheif-js",
+    "emscripten",
+    "musl",
+    "onnxruntime-web",
+    "commander",
+  ]) {
     assert.match(notices, new RegExp(`^== ${name}\\b.*\\n+[^=\\s]`, "m"));
   }
 });
@@ -69,11 +82,11 @@ test("the types resolve, and refuse a wrong option", () => {
 });
 
 describe("in a browser", () => {
-  const pageScript = (library: string) => `
+  const pageScript = (library: string, option = "") => `
     import { createUpscaler } from "${library}";
-    window.upscale = async (options) => {
-      const upscaler = await createUpscaler({ threads: 2 });
-      const picture = await (await fetch(new URL("./in.png", import.meta.url))).blob();
+    globalThis.upscale = async (options) => {
+      const upscaler = await createUpscaler({ threads: 2, ${option} });
+      const picture = new Uint8Array([${readFileSync(consumer.path("in.png")).join()}]);
       const { blob, model, threads, backend } = await upscaler.upscale(picture, options);
       await upscaler.dispose();
       return { model, threads, backend, bytes: [...new Uint8Array(await blob.arrayBuffer())] };
@@ -97,6 +110,39 @@ describe("in a browser", () => {
   const vite = (...args: string[]) =>
     startProgram(tool("vite"), [...args, "--host", "127.0.0.1", "--port", "0"], {}, consumer.folder);
 
+  const serve = (folder: string) => startServer([consumer.path(folder)], { KAKUDAI_MODELS: scratchFolder() });
+  const isolation = {
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Embedder-Policy": "require-corp",
+  };
+
+  /** Builds once for both browsers. */
+  function once<T>(build: () => T): () => T {
+    let built: [T] | undefined;
+    return () => {
+      built ??= [build()];
+      return built[0];
+    };
+  }
+  const installBundlers = once(() => consumer.run("npm", ["install", "--ignore-scripts", ...BUNDLERS]));
+  const withWebpack = once(() => {
+    installBundlers();
+    consumer.run("npx", ["webpack", "--mode=production", "--entry=./app.js", "--output-path=webpack"]);
+    consumer.write("webpack/index.html", '<!doctype html><script defer src="main.js"></script>');
+  });
+  const withNext = once(() => {
+    installBundlers();
+    mkdirSync(consumer.path("app"));
+    consumer.write("app/layout.js", "export default ({ children }) => <html><body>{children}</body></html>;");
+    consumer.write("app/page.js", '"use client"; import "../app.js"; export default () => <p>Ready</p>;');
+    const headers = Object.entries(isolation).map(([key, value]) => ({ key, value }));
+    consumer.write(
+      "next.config.js",
+      `export default { headers: async () => [{ source: "/:all*", headers: ${JSON.stringify(headers)} }] };`,
+    );
+    consumer.run("npx", ["next", "build"]);
+  });
+
   const hosts: Record<string, { start(): Promise<Server>; path: string }> = {
     "a plain page": {
       start: () => startServer([consumer.folder], { KAKUDAI_MODELS: scratchFolder() }),
@@ -107,6 +153,56 @@ describe("in a browser", () => {
       start() {
         consumer.run(tool("vite"), ["build"]);
         return vite("preview");
+      },
+      path: "",
+    },
+    "webpack's production build": {
+      start() {
+        withWebpack();
+        return serve("webpack");
+      },
+      path: "",
+    },
+    "Next.js": {
+      start() {
+        withNext();
+        const next = consumer.path("node_modules/.bin/next");
+        return startProgram(
+          next,
+          ["start", "--hostname", "127.0.0.1", "--port", "0"],
+          { NEXT_TELEMETRY_DISABLED: "1" },
+          consumer.folder,
+        );
+      },
+      path: "",
+    },
+    "esbuild, with libraryUrl": {
+      start() {
+        consumer.write("copied.js", pageScript("kakudai", 'libraryUrl: "kakudai"'));
+        consumer.run(tool("esbuild"), ["copied.js", "--bundle", "--outfile=esbuild/main.js"]);
+        cpSync(consumer.path("node_modules/kakudai/dist/lib"), consumer.path("esbuild/kakudai"), {
+          recursive: true,
+        });
+        consumer.write("esbuild/index.html", '<!doctype html><script src="main.js"></script>');
+        return serve("esbuild");
+      },
+      path: "",
+    },
+    "a page with the library on another origin": {
+      async start() {
+        const cdn = await listen(({ url }, response) => {
+          const type = url!.endsWith(".js") ? "text/javascript" : "application/octet-stream";
+          response.writeHead(200, { "Access-Control-Allow-Origin": "*", "Content-Type": type });
+          response.end(readFileSync(consumer.path(`node_modules/kakudai/dist/lib${url}`)));
+        });
+        const site = await listen(({ url }, response) => {
+          if (url !== "/") return response.writeHead(404).end();
+          response.writeHead(200, { ...isolation, "Content-Type": "text/html" });
+          return response.end(
+            `<!doctype html><script type="module">${pageScript(`${cdn.url}kakudai.js`)}</script>`,
+          );
+        });
+        return { url: site.url, stop: () => site.stop().then(cdn.stop) };
       },
       path: "",
     },

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { JSONReport, JSONReportSuite } from "@playwright/test/reporter";
+import { buildOfRelease } from "../support/release.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { installBrowsers } from "./install-browsers.ts";
 import type { Stage, Tally } from "./tally.ts";
@@ -22,6 +23,8 @@ function count(tally: Tally, suite: JSONReportSuite): void {
 /** Options go to Playwright: `--project=firefox`, `--grep=...`. */
 export const browserStage: Stage = async (tally, files, options) => {
   installBrowsers();
+  // Before two tests ask for it at once.
+  if (files.length === 0) await buildOfRelease("ae2e80f");
   const report = join(scratchFolder(), "report.json");
   const { status } = spawnSync(
     "node_modules/.bin/playwright",

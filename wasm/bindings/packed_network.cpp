@@ -12,7 +12,7 @@ EMSCRIPTEN_BINDINGS(packed_network) {
         return std::make_unique<PackedNetwork>(network, integers ? Products::Integer : Products::Float,
                                                pool());
       })
-      .function("bytes", &PackedNetwork::bytes);
+      .function("byteLength", &PackedNetwork::bytes);
   emscripten::function("processorFavoursIntegers", &processorFavoursIntegers);
 }
 

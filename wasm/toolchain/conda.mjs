@@ -1,6 +1,24 @@
-import { cached, findOnPath, run } from "./system.mjs";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { cached, cacheFolder, findOnPath, run } from "./system.mjs";
 
 export const conda = process.env.MAMBA_EXE ?? findOnPath("micromamba", "mamba", "conda");
+
+const OPTIONS = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"];
+
+/** @param {string} wanted */
+export function condaOffers(wanted) {
+  return (
+    spawnSync(String(conda), [
+      "create",
+      "--dry-run",
+      ...OPTIONS,
+      "--prefix",
+      join(cacheFolder, "trial"),
+      wanted,
+    ]).status === 0
+  );
+}
 
 /**
  * Returns the prefix of a cached environment of conda-forge packages. Needs `conda`.
@@ -8,8 +26,7 @@ export const conda = process.env.MAMBA_EXE ?? findOnPath("micromamba", "mamba", 
  * @param {string[]} packages
  */
 export function condaEnvironment(name, packages) {
-  const options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"];
   return cached(name, (prefix) =>
-    run(String(conda), ["create", ...options, "--prefix", prefix, ...packages]),
+    run(String(conda), ["create", ...OPTIONS, "--prefix", prefix, ...packages]),
   );
 }

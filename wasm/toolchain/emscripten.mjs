@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { conda, condaEnvironment } from "./conda.mjs";
+import { conda, condaEnvironment, condaOffers } from "./conda.mjs";
 import { pythonEnvironment } from "./python.mjs";
-import { cached, findOnPath, pathWith, run } from "./system.mjs";
+import { cached, cacheFolder, findOnPath, pathWith, run } from "./system.mjs";
 
 const VERSION = "4.0.9";
 
@@ -14,6 +15,13 @@ async function buildTools() {
   if (findOnPath("cmake") && findOnPath("ninja")) return [];
   const install = conda ? condaEnvironment : pythonEnvironment;
   return [join(await install("cmake", ["cmake", "ninja"]), "bin")];
+}
+
+/** On Linux for arm64, conda-forge may have no build of this version. */
+function condaHasEmscripten() {
+  if (process.platform !== "linux" || process.arch !== "arm64") return true;
+  if (existsSync(join(cacheFolder, `emsdk-${VERSION}`))) return false;
+  return existsSync(join(cacheFolder, `emscripten-${VERSION}`)) || condaOffers(`emscripten=${VERSION}`);
 }
 
 async function fromConda() {
@@ -47,5 +55,5 @@ async function fromEmsdk() {
  */
 export async function emscriptenEnvironment() {
   if (hasEmscripten4()) return { ...process.env, PATH: pathWith(...(await buildTools())) };
-  return { ...process.env, ...(await (conda ? fromConda() : fromEmsdk())) };
+  return { ...process.env, ...(await (conda && condaHasEmscripten() ? fromConda() : fromEmsdk())) };
 }

@@ -1,13 +1,13 @@
 import { FileButton } from "./file-button.tsx";
 import { Icon } from "./icon.tsx";
-import { Messages } from "./messages.tsx";
+import { Notes } from "./messages.tsx";
 import { Actions } from "./panel/actions.tsx";
 import { AdvancedSettings } from "./panel/advanced.tsx";
 import { Details } from "./panel/details.tsx";
 import { SimpleSettings } from "./panel/simple.tsx";
 import { Queue } from "./queue-list.tsx";
 import { device } from "./state/device.ts";
-import { addFiles, addSample, isDragging, SAMPLE_URL } from "./state/intake.ts";
+import { addFiles, addSample, gathering, isDragging, SAMPLE_URL } from "./state/intake.ts";
 import { selected } from "./state/queue.ts";
 import { isRunning } from "./state/run.ts";
 import { text } from "./text/text.ts";
@@ -43,10 +43,11 @@ function Welcome() {
         >
           {text.welcome.choose}
         </button>
-        <button type="button" class="large" onClick={addSample}>
+        <button type="button" class="large" onClick={({ detail }) => detail < 2 && addSample()}>
           {text.welcome.sample}
         </button>
       </div>
+      {gathering.value > 0 && <p>{text.adding}</p>}
       <p class="small">
         <Icon name="lock" /> {text.welcome.privacy}
       </p>
@@ -57,8 +58,8 @@ function Welcome() {
 function Centre() {
   const item = selected.value;
   if (!item) return <Welcome />;
-  const picture = item.info.value;
-  const { isUnreadable } = item;
+  const picture = item.reading.value?.info;
+  const isUnreadable = item.isUnreadable.value;
   if (picture && !isUnreadable) return <Viewer item={item} picture={picture} />;
   return <div class="viewer blank">{isUnreadable ? <Icon name="picture" /> : <span class="spinner" />}</div>;
 }
@@ -70,7 +71,7 @@ export function App() {
       <main>
         <div class="workspace">
           <Centre />
-          <Messages />
+          <Notes />
           <Queue />
         </div>
         <div class="panel">

@@ -1,5 +1,9 @@
 const PATHS = {
   alert: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18ZM12 7.5v5.5M12 16.4v.1",
+  back: "m14 6-6 6 6 6",
+  forward: "m10 6 6 6-6 6",
+  pause: "M9 6v12M15 6v12",
+  play: "M8 5v14l11-7Z",
   check: "m5 12.5 4.5 4.5L19 7.5",
   close: "m6 6 12 12M18 6 6 18",
   copy: "M9 9h11v11H9ZM15 5V4H4v11h1",
@@ -24,9 +28,23 @@ export function Icon({ name }: { name: IconName }) {
   );
 }
 
-export function IconButton({ icon, label, onClick }: { icon: IconName; label: string; onClick: () => void }) {
+interface ButtonProps {
+  icon: IconName;
+  label: string;
+  onClick: () => void;
+  /** For what goes away, so that the second half of a double click does not hit what takes its place. */
+  once?: boolean;
+}
+
+export function IconButton({ icon, label, onClick, once }: ButtonProps) {
   return (
-    <button type="button" class="quiet square" aria-label={label} title={label} onClick={onClick}>
+    <button
+      type="button"
+      class="quiet square"
+      aria-label={label}
+      title={label}
+      onClick={({ detail }) => (!once || detail < 2) && onClick()}
+    >
       <Icon name={icon} />
     </button>
   );

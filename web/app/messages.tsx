@@ -1,65 +1,137 @@
 /** Failures and notices, in the user's language. */
 
-import { KakudaiError, type Notice } from "kakudai";
+import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { Icon } from "./icon.tsx";
-import { device, startFailure } from "./state/device.ts";
+import { Icon, IconButton } from "./icon.tsx";
+import { applyUpdate, waitingUpdate } from "./service-worker-client.ts";
+import { device, isOnline, startFailure } from "./state/device.ts";
+import { leftOut } from "./state/intake.ts";
+import { offeredResult } from "./state/offers.ts";
 import { ownModelProblem } from "./state/own-model.ts";
-import { isUpToDate, previewFailure } from "./state/preview.ts";
-import { items, selected } from "./state/queue.ts";
+import { previewFailure } from "./state/preview.ts";
+import { items, removals, resultsAtRisk, selected, undoRemoval } from "./state/queue.ts";
 import { isRunning } from "./state/run.ts";
+import { folderFailed } from "./state/saving.ts";
+import { rightResult } from "./state/views.ts";
+import { codeOf, noticesOf } from "./text/describe.ts";
 import { text } from "./text/text.ts";
-import { fitsImage } from "./viewer/limits.ts";
 
-export function describeFailure(failure: unknown): string {
-  return text.errors[failure instanceof KakudaiError ? failure.code : "internal"];
+/** A file that could not be fetched is rarely the connection's fault where the page knows better. */
+function causeOf(failure: unknown) {
+  const code = codeOf(failure);
+  if ((code === "load-failed" || code === "download-failed") && !isOnline.value) return "offline";
+  return code === "load-failed" && waitingUpdate.value ? "outdated" : code;
 }
 
-/** The library's English has the particulars; the translations say what the notice is about. */
-function describeNotice({ code, message }: Notice): string {
-  return text.notices?.[code] ?? message;
-}
+export const describeFailure = (failure: unknown): string => text.errors[causeOf(failure)];
 
-function Failure({ failure }: { failure: unknown }) {
+function Failure({ failure, name }: { failure: unknown; name?: string }) {
+  const cause = causeOf(failure);
+  const particulars = <span lang="en">{failure instanceof Error ? failure.message : String(failure)}</span>;
+  const advice = text.advice[cause];
   return (
     <div class="message failure" role="alert">
       <Icon name="alert" />
-      <p>
-        <strong>{describeFailure(failure)}</strong>
-        <span lang="en">{failure instanceof Error ? failure.message : String(failure)}</span>
-      </p>
+      <div>
+        <strong>{text.errors[cause]}</strong>
+        {advice ? (
+          <>
+            <p>
+              {name && <bdi>{name}: </bdi>}
+              {advice}
+            </p>
+            <details>
+              <summary>{text.particulars}</summary>
+              {particulars}
+            </details>
+          </>
+        ) : (
+          particulars
+        )}
+      </div>
     </div>
   );
 }
 
-function Note({ children }: { children: ComponentChildren }) {
+function Note({ children, actions }: { children: ComponentChildren; actions?: ComponentChildren }) {
   return (
     <div class="message">
       <Icon name="info" />
       <p>{children}</p>
+      {actions}
     </div>
   );
 }
 
+function Update() {
+  const isBlocked = useSignal(false);
+  if (!waitingUpdate.value) return null;
+  const apply = async () => {
+    isBlocked.value = !(await applyUpdate());
+  };
+  const button = (
+    <button type="button" disabled={isRunning.value} onClick={apply}>
+      {text.update.apply}
+    </button>
+  );
+  return <Note actions={button}>{isBlocked.value ? text.update.otherTabs : text.update.waits}</Note>;
+}
+
+function Undo() {
+  const last = removals.value.at(-1);
+  if (!last) return null;
+  const count = last.result ? 1 : last.items.flatMap((item) => item.results.value).length;
+  const forget = () => {
+    removals.value = [];
+  };
+  const actions = (
+    <>
+      <button type="button" onClick={undoRemoval}>
+        {text.queue.undo}
+      </button>
+      <IconButton icon="close" label={text.dismiss} onClick={forget} once />
+    </>
+  );
+  return <Note actions={actions}>{text.queue.removed(count)}</Note>;
+}
+
+/** What has gone wrong, or needs an answer. It stands beside the button. */
 export function Messages() {
   const item = selected.value;
   const failure = startFailure.value ?? item?.failure.value ?? previewFailure.value;
-  const result = isUpToDate.value ? item?.result.value : undefined;
-  // The page has its own note on one thread, before any job.
-  const notices = result?.notices.filter(({ code }) => code !== "single-thread");
   const othersFailed = items.value.filter((other) => other !== item && other.failure.value);
+  const omission = leftOut.value;
   return (
     <div class="messages" aria-live="polite">
-      {failure !== undefined && <Failure failure={failure} />}
+      {failure !== undefined && <Failure failure={failure} name={item?.picture.path} />}
       {othersFailed.length > 0 && !isRunning.value && (
-        <Note>{text.othersFailed(othersFailed.length, othersFailed[0]!.path)}</Note>
+        <Note>{text.othersFailed(othersFailed.length, othersFailed[0]!.picture.path)}</Note>
       )}
       {ownModelProblem.value && <Note>{text.ownModel[ownModelProblem.value]}</Note>}
-      {notices?.map((notice) => (
-        <Note key={notice.code}>{describeNotice(notice)}</Note>
-      ))}
-      {result && !fitsImage(result) && <Note>{text.shownReduced}</Note>}
-      {device.value?.build === "single" && <Note>{isSecureContext ? text.notIsolated : text.notSecure}</Note>}
+      {omission && (
+        <Note>{typeof omission === "number" ? text.leftOut.hidden(omission) : text.leftOut[omission]}</Note>
+      )}
+      {resultsAtRisk.value.length > 0 && <Note>{text.queue.notKept}</Note>}
+      {folderFailed.value && <Note>{text.toFolder.failed}</Note>}
+      <Undo />
+      <Update />
+    </div>
+  );
+}
+
+function whyOneThread(): string {
+  if (crossOriginIsolated) return text.noThreads;
+  return isSecureContext ? text.notIsolated : text.notSecure;
+}
+
+/** What is worth knowing about the result on offer, and about this device. */
+export function Notes() {
+  const result = offeredResult.value;
+  return (
+    <div class="notes" aria-live="polite">
+      {result && noticesOf(result).map((notice) => <Note key={notice}>{notice}</Note>)}
+      {rightResult.value?.view && <Note>{text.shownReduced}</Note>}
+      {device.value?.build === "single" && <Note>{whyOneThread()}</Note>}
     </div>
   );
 }

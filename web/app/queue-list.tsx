@@ -1,18 +1,41 @@
+import { useComputed } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import { useBlobUrl } from "./blob-url.ts";
+import { DownloadLink } from "./download-link.tsx";
 import { Icon, IconButton } from "./icon.tsx";
 import { describeFailure } from "./messages.tsx";
-import { baseName } from "./state/names.ts";
-import { type Item, items, remove, selected } from "./state/queue.ts";
-import { fractionDone } from "./state/run.ts";
+import { optionsKey } from "./state/choices.ts";
+import { gathering } from "./state/intake.ts";
+import type { Item } from "./state/item.ts";
+import { resultOf } from "./state/offers.ts";
+import { fractionDone } from "./state/progress.ts";
+import { areAllKept, hasResults, items, remove, selected } from "./state/queue.ts";
+import { pending, waiting, working } from "./state/run.ts";
+import { describeSettings, noticesOf } from "./text/describe.ts";
 import { formatSize } from "./text/format.ts";
 import { text } from "./text/text.ts";
 
-function State({ item }: { item: Item }) {
-  const { activity, failure, result, info } = item;
-  if (activity.value !== "idle") return <span class="state">{text.queue[activity.value]}</span>;
-  if (failure.value) return <span class="state failed">{describeFailure(failure.value)}</span>;
-  if (result.value)
-    return <span class="state done">{`${text.queue.done} · ${formatSize(result.value)}`}</span>;
-  return <span class="state">{info.value ? formatSize(info.value) : text.stages.decode}</span>;
+/** Long names mostly differ at their ends, so that is the part that is never cut. */
+const KEPT_LETTERS = 14;
+
+type Activity = "working" | "waiting" | undefined;
+
+function State({ item, activity }: { item: Item; activity: Activity }) {
+  const [result, reading] = [resultOf(item), item.reading.value];
+  if (activity) return <span class="state">{text.queue[activity]}</span>;
+  if (item.failure.value) return <span class="state failed">{describeFailure(item.failure.value)}</span>;
+  if (!result) return <span class="state">{reading ? formatSize(reading.info) : text.stages.decode}</span>;
+  const notices = noticesOf(result);
+  const isCurrent = result === item.current.value;
+  const parts = isCurrent
+    ? [result.isSaved ? text.queue.saved : text.queue.done, formatSize(result.facts)]
+    : [text.queue.earlier, describeSettings(result, [{ key: optionsKey.value }])];
+  return (
+    <span class={isCurrent ? "state done" : "state"} title={notices.join("\n") || undefined}>
+      {notices.length > 0 && <Icon name="info" />}
+      {[...parts, ...notices].join(" · ")}
+    </span>
+  );
 }
 
 /** No spinner: without a GPU, a running animation takes 3% of two cores from the job. */
@@ -20,62 +43,103 @@ function ProgressPie() {
   return <span class="pie" style={{ "--done": `${fractionDone.value}turn` }} />;
 }
 
-function Thumbnail({ item }: { item: Item }) {
-  const url = item.original.value;
-  if (item.activity.value === "working") return <ProgressPie />;
+function Thumbnail({ item, activity }: { item: Item; activity: Activity }) {
+  const url = useBlobUrl(item.thumbnail.value);
+  if (activity === "working") return <ProgressPie />;
   if (item.failure.value) return <Icon name="alert" />;
-  if (url) return <img src={url} alt="" loading="lazy" decoding="async" draggable={false} />;
-  return <Icon name={item.result.value ? "check" : "picture"} />;
+  if (url) return <img src={url} alt="" draggable={false} />;
+  return <Icon name={item.current.value ? "check" : "picture"} />;
 }
 
-function Row({ item, isSelected }: { item: Item; isSelected: boolean }) {
-  const result = item.result.value;
+function Name({ path }: { path: string }) {
+  const letters = [...path];
+  return (
+    <span class="name">
+      <bdi>{letters.slice(0, -KEPT_LETTERS).join("")}</bdi>
+      <bdi>{letters.slice(-KEPT_LETTERS).join("")}</bdi>
+    </span>
+  );
+}
+
+function Row({ item }: { item: Item }) {
+  const { path } = item.picture;
+  const isSelected = useComputed(() => selected.value === item).value;
+  const activity = useComputed((): Activity => {
+    if (working.value === item) return item.current.value ? undefined : "working";
+    return waiting.value.has(item) ? "waiting" : undefined;
+  }).value;
+  const result = resultOf(item);
   const select = () => {
     selected.value = item;
   };
   return (
     <li class={isSelected ? "selected" : undefined}>
-      <button type="button" class="item" title={item.path} aria-current={isSelected} onClick={select}>
+      <button type="button" class="item" title={path} aria-current={isSelected} onClick={select}>
         <span class="thumbnail">
-          <Thumbnail item={item} />
+          <Thumbnail item={item} activity={activity} />
         </span>
-        <span class="name">{item.path}</span>
-        <State item={item} />
+        <Name path={path} />
+        <State item={item} activity={activity} />
       </button>
       {result && (
-        <a
+        <DownloadLink
+          result={result}
           class="button quiet square"
-          href={result.url}
-          download={baseName(result.path)}
-          aria-label={text.queue.save(item.path)}
-          title={text.queue.save(item.path)}
+          aria-label={text.queue.save(path)}
+          title={describeSettings(result, item.results.value)}
         >
           <Icon name="download" />
-        </a>
+        </DownloadLink>
       )}
-      <IconButton icon="close" label={text.queue.remove(item.path)} onClick={() => remove([item])} />
+      <IconButton icon="close" label={text.queue.remove(path)} onClick={() => remove([item])} once />
     </li>
   );
 }
 
-export function Queue() {
+function Head() {
   const all = items.value;
-  if (all.length === 0) return null;
+  return (
+    <div class="queue-head">
+      <span>
+        {all.length > 1 && (
+          <strong>{text.queue.summary(all.length - pending.value.length, all.length)} </strong>
+        )}
+        {hasResults.value && areAllKept.value && text.queue.kept}
+      </span>
+      {gathering.value > 0 && <span class="spinner" role="img" aria-label={text.adding} />}
+      <button type="button" class="quiet" onClick={() => remove(all)}>
+        {text.queue.clear}
+      </button>
+    </div>
+  );
+}
+
+function List() {
+  const list = useRef<HTMLUListElement>(null);
+  // It follows the selected picture, and so the running job. scrollIntoView would move the whole page too.
+  const place = items.value.indexOf(selected.value!);
+  useEffect(() => {
+    const row = list.current!.children[place] as HTMLElement | undefined;
+    const { scrollTop, clientHeight } = list.current!;
+    if (!row || (row.offsetTop >= scrollTop && row.offsetTop + row.offsetHeight <= scrollTop + clientHeight))
+      return;
+    list.current!.scrollTop = row.offsetTop - (clientHeight - row.offsetHeight) / 2;
+  }, [place]);
+  return (
+    <ul ref={list}>
+      {items.value.map((item) => (
+        <Row key={item.picture.id} item={item} />
+      ))}
+    </ul>
+  );
+}
+
+export function Queue() {
+  if (items.value.length === 0) return null;
   return (
     <section class="queue" aria-label={text.queue.title}>
-      {all.length > 1 && (
-        <div class="queue-head">
-          <span>{text.queue.summary(all.filter((item) => item.result.value).length, all.length)}</span>
-          <button type="button" class="quiet" onClick={() => remove(all)}>
-            {text.queue.clear}
-          </button>
-        </div>
-      )}
-      <ul>
-        {all.map((item) => (
-          <Row key={item.id} item={item} isSelected={item === selected.value} />
-        ))}
-      </ul>
+      {(items.value.length > 1 || hasResults.value) && <Head />}
+      <List />
     </section>
   );
 }

@@ -1,14 +1,33 @@
 /** The page's side of service-worker.ts. */
 
+import { signal } from "@preact/signals";
 import type { BuildName } from "kakudai";
 
-export type WorkerRequest = { kind: "keep"; build: BuildName } | { kind: "take-over" };
+export type WorkerRequest =
+  { kind: "keep"; build: BuildName } | { kind: "take-over" | "keep-codecs" | "has-codecs" };
 
-const RELOADED = "kakudai.reloaded";
 /** How long the page may wait for the worker before it starts as it is. */
 const PATIENCE_MS = 8000;
 
-const register = () => navigator.serviceWorker.register("./service-worker.js");
+/** A newer version, which takes over when the user asks or when the last tab has closed. */
+export const waitingUpdate = signal<ServiceWorker>();
+
+async function register(): Promise<ServiceWorkerRegistration> {
+  const registration = await navigator.serviceWorker.register("./service-worker.js");
+  watchForUpdate(registration);
+  return registration;
+}
+
+function watchForUpdate(registration: ServiceWorkerRegistration): void {
+  const look = () => {
+    waitingUpdate.value = (registration.active && registration.waiting) ?? undefined;
+    for (const worker of [registration.installing, registration.waiting])
+      if (worker) worker.onstatechange = look;
+  };
+  registration.onupdatefound = look;
+  look();
+}
+
 const patience = () => new Promise<false>((resolve) => setTimeout(resolve, PATIENCE_MS, false));
 
 function ask(worker: ServiceWorker, request: WorkerRequest): Promise<boolean> {
@@ -28,43 +47,42 @@ async function activates(): Promise<boolean> {
   });
 }
 
-function reload(): Promise<never> {
-  sessionStorage.setItem(RELOADED, "1");
-  location.reload();
-  return new Promise(() => undefined);
+/** Reloads into the new version. Gives false where another tab still runs this one. */
+export async function applyUpdate(): Promise<boolean> {
+  navigator.serviceWorker.oncontrollerchange = () => location.reload();
+  const isTaking = await ask(waitingUpdate.value!, { kind: "take-over" });
+  if (!isTaking) navigator.serviceWorker.oncontrollerchange = null;
+  return isTaking;
 }
 
-/** A new version takes over only here, before the page starts, and only if no other tab runs the old one. */
-async function applyUpdate(): Promise<void> {
-  const waiting = (await navigator.serviceWorker.getRegistration())?.waiting;
-  if (!waiting) return;
-  navigator.serviceWorker.addEventListener("controllerchange", reload);
-  if (await Promise.race([ask(waiting, { kind: "take-over" }), patience()])) await patience();
-}
-
-/**
- * Reloads the page if that brings isolation or a newer version, and then never resolves. The load that follows
- * never reloads again.
- */
+/** Reloads the page if that brings isolation, and then never resolves. The load that follows never reloads again. */
 export async function startServiceWorker(): Promise<void> {
   try {
-    const justReloaded = sessionStorage.getItem(RELOADED) !== null;
-    sessionStorage.removeItem(RELOADED);
-    if (justReloaded || window.top !== window) return;
-    if (navigator.serviceWorker.controller) await applyUpdate();
-    else if (!crossOriginIsolated && (await Promise.race([activates(), patience()]))) await reload();
+    // Session storage would not do: isolated and plain loads can see different copies of it.
+    const justReloaded = history.state === "reloaded";
+    history.replaceState(null, "");
+    navigator.serviceWorker.getRegistration().then(
+      (known) => known && watchForUpdate(known),
+      () => undefined,
+    );
+    if (justReloaded || window.top !== window || navigator.serviceWorker.controller || crossOriginIsolated)
+      return;
+    if (!(await Promise.race([activates(), patience()]))) return;
+    history.replaceState("reloaded", "");
+    location.reload();
+    await new Promise(() => undefined);
   } catch {
     // Without service workers or storage, the page runs as the host serves it.
   }
 }
 
-/** Keeps the site, with the one build of the core that this browser uses, for visits without a network. */
-export async function keepOffline(build: BuildName): Promise<void> {
+/** Gives false without a service worker: the site then needs a network, like any other. */
+export async function askServiceWorker(request: WorkerRequest): Promise<boolean> {
   try {
-    await register();
+    if (!(await navigator.serviceWorker.getRegistration())?.active) await register();
     const { active } = await navigator.serviceWorker.ready;
-    if (active) await ask(active, { kind: "keep", build });
+    return await ask(active!, request);
   } catch {
-    // Then the site needs a network, like any other.
+    return false;
   }
 }

@@ -15,6 +15,12 @@ const CACHE_PREFIX = `kakudai-site-v1 ${scope} `;
 const CACHE_NAME = CACHE_PREFIX + hash;
 const MODEL_INDEX = "models/index.json";
 const PAGE_SCRIPT = "main.js";
+const INDEX_MILLISECONDS = 1000;
+/** A request that hangs would keep this version from making way for the next. */
+const CHECK_MILLISECONDS = 3000;
+
+const after = (milliseconds: number) =>
+  new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), milliseconds));
 
 const siteHeaders = [...headersFile.matchAll(/^ +([\w-]+): (.+)$/gm)];
 const sitePaths = Object.keys(files);
@@ -42,6 +48,7 @@ async function fetchAndKeep(path: string): Promise<Response> {
     cache: "no-cache",
     integrity: digest ? integrityOf(digest) : "",
   });
+  if (!response.ok) return response;
   const copy = response.clone();
   // With storage full, the site still works online.
   await caches
@@ -55,9 +62,21 @@ async function siteFile(path: string): Promise<Response> {
   return (await findKept(path)) ?? fetchAndKeep(path);
 }
 
-/** Models come and go between builds, so their list is fresh whenever the host can be reached. */
-function modelIndex(): Promise<Response> {
-  return fetchAndKeep(MODEL_INDEX).catch(async () => (await findKept(MODEL_INDEX)) ?? Response.error());
+/** A file that cannot be had may have changed with a new version, which the page then offers. */
+function serveSiteFile(path: string): Promise<Response> {
+  return siteFile(path).then(isolate, (error) => {
+    self.registration.update().catch(() => undefined);
+    throw error;
+  });
+}
+
+/** Models come and go between builds, so their list is fresh whenever the host gives one soon enough. */
+async function modelIndex(): Promise<Response> {
+  const [fresh, kept] = [fetchAndKeep(MODEL_INDEX), await findKept(MODEL_INDEX)];
+  if (!kept) return fresh;
+  const answer = await Promise.race([fresh.catch(() => undefined), after(INDEX_MILLISECONDS)]);
+  if (answer?.status === 404) await (await caches.open(CACHE_NAME)).delete(scope + MODEL_INDEX);
+  return answer && (answer.ok || answer.status === 404) ? answer : kept;
 }
 
 /** A host that has chosen an embedder policy keeps its own headers. */
@@ -76,11 +95,15 @@ async function otherVersions(): Promise<string[]> {
 async function install(): Promise<void> {
   const used = new Set<string | undefined>();
   for (const name of await otherVersions()) {
-    for (const request of await (await caches.open(name)).keys()) used.add(pathOf(request.url));
+    const old = await caches.open(name);
+    for (const request of await old.keys()) used.add(pathOf(request.url));
+    const index = await old.match(scope + MODEL_INDEX, { ignoreVary: true });
+    if (index?.ok) await (await caches.open(CACHE_NAME)).put(scope + MODEL_INDEX, index);
   }
   // Whatever worked offline before an update works after it.
-  const wanted = sitePaths.filter((path) => isShell(path) || used.has(path));
-  await Promise.all([...wanted.map(siteFile), modelIndex()]);
+  // The first release had TIFF's codec in one file, where there are now two.
+  const wasUsed = (path: string) => used.has(path) || used.has(path.replace(/\.wasm$/, ".js"));
+  await Promise.all(sitePaths.filter((path) => isShell(path) || wasUsed(path)).map(siteFile));
   // An older version that has lost its cache cannot start its page, which is what would ask for the update.
   if (!used.has(PAGE_SCRIPT)) await self.skipWaiting();
 }
@@ -93,9 +116,11 @@ async function activate(): Promise<void> {
 
 /** Browsers keep a worker whose site is gone, and it would hide the next site at this address for ever. */
 async function retireIfRemoved(): Promise<void> {
-  const response = await fetch(self.location.href, { method: "HEAD", cache: "no-store" }).catch(
-    () => undefined,
-  );
+  const response = await fetch(self.location.href, {
+    method: "HEAD",
+    cache: "no-store",
+    signal: AbortSignal.timeout(CHECK_MILLISECONDS),
+  }).catch(() => undefined);
   if (response?.status !== 404) return;
   await caches.delete(CACHE_NAME);
   await self.registration.unregister();
@@ -105,8 +130,14 @@ async function retireIfRemoved(): Promise<void> {
 async function handle(request: WorkerRequest): Promise<boolean> {
   if (request.kind === "keep") {
     const needed = (path: string) => path.includes(`core-${request.build}.`) || path.endsWith(".onnx");
+    modelIndex().catch(() => undefined);
     await Promise.all(sitePaths.filter(needed).map(siteFile));
     return true;
+  }
+  if (request.kind === "keep-codecs" || request.kind === "has-codecs") {
+    const codecs = sitePaths.filter((path) => /^lib\/(\w+-(de|en)coder|archive)\./.test(path));
+    if (request.kind === "keep-codecs") await Promise.allSettled(codecs.map(siteFile));
+    return (await Promise.all(codecs.map(findKept))).every(Boolean);
   }
   const windows = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
   const alone = windows.filter((client) => pathOf(client.url) === "index.html").length <= 1;
@@ -117,11 +148,15 @@ async function handle(request: WorkerRequest): Promise<boolean> {
 self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(activate()));
 self.addEventListener("message", (event) => {
-  event.waitUntil(handle(event.data).then((granted) => event.ports[0]?.postMessage(granted)));
+  event.waitUntil(
+    handle(event.data)
+      .catch(() => false)
+      .then((granted) => event.ports[0]?.postMessage(granted)),
+  );
 });
 self.addEventListener("fetch", (event) => {
   if (event.request.mode === "navigate") event.waitUntil(retireIfRemoved());
   const path = event.request.method === "GET" ? pathOf(event.request.url) : undefined;
   if (path === MODEL_INDEX) event.respondWith(modelIndex());
-  else if (path && sitePaths.includes(path)) event.respondWith(siteFile(path).then(isolate));
+  else if (path && sitePaths.includes(path)) event.respondWith(serveSiteFile(path));
 });

@@ -2,6 +2,7 @@ import { join, relative } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { root } from "../../wasm/toolchain/system.mjs";
 import { type Dist, distFolder } from "./dist.ts";
+import { FLOOR_TARGETS } from "./floor.ts";
 
 /** Supplies the modules whose names match `filter` from generated source text. */
 export function generatedModules(filter: RegExp, source: (name: string) => string): Plugin {
@@ -28,6 +29,14 @@ export function externalLibrary(folder: string): Plugin {
   };
 }
 
+/** Emscripten's glue awaits Node's modules at its top level, which bundlers and their minifiers refuse. */
+export function withoutNodeImports(glue: string): string {
+  return glue.replace(
+    /await import\(\s*["'](module|worker_threads)["']\s*\)/g,
+    'globalThis.process.getBuiltinModule("$1")',
+  );
+}
+
 /** Bundles `entry` into the one file `path` of dist/, and its style sheet beside it. */
 export async function bundle(
   dist: Dist,
@@ -41,7 +50,7 @@ export async function bundle(
     outfile: join(distFolder, path),
     bundle: true,
     format: "esm",
-    target: "es2022",
+    target: FLOOR_TARGETS,
     minify: true,
     charset: "utf8",
     loader: { ".wgsl": "text" },
@@ -52,6 +61,10 @@ export async function bundle(
   });
   for (const source of Object.keys(result.metafile!.inputs)) dist.sources.add(source);
   for (const file of result.outputFiles!) {
-    dist.write(relative(distFolder, file.path), file.contents, file.text.startsWith("#!") ? 0o755 : 0o644);
+    dist.write(
+      relative(distFolder, file.path),
+      withoutNodeImports(file.text),
+      file.text.startsWith("#!") ? 0o755 : 0o644,
+    );
   }
 }

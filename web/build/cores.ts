@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { wasmProject } from "../../wasm/toolchain/cmake.mjs";
 import { root } from "../../wasm/toolchain/system.mjs";
-import { bundle } from "./bundle.ts";
+import { bundle, withoutNodeImports } from "./bundle.ts";
 import type { Dist } from "./dist.ts";
 
 export const VARIANTS = ["relaxed", "simd", "single"];
@@ -14,7 +14,13 @@ export async function buildCores(dist: Dist, variants: string[], quick: boolean)
   if (variants.length === 0) return;
   const project = await wasmProject({ quick });
   project.build(variants.map((variant) => `core-${variant}`));
-  for (const file of coreFiles(variants)) dist.copy(`lib/${file}`, join(project.folder, file));
+  for (const name of variants.map((variant) => `core-${variant}`)) {
+    dist.write(
+      `lib/${name}.js`,
+      withoutNodeImports(readFileSync(join(project.folder, `${name}.js`), "utf8")),
+    );
+    dist.copy(`lib/${name}.wasm`, join(project.folder, `${name}.wasm`));
+  }
 }
 
 /** The modules of wasm/codecs/on_demand/, such as "gif-decoder". */

@@ -29,8 +29,8 @@ const forNode: BuildOptions = {
 
 /** Bundlers find an asset only by this literal form. */
 function assetTable(names: string[]): string {
-  const rows = names.map((name) => `"${name}": new URL("./${name}", import.meta.url).href`);
-  return `export const assetUrls = { ${rows.join(", ")} };`;
+  const rows = names.map((name) => `"${name}": () => new URL("./${name}", import.meta.url).href`);
+  return `export const assets = { ${rows.join(", ")} };`;
 }
 
 export async function buildLibrary(dist: Dist): Promise<void> {

@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { buildCodecs, buildCores, buildCoreTypes, VARIANTS } from "./cores.ts";
 import { Dist } from "./dist.ts";
+import { enforceFloor } from "./floor.ts";
 import { buildLibrary } from "./library.ts";
 import { buildLicenses } from "./licenses.ts";
 import { buildPage, buildServiceWorker } from "./site.ts";
@@ -34,3 +35,4 @@ if (whole && !values.quick) {
   dist.removeStale();
 }
 await buildServiceWorker(dist);
+enforceFloor();

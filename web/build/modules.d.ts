@@ -1,8 +1,8 @@
 // Modules that the build supplies.
 
 declare module "kakudai:assets" {
-  /** The address of each file that the library loads, by its name in dist/lib. A bundler may rename them. */
-  export const assetUrls: Record<string, string>;
+  /** Gives the address of each file that the library loads, by its name in dist/lib. A bundler may rename them. */
+  export const assets: Record<string, () => string>;
 }
 
 declare module "kakudai:site" {

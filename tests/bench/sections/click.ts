@@ -21,13 +21,17 @@ function watchPage() {
   }).observe({ type: "longtask" });
 }
 
-/** Opens the page and picks the painting, then takes as long as a quick user does to find the button. */
+/** Picks the painting, then takes as long as a quick user does to find the button. */
+async function choose({ page }: User): Promise<void> {
+  await page.getByLabel("Pictures").setInputFiles(benchPicture("painting-640x480"));
+  await setTimeout(CHOOSING_MILLISECONDS);
+}
+
 async function choosePainting(page: Page, url: string): Promise<User> {
   await page.addInitScript(watchPage);
   const user = new User(page);
   await user.open({ ...cunetJob(), backend: "engine" }, url);
-  await page.getByLabel("Pictures").setInputFiles(benchPicture("painting-640x480"));
-  await setTimeout(CHOOSING_MILLISECONDS);
+  await choose(user);
   return user;
 }
 
@@ -43,7 +47,7 @@ async function click(user: User): Promise<Click> {
     }),
   }));
   await user.button("Upscale").click();
-  return painted.evaluate(async ({ promise }) => {
+  const measured = await painted.evaluate(async ({ promise }) => {
     await promise;
     const [down, result, end] = ["mousedown", "kakudai:result", "kakudai:painted"].map(
       (name) => performance.getEntriesByName(name).at(-1) as PerformanceMark,
@@ -54,6 +58,11 @@ async function click(user: User): Promise<Click> {
     const longestTask = Math.max(0, ...long.map(({ detail }) => detail));
     return { ...result!.detail, whole: end!.startTime - down!.startTime, longestTask };
   });
+  // The page does nothing twice, so the next click needs the picture afresh.
+  await user.button("Clear all").click();
+  await user.button("Dismiss").click();
+  await choose(user);
+  return measured;
 }
 
 const wholes = (clicks: Click[]) => clicks.map(({ whole }) => whole);

@@ -1,25 +1,33 @@
 /** The foot of the panel: start or cancel, progress, and the ways to take results away. */
 
-import { useSignal } from "@preact/signals";
+import { signal } from "@preact/signals";
+import { DownloadLink } from "../download-link.tsx";
 import { Icon, IconButton } from "../icon.tsx";
-import { baseName } from "../state/names.ts";
-import { type Result, results, selected } from "../state/queue.ts";
-import {
-  cancel,
-  canRun,
-  estimateFor,
-  fractionDone,
-  isFinished,
-  isRunning,
-  pending,
-  run,
-  status,
-} from "../state/run.ts";
-import { copyToClipboard, saveZip } from "../state/saving.ts";
+import { Messages } from "../messages.tsx";
+import { optionsKey } from "../state/choices.ts";
+import { batchOffers, offeredResult } from "../state/offers.ts";
+import { fractionDone, status } from "../state/progress.ts";
+import { items, removeResult, selected } from "../state/queue.ts";
+import { isArchive, type Result } from "../state/records.ts";
+import { cancel, canRun, estimateFor, isFinished, isRunning, pending, run, working } from "../state/run.ts";
+import { canPickFolder, copyToClipboard, folder, isZipping, pickFolder, saveZip } from "../state/saving.ts";
+import { describeSettings } from "../text/describe.ts";
 import { formatBytes, formatDuration, formatPercent, formatSize } from "../text/format.ts";
 import { text } from "../text/text.ts";
 
 const FEEDBACK_MILLISECONDS = 4000;
+
+/** The answer to the last action, while the settings and the result are still those that it was about. */
+const feedback = signal<{ words: string; about: string }>();
+const subject = () => [optionsKey.value, offeredResult.value?.id, items.value.length].join();
+
+function say(words: string): void {
+  const said = { words, about: subject() };
+  feedback.value = said;
+  setTimeout(() => {
+    if (feedback.value === said) feedback.value = undefined;
+  }, FEEDBACK_MILLISECONDS);
+}
 
 function JobProgress() {
   if (!status.value) return null;
@@ -40,74 +48,105 @@ function JobProgress() {
   );
 }
 
-function Estimate() {
-  const milliseconds = estimateFor(pending.value);
+const isCurrent = (result: Result) => result.key === optionsKey.value;
+const settingsOf = (result: Result) => describeSettings(result, [{ key: optionsKey.value }]);
+
+function describe(result: Result): string {
+  const kind = isCurrent(result) ? [text.queue.done] : [text.queue.earlier, settingsOf(result)];
+  return [...kind, formatSize(result.facts), formatBytes(result.file.size)].join(" · ");
+}
+
+function Summary({ result }: { result: Result | undefined }) {
+  const milliseconds = isRunning.value || isFinished.value ? undefined : estimateFor(pending.value);
+  const said = feedback.value?.about === subject() && feedback.value.words;
   return (
-    <>{milliseconds !== undefined && text.estimate(formatDuration(milliseconds), pending.value.length)}</>
+    <div class="summary" role="status">
+      {said ? <p>{said}</p> : result && <p>{describe(result)}</p>}
+      {milliseconds !== undefined && (
+        <p>{text.estimate(formatDuration(milliseconds), pending.value.length)}</p>
+      )}
+    </div>
   );
 }
 
-function describe(result: Result): string {
-  return [text.queue.done, formatSize(result), formatBytes(result.blob.size)].join(" · ");
+function start(): void {
+  if (pending.value.length === 0) say(text.nothingToDo);
+  else void run();
+}
+
+function BatchButtons() {
+  const offers = batchOffers.value;
+  const first = offers[0]?.result;
+  const zip = () => !isZipping.value && saveZip(offers).catch(() => say(text.zipFailed));
+  const stopWriting = () => {
+    folder.value = undefined;
+  };
+  return (
+    <div class="row batch">
+      {first && offers.length > 1 && !isRunning.value && (
+        <button type="button" aria-busy={isZipping.value} onClick={zip}>
+          {isZipping.value ? <span class="spinner" /> : <Icon name="download" />}
+          {isZipping.value ? text.zipping : text.saveZip(offers.length)}
+          {!isCurrent(first) && ` (${settingsOf(first)})`}
+        </button>
+      )}
+      {canPickFolder && items.value.length > 1 && (
+        <button
+          type="button"
+          onClick={() => (folder.value ? stopWriting() : pickFolder(() => batchOffers.value))}
+        >
+          <Icon name="folder" />
+          {folder.value ? text.toFolder.stop(folder.value.name) : text.toFolder.pick}
+        </button>
+      )}
+    </div>
+  );
 }
 
 export function Actions() {
-  const feedback = useSignal("");
   const item = selected.value;
-  const result = item?.activity.value === "idle" ? item.result.value : undefined;
-  const summary = isFinished.value ? result && describe(result) : <Estimate />;
-
-  async function report(work: Promise<void>, success: string, failure: string) {
-    feedback.value = await work.then(
-      () => success,
-      () => failure,
+  const result = item && working.value === item && !item.current.value ? undefined : offeredResult.value;
+  const hasOthers = item?.results.value.some((other) => other !== item.current.value);
+  const copy = (copied: Result) =>
+    copyToClipboard(copied).then(
+      () => say(text.copied),
+      () => say(text.copyFailed),
     );
-    setTimeout(() => {
-      feedback.value = "";
-    }, FEEDBACK_MILLISECONDS);
-  }
-
   return (
     <div class={item ? "actions" : "actions unused"}>
+      <Messages />
       <JobProgress />
-      <p class="status" role="status">
-        {feedback.value || (!isRunning.value && summary)}
-      </p>
+      <Summary result={result} />
       <div class="row">
         {/* One button for both, so that the focus stays on it. The second half of a double click is ignored. */}
         <button
           type="button"
           class={isRunning.value || isFinished.value ? "large" : "primary large"}
           disabled={!isRunning.value && !canRun.value}
-          onClick={(event) => event.detail < 2 && (isRunning.value ? cancel() : run())}
+          onClick={(event) => event.detail < 2 && (isRunning.value ? cancel() : start())}
         >
           {isRunning.value ? text.cancel : text.upscale}
         </button>
-        {result && (
+        {item && result && (
           <>
-            <a
+            <DownloadLink
+              result={result}
               class={isFinished.value ? "button primary large" : "button large"}
-              href={result.url}
-              download={baseName(result.path)}
               title={describe(result)}
             >
               <Icon name="download" />
               {text.download}
-            </a>
-            <IconButton
-              icon="copy"
-              label={text.copy}
-              onClick={() => report(copyToClipboard(result), text.copied, text.copyFailed)}
-            />
+            </DownloadLink>
+            {!isArchive(item.picture) && (
+              <IconButton icon="copy" label={text.copy} onClick={() => copy(result)} />
+            )}
+            {hasOthers && (
+              <IconButton icon="close" label={text.discard} onClick={() => removeResult(item, result)} once />
+            )}
           </>
         )}
       </div>
-      {results.value.length > 1 && !isRunning.value && (
-        <button type="button" onClick={() => report(saveZip(results.value), "", text.zipFailed)}>
-          <Icon name="folder" />
-          {text.saveZip(results.value.length)}
-        </button>
-      )}
+      <BatchButtons />
     </div>
   );
 }

@@ -1,6 +1,8 @@
+import { checkOffline } from "../state/offline.ts";
 import { change, ranges, settings } from "../state/settings.ts";
 import { text } from "../text/text.ts";
 import { listedProps, Select } from "./controls.tsx";
+import { OfflineSetting } from "./offline.tsx";
 import { OwnModelSettings } from "./own-models.tsx";
 
 function ThreadsSetting() {
@@ -23,7 +25,7 @@ function ThreadsSetting() {
 
 export function AdvancedSettings() {
   return (
-    <details class="section">
+    <details class="section" onToggle={checkOffline}>
       <summary>{text.advanced}</summary>
       <div class="group compact">
         <Select {...listedProps("tta")} />
@@ -32,7 +34,11 @@ export function AdvancedSettings() {
         <Select {...listedProps("backend")} />
         <Select {...listedProps("alpha")} />
         <Select {...listedProps("edges")} />
+        <Select {...listedProps("frames")} />
+        <Select {...listedProps("metadata")} />
+        <Select {...listedProps("names")} />
         <OwnModelSettings />
+        <OfflineSetting />
       </div>
     </details>
   );

@@ -1,6 +1,8 @@
 import { Fragment } from "preact";
 import { device } from "../state/device.ts";
-import { type Item, selected } from "../state/queue.ts";
+import { offeredResult } from "../state/offers.ts";
+import type { Result } from "../state/records.ts";
+import { clickToPicture } from "../state/run.ts";
 import { formatMilliseconds } from "../text/format.ts";
 import { text } from "../text/text.ts";
 
@@ -17,18 +19,19 @@ function deviceFacts(): Fact[] {
   ];
 }
 
-function jobFacts(item: Item | undefined): Fact[] {
-  const result = item?.result.value;
-  if (!item || !result) return [];
-  const total = item.clickToPicture.value;
+function jobFacts({ id, facts: result }: Result): Fact[] {
+  const total = clickToPicture.value?.resultId === id ? clickToPicture.value.milliseconds : undefined;
   return [
     [text.labels.backend, text.values.backend[result.backend]],
     [text.details.device, result.gpu ?? text.values.backend.engine],
-    [text.labels.model, result.model],
+    [
+      text.labels.model,
+      result.passes > 0 || result.model === "nearest" ? result.model : text.details.onlyResized,
+    ],
     ...(result.engineRefusal ? [[text.details.engineRefusal, result.engineRefusal] satisfies Fact] : []),
     [text.labels.noise, text.values.noise[result.noise]],
     ...STAGES.map((stage): Fact => [text.stages[stage], formatMilliseconds(result.timings[stage])]),
-    [text.details.clickToPicture, total === undefined ? "…" : formatMilliseconds(total)],
+    ...(total === undefined ? [] : [[text.details.clickToPicture, formatMilliseconds(total)] satisfies Fact]),
   ];
 }
 
@@ -37,12 +40,14 @@ export function Details() {
     <details class="section">
       <summary>{text.details.title}</summary>
       <dl>
-        {[...deviceFacts(), ...jobFacts(selected.value)].map(([name, value]) => (
-          <Fragment key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </Fragment>
-        ))}
+        {[...deviceFacts(), ...(offeredResult.value ? jobFacts(offeredResult.value) : [])].map(
+          ([name, value]) => (
+            <Fragment key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </Fragment>
+          ),
+        )}
       </dl>
     </details>
   );

@@ -1,6 +1,18 @@
+import { useSignal } from "@preact/signals";
 import type { ModelName } from "kakudai";
 import { useId } from "preact/hooks";
-import { isStandIn, missingModels, model, offeredModels, resultSize } from "../state/choices.ts";
+import {
+  automaticLevel,
+  hasQuality,
+  isListUnsure,
+  isStandIn,
+  levelsOf,
+  missingModels,
+  model,
+  offeredModels,
+  sizeProblem,
+} from "../state/choices.ts";
+import { device } from "../state/device.ts";
 import { nameOf, ownModels } from "../state/own-model.ts";
 import { selected } from "../state/queue.ts";
 import { change, ranges, settings } from "../state/settings.ts";
@@ -24,10 +36,36 @@ const MANNERS: Record<ModelName, keyof typeof text.manners | undefined> = {
   nearest: undefined,
 };
 
+const marked = (label: string, isAvailable: boolean) =>
+  isAvailable ? label : text.offline.notAvailable(label);
+
+/** serve.py serves the models folder, which `get` fills. Any other host has only what was copied into the site. */
+function MoreModels({ missing }: { missing: ModelName[] }) {
+  const command = useSignal("copy");
+  async function askHost() {
+    const response = await fetch("./", { method: "HEAD" }).catch(() => undefined);
+    if (response?.headers.get("Server")?.startsWith("kakudai-serve")) command.value = "get";
+  }
+  return (
+    <details class="hint" onToggle={askHost}>
+      <summary>{text.moreModels}</summary>
+      <p>{text.howToGetModels}</p>
+      {missing.map((name) => (
+        <code key={name}>{`npx kakudai models ${command.value} ${name}`}</code>
+      ))}
+    </details>
+  );
+}
+
 function ModelSettings() {
   const choices = offeredModels.value.map((value) => {
     const own = ownModels.value.find(({ id }) => id === value);
-    return { value, label: own ? nameOf(own) : text.models[value as ModelName] };
+    return {
+      value,
+      label: own
+        ? nameOf(own)
+        : marked(text.models[value as ModelName], !device.value || levelsOf(value).length > 0),
+    };
   });
   const manner = MANNERS[model.value as ModelName];
   const missing = missingModels.value;
@@ -40,46 +78,37 @@ function ModelSettings() {
         onPick={(model) => change({ model })}
       />
       {manner && <p class="hint">{text.manners[manner]}</p>}
-      {isStandIn.value && <p class="hint">{text.standIn}</p>}
-      {missing.length > 0 && (
-        <details class="hint">
-          <summary>{text.moreModels}</summary>
-          <p>{text.howToGetModels}</p>
-          {missing.map((name) => (
-            <code key={name}>npx kakudai models get {name}</code>
-          ))}
-        </details>
-      )}
+      {isStandIn.value && <p class="hint">{isListUnsure.value ? text.noModelList : text.standIn}</p>}
+      {missing.length > 0 && !isListUnsure.value && <MoreModels missing={missing} />}
     </div>
   );
 }
 
 function NoiseSetting() {
   const props = listedProps("noise");
-  const level = selected.value?.info.value?.noise;
-  const applies =
-    level !== undefined && props.choices.some(({ value, disabled }) => value === level && !disabled);
-  const choices = props.choices.map((choice) =>
-    choice.value === "auto" && applies
-      ? { ...choice, label: text.automatic(text.values.noise[level]) }
-      : choice,
-  );
+  const wanted = selected.value?.reading.value?.info.noise;
+  const level = wanted === undefined || model.value === "nearest" ? undefined : automaticLevel(wanted);
+  const choices = props.choices.map(({ value, label, disabled }) => {
+    if (value !== "auto")
+      return { value, disabled, label: marked(label, disabled || levelsOf(model.value).includes(value)) };
+    return { value, label: level === undefined ? label : text.automatic(text.values.noise[level]) };
+  });
   return <Select {...props} choices={choices} />;
 }
 
 function FormatSettings() {
   const id = useId();
   const { format, quality } = settings.value;
-  const picture = selected.value?.info.value;
+  const picture = selected.value?.reading.value?.info;
   const props = listedProps("format");
   const choices = props.choices.map((choice) => ({
     ...choice,
-    disabled: picture && choice.value !== "png" && !resultSize(picture, { format: choice.value }),
+    disabled: picture && sizeProblem(picture, { format: choice.value }) === "format",
   }));
   return (
     <div>
       <Select {...props} choices={choices} />
-      {format !== "png" && (
+      {hasQuality(format) && (
         <div class="quality">
           <label for={id}>{text.labels.quality}</label>
           <input

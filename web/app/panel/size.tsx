@@ -1,33 +1,44 @@
 import { useSignal } from "@preact/signals";
+import type { Size } from "kakudai";
 import { useId } from "preact/hooks";
-import { resultSize } from "../state/choices.ts";
+import { resultSize, sizeProblem } from "../state/choices.ts";
 import { selected } from "../state/queue.ts";
-import { change, ranges, settings } from "../state/settings.ts";
+import { change, ranges, type Settings, settings } from "../state/settings.ts";
 import { formatSize } from "../text/format.ts";
 import { text } from "../text/text.ts";
-import { type Choice, Segments } from "./controls.tsx";
+import { type Choice, listedProps, Segments, Select } from "./controls.tsx";
 
 const PRESETS = [1, 2, 3, 4];
 const NO_TARGET = { width: 0, height: 0 };
 
-/** A value of 0 shows as empty, with what it comes to in grey. */
-function NumberField({
-  name,
-  value,
-  implied,
-}: {
-  name: "scale" | "width" | "height";
+const pixelsPerUnit = ({ unit, dpi }: Settings) => ({ px: 1, cm: dpi / 2.54, in: dpi })[unit];
+
+function limited(name: keyof typeof ranges, value: number): number {
+  const { min, max, whole } = ranges[name];
+  return Math.min(Math.max(whole ? Math.round(value) : value, min), max);
+}
+
+interface FieldProps {
+  name: "scale" | "width" | "height" | "dpi";
+  /** 0 shows as empty, with what it comes to in grey. */
   value: number;
   implied?: number;
-}) {
+  /** How many of the value's units one that is shown has. */
+  unit?: number;
+  onCommit(value: number): void;
+}
+
+function NumberField({ name, value, implied = 0, unit = 1, onCommit }: FieldProps) {
   const id = useId();
-  const { min, max, whole } = ranges[name];
+  const shown = (number: number) => String((unit === 1 ? number : Number((number / unit).toFixed(2))) || "");
 
   function commit(input: HTMLInputElement) {
-    const typed = input.valueAsNumber || (name === "scale" ? settings.value.scale : 0);
-    const legal = Math.min(Math.max(whole ? Math.round(typed) : typed, min), max);
-    input.value = String(legal || "");
-    change({ ...(name === "scale" && NO_TARGET), [name]: legal });
+    const legal = limited(
+      name,
+      input.valueAsNumber * unit || (ranges[name].min > 0 ? settings.value[name] : 0),
+    );
+    input.value = shown(legal);
+    onCommit(legal);
   }
 
   return (
@@ -38,36 +49,73 @@ function NumberField({
       <input
         id={id}
         type="number"
-        min={1}
-        max={max}
-        step={whole ? 1 : "any"}
+        min={0}
+        step={ranges[name].whole && unit === 1 ? 1 : "any"}
         // Left alone while it has the focus, so that a redraw keeps what is being typed.
         ref={(input) => {
-          if (input && input !== document.activeElement) input.value = String(value || "");
+          if (input && input !== document.activeElement) input.value = shown(value);
         }}
-        placeholder={implied ? String(implied) : ""}
+        placeholder={shown(implied)}
         onChange={(event) => commit(event.currentTarget)}
       />
     </div>
   );
 }
 
+function CustomSize({ size }: { size?: Size }) {
+  const { scale, width, height, dpi } = settings.value;
+  const unit = pixelsPerUnit(settings.value);
+  // A print keeps its size on paper.
+  const changeDpi = (next: number) =>
+    change({
+      dpi: next,
+      width: limited("width", (width * next) / dpi),
+      height: limited("height", (height * next) / dpi),
+    });
+  return (
+    <div class="custom-size">
+      <NumberField
+        name="scale"
+        value={width || height ? 0 : scale}
+        onCommit={(scale) => change({ ...NO_TARGET, scale })}
+      />
+      <NumberField
+        name="width"
+        value={width}
+        implied={size?.width}
+        unit={unit}
+        onCommit={(width) => change({ width })}
+      />
+      <NumberField
+        name="height"
+        value={height}
+        implied={size?.height}
+        unit={unit}
+        onCommit={(height) => change({ height })}
+      />
+      <Select {...listedProps("unit")} />
+      {settings.value.unit !== "px" && <NumberField name="dpi" value={dpi} onCommit={changeDpi} />}
+      {width > 0 && height > 0 && <Select {...listedProps("fit")} />}
+    </div>
+  );
+}
+
 export function SizeSettings() {
   const wantsCustom = useSignal(false);
-  const { scale, width, height } = settings.value;
-  const hasTarget = width > 0 || height > 0;
-  const isCustom = wantsCustom.value || hasTarget || !PRESETS.includes(scale);
-  const picture = selected.value?.info.value;
-  const size = picture && resultSize(picture);
+  const { scale, width, height, unit } = settings.value;
+  const isCustom = wantsCustom.value || width > 0 || height > 0 || unit !== "px" || !PRESETS.includes(scale);
+  const picture = selected.value?.reading.value?.info;
+  const problem = picture && sizeProblem(picture);
+  const size = picture && !problem ? resultSize(picture) : undefined;
 
   const choices: Choice<number | "custom">[] = PRESETS.map((value) => ({
     value,
     label: `${value}×`,
-    disabled: picture && !resultSize(picture, { ...NO_TARGET, scale: value }),
+    disabled: picture && sizeProblem(picture, { ...NO_TARGET, scale: value }) !== undefined,
   }));
   function pick(value: number | "custom") {
     wantsCustom.value = value === "custom";
-    if (value !== "custom") change({ ...NO_TARGET, scale: value });
+    if (value !== "custom") change({ ...NO_TARGET, unit: "px", scale: value });
   }
 
   return (
@@ -78,19 +126,13 @@ export function SizeSettings() {
         choices={[...choices, { value: "custom", label: text.customSize }]}
         onPick={pick}
       />
-      {isCustom && (
-        <div class="custom-size">
-          <NumberField name="scale" value={hasTarget ? 0 : scale} />
-          <NumberField name="width" value={width} implied={size?.width} />
-          <NumberField name="height" value={height} implied={size?.height} />
-        </div>
-      )}
-      {size && (
+      {isCustom && <CustomSize size={size} />}
+      {picture && size && (
         <p class="hint">
           {formatSize(picture)} → <strong>{formatSize(size)}</strong>
         </p>
       )}
-      {picture && !size && <p class="hint failed">{text.tooLarge}</p>}
+      {problem && <p class="hint failed">{text.tooLarge[problem]}</p>}
     </div>
   );
 }

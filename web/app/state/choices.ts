@@ -1,8 +1,17 @@
 /** What can be picked on this device, and the job that the settings come to. */
 
 import { computed } from "@preact/signals";
-import { fitsFormat, type ModelName, outputSize, type Size, type UpscaleOptions } from "kakudai";
-import { device, hasWebGpu } from "./device.ts";
+import {
+  fitsFormat,
+  type ModelName,
+  type NoiseLevel,
+  type OutputFormat,
+  outputSize,
+  type PictureInfo,
+  type Size,
+  type UpscaleOptions,
+} from "kakudai";
+import { device, hasWebGpu, isOnline } from "./device.ts";
 import { asOption, ownModels } from "./own-model.ts";
 import type { OwnModel } from "./own-model-store.ts";
 import { type Listed, ranges, type Settings, settings, valuesOf } from "./settings.ts";
@@ -25,7 +34,7 @@ const MODELS_BY_KIND: Record<Listed["kind"], ModelName[]> = {
   pixels: ["nearest"],
 };
 
-const infoOf = (name: ModelChoice) => device.value?.models.find((info) => info.name === name);
+export const infoOf = (name: ModelChoice) => device.value?.models.find((info) => info.name === name);
 const isInstalled = (name: ModelName) => name === "nearest" || name === "lite" || infoOf(name)?.installed;
 
 export const offeredModels = computed((): ModelChoice[] => {
@@ -48,9 +57,22 @@ export const isStandIn = computed(
   () => device.value && model.value === "lite" && settings.value.model !== "lite",
 );
 
+export const isListUnsure = computed(() => device.value?.models.some(({ unsure }) => unsure) ?? false);
+
+/** The noise levels of a model that can be had just now. */
+export function levelsOf(name: ModelChoice): NoiseLevel[] {
+  return infoOf(name)?.[isOnline.value ? "noiseLevels" : "keptNoiseLevels"] ?? [];
+}
+
+/** What automatic noise reduction comes to for a picture: its own level, or the nearest at hand. */
+export function automaticLevel(wanted: NoiseLevel): NoiseLevel | undefined {
+  return levelsOf(model.value).toSorted((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))[0];
+}
+
 /** Whether the model in use can do this. */
 export function isPossible<Name extends keyof Listed>(name: Name, value: Listed[Name]): boolean {
-  if (name === "kind" || name === "format" || value === valuesOf(name)[0]) return true;
+  if (!["noise", "tta", "tile", "backend", "alpha", "edges"].includes(name) || value === valuesOf(name)[0])
+    return true;
   if (model.value === "nearest") return value === "drop";
   const info = infoOf(model.value);
   if (name === "noise") return info?.noiseLevels.some((level) => level === value) ?? false;
@@ -64,13 +86,20 @@ export function inEffect<Name extends keyof Listed>(name: Name): Listed[Name] {
   return isPossible(name, value) ? value : valuesOf(name)[0]!;
 }
 
-function sizeOptions({ scale, width, height }: Settings): UpscaleOptions {
+function sizeOptions({ scale, width, height, fit }: Settings): UpscaleOptions {
   if (!width && !height) return { scale };
-  return { ...(width > 0 && { width }), ...(height > 0 && { height }) };
+  return {
+    ...(width > 0 && { width }),
+    ...(height > 0 && { height }),
+    ...(width > 0 && height > 0 && fit !== "inside" && { fit }),
+  };
 }
 
+export const hasQuality = (format: Listed["format"]) => ["jpeg", "webp", "avif"].includes(format);
+
+/** The job that the settings come to. */
 export const options = computed((): UpscaleOptions => {
-  const { format, quality } = settings.value;
+  const { format, quality, frames, metadata, unit, dpi } = settings.value;
   return {
     model: ownModelInUse.value ? asOption(ownModelInUse.value) : (model.value as ModelName),
     ...sizeOptions(settings.value),
@@ -81,21 +110,44 @@ export const options = computed((): UpscaleOptions => {
     alpha: inEffect("alpha"),
     edges: inEffect("edges"),
     format,
-    ...(format !== "png" && { quality }),
+    ...(hasQuality(format) && { quality }),
+    frames,
+    metadata,
+    ...(unit !== "px" && { dpi }),
   };
 });
 
 /** Equal for equal options, so that a result can tell whether it is still what the settings ask for. */
 export const optionsKey = computed(() => JSON.stringify(options.value));
 
-/** The size of the result, or undefined where the library would refuse it. */
-export function resultSize(picture: Size, changes: Partial<Settings> = {}): Size | undefined {
-  const wanted = { ...settings.value, ...changes };
-  const size = outputSize(picture, sizeOptions(wanted));
-  const scale = Math.max(size.width / picture.width, size.height / picture.height);
-  return scale <= ranges.scale.max && fitsFormat(size, wanted.format) ? size : undefined;
+/** Only TIFF holds pages, so a document stays one. */
+export function formatFor(
+  picture: Partial<PictureInfo>,
+  { format, frames }: Pick<UpscaleOptions, "format" | "frames">,
+) {
+  return picture.paged && frames === "all" ? "tiff" : format!;
 }
 
-export function scaleOf(picture: Size): number {
-  return (resultSize(picture, { format: "png" }) ?? picture).width / picture.width;
+/** Why the library would refuse the result's size, if it would. */
+export function sizeProblem(
+  picture: Size & Partial<PictureInfo>,
+  changes: Partial<Settings> = {},
+): "scale" | "format" | "size" | undefined {
+  const wanted = { ...settings.value, ...changes };
+  if (scaleOf(picture, wanted) > ranges.scale.max) return "scale";
+  const size = resultSize(picture, wanted);
+  const format = formatFor(picture, wanted);
+  const written = format === "same" ? valuesOf("format").find((each) => each === picture.format) : format;
+  if (!fitsFormat(size, "png")) return "size";
+  return fitsFormat(size, (written ?? "png") as OutputFormat) ? undefined : "format";
+}
+
+export function resultSize(picture: Size, wanted = settings.value): Size {
+  return outputSize(picture, sizeOptions(wanted));
+}
+
+export function scaleOf(picture: Size, wanted = settings.value): number {
+  const { width, height } = picture;
+  const whole = outputSize(picture, { ...sizeOptions(wanted), region: { x: 0, y: 0, width, height } });
+  return Math.max(whole.width / width, whole.height / height);
 }

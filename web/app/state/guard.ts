@@ -1,3 +1,6 @@
+import { effect } from "@preact/signals";
+import { resultsAtRisk } from "./queue.ts";
+
 /** Keeps the screen on and makes leaving ask first, until the returned function is called. */
 export function keepAwakeAndOpen(): () => void {
   const released = new AbortController();
@@ -15,4 +18,14 @@ export function keepAwakeAndOpen(): () => void {
   document.addEventListener("visibilitychange", lockScreen, { signal });
   addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
   return () => released.abort();
+}
+
+/** Leaving asks first while it would lose a result. */
+export function guardUnkeptResults(): void {
+  effect(() => {
+    if (resultsAtRisk.value.length === 0) return;
+    const ask = (event: Event) => event.preventDefault();
+    addEventListener("beforeunload", ask);
+    return () => removeEventListener("beforeunload", ask);
+  });
 }

@@ -1,17 +1,55 @@
 import type { OutputFormat } from "kakudai";
+import { isArchive, type Picture } from "./records.ts";
 
-const PICTURE_EXTENSION = /\.(a?png|jpe?g|jfif|gif|bmp|webp|avif|tiff?)$/i;
+const KNOWN_EXTENSION = /\.(a?png|jpe?g|jfif|gif|bmp|webp|avif|tiff?|tga|jxl|hei[cf]|cbz|zip)$/i;
+const ENDINGS: Record<OutputFormat, [own: string, ...others: string[]]> = {
+  png: [".png", ".apng"],
+  jpeg: [".jpg", ".jpeg", ".jfif"],
+  webp: [".webp"],
+  avif: [".avif"],
+  gif: [".gif"],
+  tiff: [".tif", ".tiff"],
+};
+/** File systems allow 255. The rest is for what a browser adds while it saves, or to tell copies apart. */
+const MAX_NAME_BYTES = 230;
 
 export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
-/** Where a picture's result is saved. It differs from all of `taken`, on a file system that ignores case too. */
-export function resultPath(source: string, format: OutputFormat, taken: string[]): string {
+/** Control and direction characters can disguise a name. A backslash is a folder separator to some ZIP readers. */
+const harmless = (path: string) => path.replace(/[\p{Cc}\p{Bidi_Control}\\]/gu, "_");
+
+/** Cut between characters, where `ending` would not fit after it. */
+function shortened(stem: string, ending = ""): string {
+  const encoder = new TextEncoder();
+  const { read } = encoder.encodeInto(stem, new Uint8Array(MAX_NAME_BYTES - encoder.encode(ending).length));
+  return stem.slice(0, read) + ending;
+}
+
+/** The same path with `-2`, `-3` and so on before its extension. */
+export const numbered = (path: string, copy: number) =>
+  copy > 1 ? path.replace(/(\.\w+)?$/, `-${copy}$1`) : path;
+
+function resultPath(picture: Picture, format: OutputFormat, keepsName: boolean): string {
+  const folders = harmless(picture.path).split("/");
+  const name = folders.pop()!;
+  const own = name.match(KNOWN_EXTENSION)?.[0] ?? "";
+  const isKept = isArchive(picture) || (keepsName && ENDINGS[format].includes(own.toLowerCase()));
+  const ending = (keepsName ? "" : "-upscaled") + (isKept ? own : ENDINGS[format][0]);
+  return [
+    ...folders.map((folder) => shortened(folder)),
+    shortened(name.replace(KNOWN_EXTENSION, ""), ending),
+  ].join("/");
+}
+
+/** Paths that differ from each other, on a file system that ignores case too. */
+export function nameResults(results: [Picture, OutputFormat][], keepsNames: boolean): string[] {
   const fold = (path: string) => path.normalize().toLowerCase();
-  const used = new Set(taken.map(fold));
-  // A backslash would be a folder separator to some ZIP readers.
-  const stem = `${source.replace(PICTURE_EXTENSION, "").replaceAll("\\", "_")}-upscaled`;
-  const extension = format === "jpeg" ? "jpg" : format;
-  let path = `${stem}.${extension}`;
-  for (let copy = 2; used.has(fold(path)); copy++) path = `${stem}-${copy}.${extension}`;
-  return path;
+  const taken = new Set<string>();
+  return results.map(([picture, format]) => {
+    const path = resultPath(picture, format, keepsNames);
+    let copy = 1;
+    while (taken.has(fold(numbered(path, copy)))) copy++;
+    taken.add(fold(numbered(path, copy)));
+    return numbered(path, copy);
+  });
 }

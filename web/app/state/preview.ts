@@ -3,9 +3,10 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { PictureInfo, Progress, Rect } from "kakudai";
 import { visibleRect } from "../viewer/camera.ts";
-import { options, optionsKey, resultSize, scaleOf } from "./choices.ts";
-import { device, getUpscaler, threads } from "./device.ts";
-import { type Item, selected } from "./queue.ts";
+import { automaticLevel, options, scaleOf, sizeProblem } from "./choices.ts";
+import { device, getUpscaler, isOnline, threads } from "./device.ts";
+import { hasCode, type Item, type Reading } from "./item.ts";
+import { selected } from "./queue.ts";
 import { isRunning } from "./run.ts";
 import { costOfPart, millisecondsPerPixel, recordSpeed, speedKey } from "./speed.ts";
 
@@ -20,11 +21,21 @@ interface Preview {
   item: Item;
   key: string;
   region: Rect;
-  url: string;
+  file: Blob;
 }
 
-/** A preview is always a PNG, so the format does not call for a new one. */
-const previewOptions = computed(() => ({ ...options.value, format: "png", quality: undefined }) as const);
+/** A preview is always a still PNG, so what only concerns the file does not call for a new one. */
+const previewOptions = computed(
+  () =>
+    ({
+      ...options.value,
+      format: "png",
+      frames: "first",
+      quality: undefined,
+      metadata: undefined,
+      dpi: undefined,
+    }) as const,
+);
 const previewKey = computed(() => JSON.stringify(previewOptions.value));
 
 const latest = signal<Preview>();
@@ -33,8 +44,7 @@ const latest = signal<Preview>();
 export const previewProgress = signal<Progress>();
 export const previewFailure = signal<unknown>();
 
-/** The selected picture has a result that was made with the present settings. */
-export const isUpToDate = computed(() => selected.value?.result.value?.optionsKey === optionsKey.value);
+const isReady = computed(() => device.value !== undefined);
 
 /** The last preview stays while the next is made, so that a change of settings is seen in place. */
 export const preview = computed(() =>
@@ -62,23 +72,29 @@ function isMostlyShown(region: Rect): boolean {
   return width > 0 && width * height > 0.8 * region.width * region.height;
 }
 
-async function makePreview(item: Item, picture: PictureInfo, visible: Rect, signal: AbortSignal) {
+async function makePreview(
+  item: Item,
+  { cover, info: picture }: Reading,
+  visible: Rect,
+  signal: AbortSignal,
+) {
   const onProgress = (progress: Progress) => {
     if (!signal.aborted) previewProgress.value = progress;
   };
   const job = { ...previewOptions.value, signal, onProgress };
   const upscaler = await getUpscaler();
-  await upscaler.prepare({ ...job, noise: job.noise === "auto" ? picture.noise : job.noise });
+  await upscaler.prepare({ ...job, noise: job.noise === "auto" ? automaticLevel(picture.noise) : job.noise });
 
   // The first round measures the speed, which may allow the second a larger part.
   for (let round = 0; round < 2; round++) {
     const region = affordableRegion(picture, visible);
     if (isMostlyShown(region)) return;
-    const { blob, timings } = await upscaler.upscale(item.file, { ...job, region });
+    const { blob, timings } = await upscaler.upscale(cover, { ...job, region });
     signal.throwIfAborted();
     recordSpeed(speedKey(picture), costOfPart(region, picture), timings);
-    if (latest.value) URL.revokeObjectURL(latest.value.url);
-    latest.value = { item, key: previewKey.value, region, url: URL.createObjectURL(blob) };
+    latest.value = { item, key: previewKey.value, region, file: blob };
+    // What kept the job from its model is over.
+    if (hasCode(item.failure.value, "download-failed", "model-missing", "bad-model")) item.forgive();
     previewFailure.value = undefined;
     performance.mark("kakudai:preview");
   }
@@ -87,25 +103,33 @@ async function makePreview(item: Item, picture: PictureInfo, visible: Rect, sign
 export function previewWhileChoosing(): void {
   // A failure outlasts a change of view: its own message resizes the viewer.
   effect(() => {
-    for (const cause of [selected, previewKey, threads, isRunning]) cause.value;
+    for (const cause of [selected, previewKey, threads, isRunning, isOnline]) cause.value;
     previewFailure.value = undefined;
   });
 
   effect(() => {
     const item = selected.value;
-    const picture = item?.info.value;
+    const reading = item?.reading.value;
     const visible = visibleRect.value;
     // Any change of the model or the threads starts afresh.
     previewKey.value;
     threads.value;
-    if (!picture || !visible || !device.value || item.failure.value || isRunning.value || isUpToDate.value)
+    isOnline.value;
+    if (
+      !reading ||
+      !visible ||
+      !isReady.value ||
+      item.isUnreadable.value ||
+      isRunning.value ||
+      item.current.value
+    )
       return;
-    if (!resultSize(picture, { format: "png" })) return;
+    if (sizeProblem(reading.info, { format: "png", frames: "first" })) return;
 
     const controller = new AbortController();
     const timer = setTimeout(async () => {
       try {
-        await makePreview(item, picture, visible, controller.signal);
+        await makePreview(item, reading, visible, controller.signal);
       } catch (error) {
         if (!controller.signal.aborted) previewFailure.value = error;
       }

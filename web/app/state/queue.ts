@@ -1,123 +1,132 @@
-/** The pictures that the user has brought, and what has become of each. */
+/** The pictures that the user has brought, and the ways in which they and their results come and go. */
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { KakudaiError, type PictureInfo, type UpscaleResult } from "kakudai";
-import { fitsImage, reducedSize } from "../viewer/limits.ts";
-import { getUpscaler } from "./device.ts";
+import { isOnline } from "./device.ts";
+import { Item } from "./item.ts";
+import {
+  discardResults,
+  keepResult,
+  keepSaved,
+  onDiscardedElsewhere,
+  readKeptResults,
+} from "./kept-results.ts";
+import { newId, type Picture, type Result } from "./records.ts";
 
-export interface Brought {
-  file: File;
-  /** With the folders that it came in. */
-  path: string;
+export type Brought = Omit<Picture, "id">;
+
+/** Whole items, or one result of an item that stays. */
+interface Removal {
+  items: Item[];
+  result?: Result;
 }
 
-export interface Result extends UpscaleResult {
-  url: string;
-  /** Where it is saved: unique in the queue, with its folders. */
-  path: string;
-  optionsKey: string;
-}
-
-let nextId = 0;
-
-export class Item {
-  readonly id = nextId++;
-  readonly file: File;
-  readonly path: string;
-  readonly info = signal<PictureInfo>();
-  /** The address of the upright picture, in a form that browsers can show. */
-  readonly original = signal<string>();
-  readonly activity = signal<"idle" | "waiting" | "working">("idle");
-  readonly failure = signal<unknown>();
-  readonly result = signal<Result>();
-  /** The tiles so far. It stays after the job only where the result is too large to show as an image. */
-  readonly canvas = signal<HTMLCanvasElement>();
-  readonly clickToPicture = signal<number>();
-  readonly removal = new AbortController();
-  #inspection: Promise<void> | undefined;
-  #wantsOriginal = true;
-
-  constructor({ file, path }: Brought) {
-    this.file = file;
-    this.path = path;
-  }
-
-  get isUnreadable(): boolean {
-    return this.failure.value !== undefined && !this.original.value && !this.result.value;
-  }
-
-  /** Reads the header once; after a failure, again. */
-  inspect(): Promise<void> {
-    this.#inspection ??= getUpscaler()
-      .then(async (upscaler) => {
-        this.info.value = await upscaler.inspect(this.file);
-      })
-      .catch((error) => {
-        this.#inspection = undefined;
-        this.failure.value = error;
-      });
-    return this.#inspection;
-  }
-
-  async loadOriginal(info: PictureInfo): Promise<void> {
-    if (!this.#wantsOriginal) return;
-    this.#wantsOriginal = false;
-    try {
-      this.original.value = URL.createObjectURL(await this.#showable(info));
-    } catch (error) {
-      this.#wantsOriginal = true;
-      // A new thread count replaces the upscaler in mid-call.
-      if (error instanceof KakudaiError && error.code === "disposed") await this.loadOriginal(info);
-      else this.failure.value = error;
-    }
-  }
-
-  /** Browsers agree on JPEG alone. Other files may be animated, turned by EXIF, or of a type they lack. */
-  async #showable(info: PictureInfo): Promise<Blob> {
-    if (info.format === "jpeg" && fitsImage(info)) return new Blob([this.file], { type: "image/jpeg" });
-    const size = fitsImage(info) ? { scale: 1 } : reducedSize(info);
-    const upscaler = await getUpscaler();
-    return (await upscaler.upscale(this.file, { model: "nearest", ...size, signal: this.removal.signal }))
-      .blob;
-  }
-
-  setResult(result: Result): void {
-    if (this.result.value) URL.revokeObjectURL(this.result.value.url);
-    this.result.value = result;
-  }
-
-  dispose(): void {
-    this.removal.abort();
-    for (const url of [this.original.value, this.result.value?.url]) if (url) URL.revokeObjectURL(url);
-  }
-}
-
-export const items = signal<Item[]>([]);
+export const items = signal<readonly Item[]>([]);
 export const selected = signal<Item>();
-export const results = computed(() => items.value.flatMap((item) => item.result.value ?? []));
+/** The latest comes last. Only what had results can be brought back. */
+export const removals = signal<readonly Removal[]>([]);
+/** The ids of the results that storage did not take. */
+const unkeptIds = signal<ReadonlySet<string>>(new Set());
 
-export async function add(brought: Brought[]): Promise<void> {
-  const added = brought.map((each) => new Item(each));
-  if (added.length === 0) return;
-  batch(() => {
-    items.value = [...items.value, ...added];
-    selected.value = added[0];
-  });
+const allResults = computed(() => items.value.flatMap((item) => item.results.value));
+export const hasResults = computed(() => allResults.value.length > 0);
+/** Closing the page would lose these. */
+export const resultsAtRisk = computed(() =>
+  allResults.value.filter(({ id, isSaved }) => !isSaved && unkeptIds.value.has(id)),
+);
+export const areAllKept = computed(() => allResults.value.every(({ id }) => !unkeptIds.value.has(id)));
+
+const byAge = (a: { id: string }, b: { id: string }) => (a.id < b.id ? -1 : 1);
+
+async function insert(added: Item[]): Promise<void> {
+  items.value = [...items.value, ...added].sort((a, b) => byAge(a.picture, b.picture));
   // One at a time, so that a large folder does not hold up the first picture.
-  for (const item of added) if (!item.removal.signal.aborted) await item.inspect();
+  for (const item of added) if (items.value.includes(item)) await item.inspect();
 }
 
-export function remove(removed: Item[]): void {
+export function add(brought: Brought[]): Promise<void> {
+  const added = brought.map((each) => new Item({ ...each, id: newId() }));
+  return batch(() => {
+    selected.value = added[0] ?? selected.value;
+    return insert(added);
+  });
+}
+
+function markUnkept(ids: string[], isUnkept: boolean): void {
+  const others = [...unkeptIds.value].filter((id) => !ids.includes(id));
+  unkeptIds.value = new Set(isUnkept ? [...others, ...ids] : others);
+}
+
+async function store(item: Item, result: Result): Promise<void> {
+  const stored = await keepResult(item.picture, result);
+  if (stored && result.isSaved) void keepSaved([result]);
+  batch(() => {
+    markUnkept([result.id], !stored);
+    if (stored)
+      item.results.value = item.results.value.map((each) =>
+        each.id === stored.id ? { ...stored, isSaved: each.isSaved } : each,
+      );
+  });
+}
+
+/** It is offered at once, and the promise is of its keeping. */
+export function addResult(item: Item, result: Result): Promise<void> {
+  item.results.value = [...item.results.value, result].sort(byAge);
+  return store(item, result);
+}
+
+export function markSaved(saved: Result[]): void {
+  const ids = new Set(saved.map(({ id }) => id));
+  batch(() => {
+    for (const { results } of items.value) {
+      if (results.value.some(({ id }) => ids.has(id)))
+        results.value = results.value.map((each) => (ids.has(each.id) ? { ...each, isSaved: true } : each));
+    }
+  });
+  void keepSaved(saved.filter(({ id }) => !unkeptIds.value.has(id)));
+}
+
+export function remove(removed: readonly Item[]): void {
   const place = items.value.indexOf(selected.value!);
+  const results = removed.flatMap((item) => item.results.value);
   batch(() => {
     items.value = items.value.filter((item) => !removed.includes(item));
     if (removed.includes(selected.value!)) selected.value = items.value[place] ?? items.value.at(-1);
+    if (results.length > 0) removals.value = [...removals.value, { items: [...removed] }];
   });
-  for (const item of removed) item.dispose();
+  void discardResults(results);
 }
 
-effect(() => {
-  const item = selected.value;
-  const info = item?.info.value;
-  if (info) untracked(() => item.loadOriginal(info));
-});
+export function removeResult(item: Item, result: Result): void {
+  batch(() => {
+    item.results.value = item.results.value.filter(({ id }) => id !== result.id);
+    removals.value = [...removals.value, { items: [item], result }];
+  });
+  void discardResults([result]);
+}
+
+export function undoRemoval(): void {
+  const { items: removed, result } = removals.value.at(-1)!;
+  batch(() => {
+    removals.value = removals.value.slice(0, -1);
+    for (const item of removed) for (const each of result ? [] : item.results.value) void store(item, each);
+    if (result) void addResult(removed[0]!, result);
+    void insert(removed.filter((item) => !items.value.includes(item)));
+    selected.value = removed[0];
+  });
+}
+
+/** Brings back the results of earlier visits. */
+export async function restoreQueue(): Promise<void> {
+  onDiscardedElsewhere((ids) => markUnkept(ids, true));
+  effect(() => {
+    if (isOnline.value) untracked(() => batch(() => items.value.map((item) => item.forgive())));
+  });
+  const known = await readKeptResults();
+  const restored = known
+    .filter(({ picture }) => !items.value.some((item) => item.picture.id === picture.id))
+    .map(({ picture, results }) => new Item(picture, results));
+  await batch(() => {
+    selected.value ??= restored[0];
+    return insert(restored);
+  });
+}

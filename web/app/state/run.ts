@@ -1,171 +1,170 @@
-/** The real job: the queue's pictures, one after another. */
+/** The real job: the pictures that lack a result, one after another. */
 
-import { batch, computed, signal } from "@preact/signals";
-import type { Progress, UpscaleResult } from "kakudai";
+import { batch, computed, effect, signal } from "@preact/signals";
+import type { UpscaleOptions } from "kakudai";
 import { fitsImage } from "../viewer/limits.ts";
 import { TileCanvas } from "../viewer/tile-canvas.ts";
-import { options, optionsKey, resultSize } from "./choices.ts";
-import { getUpscaler } from "./device.ts";
+import { options, optionsKey, scaleOf, sizeProblem } from "./choices.ts";
+import { refreshModels } from "./device.ts";
 import { keepAwakeAndOpen } from "./guard.ts";
-import { resultPath } from "./names.ts";
-import { type Item, items, results, selected } from "./queue.ts";
+import type { Item } from "./item.ts";
+import { make } from "./making.ts";
+import { pathOf, pickedSides } from "./offers.ts";
+import { reporter, status } from "./progress.ts";
+import { addResult, items, selected } from "./queue.ts";
+import { newId, type Result } from "./records.ts";
+import { saveToFolder } from "./saving.ts";
+import { type Settings, settings } from "./settings.ts";
 import { estimate, recordSpeed, speedKey } from "./speed.ts";
 
-interface Status extends Progress {
-  /** The place of the present picture in this run, from 0. */
-  index: number;
-  count: number;
-  millisecondsLeft: number | undefined;
+interface Run {
+  cancelled: AbortController;
+  /** As they were at the click. */
+  options: UpscaleOptions;
+  settings: Settings;
+  key: string;
+  /** The last is being worked on. */
+  tried: Item[];
 }
 
-/** Without a GPU, each frame that is painted takes time from the job. */
-const PROGRESS_MILLISECONDS = 250;
+const running = signal<Run>();
 
-const controller = signal<AbortController>();
+export const isRunning = computed(() => running.value !== undefined);
+export const working = computed(() => running.value?.tried.at(-1));
 
-export const isRunning = computed(() => controller.value !== undefined);
-export const status = signal<Status>();
+/** The latest job's tiles, until its file has taken their place. */
+export const tiles = signal<{ item: Item; canvas: TileCanvas; resultId?: string }>();
+export const clickToPicture = signal<{ resultId: string; milliseconds: number }>();
 
-/** Of the present picture, once its model has loaded. */
-export const fractionDone = computed(() =>
-  status.value?.stage === "infer" ? status.value.fraction : Number(status.value?.stage === "encode"),
-);
+const lacks = (item: Item, key: string) => !item.results.value.some((result) => result.key === key);
 
-const lacking = computed(() =>
-  items.value.filter((item) => item.result.value?.optionsKey !== optionsKey.value),
-);
+/** What "Upscale" would take. */
+export const pending = computed(() => items.value.filter((item) => lacks(item, optionsKey.value)));
+
+/** Those that are added during a run are among them. */
+export const waiting = computed(() => {
+  const run = running.value;
+  const tried = new Set(run?.tried);
+  return new Set(run ? items.value.filter((item) => !tried.has(item) && lacks(item, run.key)) : []);
+});
 
 /** Every readable picture has a result for the present settings. */
 export const isFinished = computed(
-  () => items.value.length > 0 && lacking.value.every((item) => item.isUnreadable),
+  () => pending.value.length < items.value.length && pending.value.every((item) => item.isUnreadable.value),
 );
 
-/** What "Upscale" would take: what is left, or else everything once more. */
-export const pending = computed(() => (isFinished.value ? items.value : lacking.value));
+export const canRun = computed(
+  () =>
+    isFinished.value ||
+    pending.value.some(({ reading }) => !reading.value || !sizeProblem(reading.value.info)),
+);
 
-export const canRun = computed(() => pending.value.some(({ info }) => !info.value || resultSize(info.value)));
+export const estimateFor = (some: Iterable<Item>) =>
+  estimate([...some].flatMap((item) => item.reading.value ?? []));
 
-export const estimateFor = (some: Item[]) => estimate(some.flatMap((item) => item.info.value ?? []));
-
-/** Reports the progress of `run[index]`. Its own pace replaces the estimate once it has shown one. */
-function reporter(run: Item[], index: number): (progress: Progress) => void {
-  const expected = estimateFor([run[index]!]);
-  const later = estimateFor(run.slice(index + 1)) ?? 0;
-  let start: number | undefined;
-  let shownAt = 0;
-  return (progress) => {
-    const isSameStage = status.value?.index === index && status.value.stage === progress.stage;
-    if (isSameStage && performance.now() - shownAt < PROGRESS_MILLISECONDS) return;
-    shownAt = performance.now();
-    let left = expected;
-    if (progress.stage === "infer") {
-      start ??= performance.now();
-      const elapsed = performance.now() - start;
-      const hasPace = progress.fraction > 0.05 || (progress.fraction > 0 && elapsed > 1500);
-      if (hasPace) left = elapsed * (1 / progress.fraction - 1);
-    }
-    if (progress.stage === "encode") left = undefined;
-    status.value = { ...progress, index, count: run.length, millisecondsLeft: left && left + later };
-  };
-}
+const rest = computed(() => ({ count: waiting.value.size, milliseconds: estimateFor(waiting.value) ?? 0 }));
 
 const nextPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
-/** Swaps the tiles for the file itself, which has every pixel and its colour profile. */
-async function showResult(item: Item, tiles: TileCanvas, clickTime: number): Promise<void> {
-  const result = item.result.value!;
-  const markPainted = async () => {
-    await nextPaint();
-    item.clickToPicture.value = performance.mark("kakudai:painted").startTime - clickTime;
+export function dropTiles(): void {
+  tiles.value?.canvas.release();
+  tiles.value = undefined;
+}
+
+async function markPainted(resultId: string, drawn: Promise<unknown>, clickTime: number): Promise<void> {
+  await drawn;
+  await nextPaint();
+  clickToPicture.value = {
+    resultId,
+    milliseconds: performance.mark("kakudai:painted").startTime - clickTime,
   };
-  await tiles.drawn;
-  const tilesSuffice = !tiles.isReduced || !fitsImage(result);
-  if (tilesSuffice) await markPainted();
-  if (!fitsImage(result)) return;
-  const image = new Image();
-  image.src = result.url;
-  // Chromium declines to decode a very large image ahead of time, and still shows it.
-  await image.decode().catch(() => undefined);
-  if (image.naturalWidth > 0 && item.canvas.value === tiles.canvas) item.canvas.value = undefined;
-  if (!tilesSuffice) await markPainted();
 }
 
-function keepResult(item: Item, result: UpscaleResult): void {
-  const taken = results.value.filter((other) => other !== item.result.value).map((other) => other.path);
-  const path = resultPath(item.path, options.value.format!, taken);
-  item.setResult({ ...result, path, url: URL.createObjectURL(result.blob), optionsKey: optionsKey.value });
-  if (item.info.value) recordSpeed(speedKey(item.info.value), item.info.value, result.timings);
-}
-
-async function runItem(
-  item: Item,
-  onProgress: (progress: Progress) => void,
-  cancelled: AbortSignal,
-  start: number,
-) {
-  const signal = AbortSignal.any([cancelled, item.removal.signal]);
-  const tiles = new TileCanvas();
-  const earlierCanvas = item.canvas.value;
+async function runItem(item: Item, run: Run, start: number): Promise<void> {
+  const stop = new AbortController();
+  const stopWatching = effect(() => {
+    if (!items.value.includes(item)) stop.abort();
+  });
+  run.cancelled.signal.onabort = () => stop.abort();
+  const canvas = new TileCanvas();
+  const onProgress = reporter(run.tried.length - 1, estimateFor([item]), () => rest.value);
   batch(() => {
-    item.activity.value = "working";
-    item.failure.value = undefined;
-    item.clickToPicture.value = undefined;
-    item.canvas.value = tiles.canvas;
+    dropTiles();
+    item.forgive();
+    tiles.value = { item, canvas };
     onProgress({ stage: "decode", fraction: 0 });
   });
   try {
-    await item.inspect();
-    if (item.failure.value) throw item.failure.value;
-    const upscaler = await getUpscaler();
-    const result = await upscaler.upscale(item.file, {
-      ...options.value,
-      signal,
+    const reading = await item.inspect();
+    if (!reading) return dropTiles();
+    const made = await make(item.picture, reading, {
+      ...run.options,
+      signal: stop.signal,
       onProgress,
-      onTile: tiles.draw,
+      onTile: canvas.draw,
     });
-    performance.mark("kakudai:result", { detail: result.timings });
-    keepResult(item, result);
-    showResult(item, tiles, start);
+    performance.mark("kakudai:result", { detail: made.facts.timings });
+    if (made.facts.frames === 1) recordSpeed(speedKey(reading.info), reading.info, made.facts.timings);
+    const view = fitsImage(made.facts) ? undefined : await canvas.toBlob();
+    stop.signal.throwIfAborted();
+    const scale = scaleOf(reading.info, run.settings);
+    const result: Result = {
+      ...made,
+      id: newId(),
+      pictureId: item.picture.id,
+      key: run.key,
+      scale,
+      view,
+      isSaved: false,
+    };
+    const keeping = batch(() => {
+      tiles.value = { item, canvas, resultId: result.id };
+      return addResult(item, result);
+    });
+    void markPainted(result.id, canvas.drawn, start);
+    // Before the next, so that a long batch never has more than one result in memory.
+    await Promise.all([keeping, saveToFolder({ result, path: pathOf(result) })]);
   } catch (error) {
-    item.canvas.value = earlierCanvas;
-    if (!signal.aborted) item.failure.value = error;
+    dropTiles();
+    if (!stop.signal.aborted) item.fail(error, run.key);
+  } finally {
+    stopWatching();
   }
-  item.activity.value = "idle";
 }
 
 export async function run(): Promise<void> {
-  const clickTime = performance.mark("kakudai:click").startTime;
-  const queue = pending.value;
-  const cancelled = new AbortController();
-  batch(() => {
-    controller.value = cancelled;
-    for (const item of queue) item.activity.value = "waiting";
-  });
+  let start = performance.mark("kakudai:click").startTime;
+  let state: Run = {
+    cancelled: new AbortController(),
+    options: options.value,
+    settings: settings.value,
+    key: optionsKey.value,
+    tried: [],
+  };
+  running.value = state;
+  pickedSides.value = {};
   const release = keepAwakeAndOpen();
 
   // The viewer follows the work until the user picks a picture to look at.
   let followed = selected.value;
-  for (const [index, item] of queue.entries()) {
-    if (cancelled.signal.aborted) break;
-    if (item.removal.signal.aborted) continue;
-
-    if (selected.value === followed && !item.isUnreadable) selected.value = followed = item;
-    await runItem(
-      item,
-      reporter(queue, index),
-      cancelled.signal,
-      index === 0 ? clickTime : performance.now(),
-    );
+  for (let [item] = waiting.value; item && !state.cancelled.signal.aborted; [item] = waiting.value) {
+    state = { ...state, tried: [...state.tried, item] };
+    running.value = state;
+    if (selected.value === followed && !item.isUnreadable.value) selected.value = followed = item;
+    await runItem(item, state, start);
+    start = performance.now();
   }
 
   release();
   batch(() => {
-    for (const item of queue) item.activity.value = "idle";
-    controller.value = undefined;
+    running.value = undefined;
     status.value = undefined;
+    // Only a viewer that shows them gives them up for the file.
+    if (document.hidden || tiles.value?.item !== selected.value) dropTiles();
   });
+  void refreshModels();
 }
 
 export function cancel(): void {
-  controller.value?.abort();
+  running.value?.cancelled.abort();
 }

@@ -15,14 +15,20 @@ const listed = {
   backend: table.backend.choices,
   alpha: table.alpha.choices,
   edges: table.edges.choices,
+  fit: table.fit.choices,
+  frames: ["all", "first"],
+  metadata: table.metadata.choices,
+  unit: ["px", "cm", "in"],
+  names: ["marked", "kept"],
 } as const;
 
-/** A width, height or thread count of 0 is left to the library. */
+/** A width, height or thread count of 0 is left to the library. Sizes are in pixels, whatever unit shows them. */
 export const ranges = {
   scale: table.scale.range,
   width: { min: 0, max: 1_000_000, whole: true },
   height: { min: 0, max: 1_000_000, whole: true },
   quality: table.quality.range,
+  dpi: { min: 1, max: 9600, whole: true },
   threads: { min: 0, max: 64, whole: true },
 };
 
@@ -53,6 +59,12 @@ const defaults: Settings = {
   backend: table.backend.default,
   alpha: table.alpha.default,
   edges: table.edges.default,
+  fit: table.fit.default,
+  frames: "all",
+  metadata: table.metadata.default,
+  unit: "px",
+  dpi: 300,
+  names: "marked",
 };
 
 function isValid(name: string, value: unknown): boolean {
@@ -78,7 +90,8 @@ export const settings = signal(load());
 export function change(changes: Partial<Settings>): void {
   settings.value = { ...settings.value, ...changes };
   try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify({ version: VERSION, ...settings.value }));
+    // Another tab may have stored changes of its own.
+    localStorage.setItem(STORAGE_KEY, JSON.stringify({ version: VERSION, ...load(), ...changes }));
   } catch {
     // Storage is blocked or full: the settings last for this visit.
   }

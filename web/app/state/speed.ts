@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import type { Size, Timings } from "kakudai";
 import { model, options, scaleOf } from "./choices.ts";
 import { device } from "./device.ts";
+import type { Reading } from "./item.ts";
 
 /** A network reads about this many pixels more than each side of its area, which matters in a small preview. */
 const CONTEXT = 28;
@@ -45,10 +46,14 @@ export function millisecondsPerPixel(picture: Size): number | undefined {
   return run && run.milliseconds / run.pixels;
 }
 
-/** The time for these pictures with the present settings, once a speed is known. */
-export function estimate(pictures: Size[]): number | undefined {
-  const rates = pictures.map(millisecondsPerPixel);
+/** The time for these files with the present settings, once a speed is known. An animation may take much less. */
+export function estimate(files: Reading[]): number | undefined {
+  const rates = files.map(({ info }) => millisecondsPerPixel(info));
   const known = rates.find((rate) => rate !== undefined);
   if (known === undefined) return undefined;
-  return pictures.reduce((sum, picture, index) => sum + pixelsOf(picture) * (rates[index] ?? known), 0);
+  const countOf = ({ info, pages }: Reading) => pages * (options.value.frames === "all" ? info.frames : 1);
+  return files.reduce(
+    (sum, file, index) => sum + countOf(file) * pixelsOf(file.info) * (rates[index] ?? known),
+    0,
+  );
 }

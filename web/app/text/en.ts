@@ -1,10 +1,44 @@
 import type { ErrorCode, ModelName, NoticeCode } from "kakudai";
 
+type Cause = ErrorCode | "offline" | "outdated";
+
 export const english = {
   pictures: "Pictures",
   folder: "Folder",
   threadCount: (count: number): string => (count === 1 ? "1 thread" : `${count} threads`),
   dropHere: "Drop to add",
+  adding: "Adding…",
+  leftOut: {
+    nothing: "That held no files. Save the picture first, and then add it.",
+    unreadable: "Some of that could not be read, and was not added.",
+    hidden: (count: number): string =>
+      count === 1 ? "1 hidden file was left out." : `${count} hidden files were left out.`,
+  },
+  dismiss: "Dismiss",
+  discard: "Discard this result",
+  nothingToDo: "All is done with these settings.",
+  zipping: "Making the ZIP…",
+  toFolder: {
+    pick: "Save into a folder",
+    stop: (name: string) => `Stop saving into ${name}`,
+    failed: "The folder could not be written to. The results are still here.",
+  },
+  failedPages: (names: string) => `These pages failed, and were kept as they were: ${names}`,
+  particulars: "Particulars",
+  update: {
+    waits: "A new version of Kakudai is ready.",
+    apply: "Update",
+    otherTabs: "Close Kakudai's other tabs first.",
+  },
+  offline: {
+    keep: "Keep for offline use",
+    hint: "Fetches all of this model's noise levels, and every file format.",
+    kept: "This model and every file format work offline.",
+    failed: "Not all of it could be kept. Check the connection and the browser's storage.",
+    notAvailable: (name: string) => `${name} (not available offline)`,
+  },
+  noModelList: "The small built-in model stands in until the list of models can be fetched.",
+  noThreads: "Slower than it could be: this browser has no shared memory, so only one thread can run.",
   welcome: {
     title: "Make small pictures large and sharp",
     hint: "Drop pictures or a folder here, or paste one.",
@@ -26,6 +60,12 @@ export const english = {
     zoomOut: "Zoom out",
     actualSize: "Actual size",
     fit: "Fit in view",
+    sides: { left: "Left side", right: "Right side" },
+    presentSettings: "Present settings",
+    play: "Play",
+    pause: "Pause",
+    previousFrame: "Previous frame",
+    nextFrame: "Next frame",
   },
   queue: {
     title: "Queue",
@@ -36,6 +76,13 @@ export const english = {
     clear: "Clear all",
     save: (name: string) => `Save ${name}`,
     remove: (name: string) => `Remove ${name}`,
+    saved: "Done, saved",
+    earlier: "Earlier result",
+    kept: "Results stay in this browser until you clear them.",
+    notKept: "The browser's storage is full or blocked. Save your results before you close the page.",
+    removed: (count: number): string =>
+      count === 1 ? "1 result was removed." : `${count} results were removed.`,
+    undo: "Undo",
   },
   settings: "Settings",
   advanced: "Advanced",
@@ -55,6 +102,12 @@ export const english = {
     backend: "Back end",
     alpha: "Transparency",
     edges: "Edges",
+    fit: "Fit",
+    unit: "Unit",
+    dpi: "DPI",
+    frames: "Animations",
+    metadata: "Date and camera",
+    names: "File names",
   },
   values: {
     kind: { art: "Drawing", photo: "Photo", pixels: "Pixel art" },
@@ -66,7 +119,15 @@ export const english = {
       2: "2 · High",
       3: "3 · Highest",
     },
-    format: { png: "PNG", jpeg: "JPEG", webp: "WebP", avif: "AVIF" },
+    format: {
+      png: "PNG",
+      jpeg: "JPEG",
+      webp: "WebP",
+      avif: "AVIF",
+      gif: "GIF",
+      tiff: "TIFF",
+      same: "As the original",
+    },
     tta: { 1: "Off", 2: "2 passes", 4: "4 passes", 8: "8 passes" },
     tile: { auto: "Automatic" },
     backend: {
@@ -78,6 +139,11 @@ export const english = {
     },
     alpha: { network: "Sharp", bicubic: "Smooth, faster", drop: "Remove" },
     edges: { extend: "Normal", wrap: "Repeating texture" },
+    fit: { inside: "Inside", cover: "Crop", pad: "Pad" },
+    unit: { px: "Pixels", cm: "cm", in: "Inches" },
+    frames: { all: "All frames", first: "First frame" },
+    metadata: { none: "Remove", keep: "Keep", "keep-with-location": "Keep, with the place" },
+    names: { marked: "Add “-upscaled”", kept: "Keep" },
   },
   models: {
     cunet: "High quality (cunet)",
@@ -101,7 +167,11 @@ export const english = {
   automatic: (level: string) => `Automatic (${level})`,
   customSize: "Custom",
   lossless: "Lossless",
-  tooLarge: "That is too large for this picture. Choose a smaller size, or PNG.",
+  tooLarge: {
+    format: "That is too large for this picture. Choose a smaller size, or PNG.",
+    size: "That is too large for this picture. Choose a smaller size.",
+    scale: "That is too large for this picture: it can be enlarged 32 times at most.",
+  },
   standIn: "The small built-in model stands in, as the usual one is not installed.",
   moreModels: "Get more models",
   howToGetModels: "These are not installed. Whoever runs this site can add them:",
@@ -142,6 +212,7 @@ export const english = {
     device: "Ran on",
     engineRefusal: "Slower, because",
     clickToPicture: "Click to picture",
+    onlyResized: "None: only resized",
   },
   notIsolated:
     "Slower than it could be: without cross-origin isolation, only one thread can run. To fix it, allow service workers, or serve this site with the headers Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp, as serve.py does.",
@@ -166,7 +237,14 @@ export const english = {
     crashed: "The work stopped unexpectedly",
     disposed: "The work was interrupted",
     internal: "Something went wrong",
-  } satisfies Record<ErrorCode, string>,
+    offline: "You are offline",
+    outdated: "Kakudai has been updated",
+  } satisfies Record<Cause, string>,
+  /** Where there is none, the library's own message stands in. */
+  advice: {
+    offline: "This needs a file that is not kept on this device. Go online, and try again.",
+    outdated: "This needs a file of the new version. Press Update; your results stay.",
+  } as Partial<Record<Cause, string>>,
 };
 
 /** A translation. A notice that it lacks is shown in the library's English. */

@@ -21,6 +21,8 @@ export const subject = signal<Size & { scale: number }>();
 /** Undefined keeps the whole picture in view. */
 const moved = signal<Camera>();
 
+export const isMoved = computed(() => moved.value !== undefined);
+
 const clamp = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
 
 function zoomToFit({ width, height }: Size): number {

@@ -29,7 +29,8 @@ export function listenForGestures(stage: HTMLElement, signal: AbortSignal): void
   const on = <Type extends keyof HTMLElementEventMap>(
     type: Type,
     listener: (event: HTMLElementEventMap[Type]) => void,
-  ) => stage.addEventListener(type, listener, { signal, passive: false });
+    target = stage,
+  ) => target.addEventListener(type, listener, { signal, passive: false });
 
   function fromMiddle(event: MouseEvent): Point {
     const { x, y, width, height } = stage.getBoundingClientRect();
@@ -52,12 +53,14 @@ export function listenForGestures(stage: HTMLElement, signal: AbortSignal): void
   on("pointerup", (event) => pointers.delete(event.pointerId));
   on("pointercancel", (event) => pointers.delete(event.pointerId));
   on("dblclick", (event) => zoomBy(2, fromMiddle(event)));
-  on("wheel", (event) => {
+  const turnWheel = (event: WheelEvent) => {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE);
     // A pinch on a touchpad arrives as small turns of the wheel with Ctrl held.
     zoomBy(2 ** (-pixels / (event.ctrlKey ? 100 : 300)), fromMiddle(event));
-  });
+  };
+  // The split and the tags lie over the stage, beside it in the document.
+  on("wheel", turnWheel, stage.parentElement!);
   on("keydown", (event) => {
     const action = KEYS[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -17,6 +17,17 @@ export class TileCanvas {
     else context.putImageData(pixels, tile.x, tile.y);
   };
 
+  /** For showing alone: some browsers add noise to it. */
+  async toBlob(): Promise<Blob | undefined> {
+    await this.drawn;
+    return new Promise((resolve) => this.canvas.toBlob((blob) => resolve(blob ?? undefined)));
+  }
+
+  /** Frees its pixels now, whatever still refers to it. */
+  release(): void {
+    Object.assign(this.canvas, { width: 0, height: 0 });
+  }
+
   #open({ outputWidth, outputHeight }: Tile): CanvasRenderingContext2D {
     const size = reducedSize({ width: outputWidth, height: outputHeight });
     Object.assign(this.canvas, size);

@@ -2,14 +2,17 @@ import type { PictureInfo } from "kakudai";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { IconButton } from "../icon.tsx";
 import { model, scaleOf } from "../state/choices.ts";
-import { isUpToDate, previewProgress } from "../state/preview.ts";
-import type { Item } from "../state/queue.ts";
+import type { Item } from "../state/item.ts";
+import { frameCount, isAnimation, isPlaying, shownFrames, step } from "../state/player.ts";
+import { ranges } from "../state/settings.ts";
+import { rightResult } from "../state/views.ts";
 import { formatPercent } from "../text/format.ts";
 import { text } from "../text/text.ts";
-import { camera, fit, magnification, stage, subject, zoomBy, zoomTo, zoomToActualSize } from "./camera.ts";
+import { camera, fit, isMoved, magnification, stage, subject, zoomBy, zoomToActualSize } from "./camera.ts";
 import { listenForGestures, ZOOM_STEP } from "./gestures.ts";
-import { Layers, shownPreview } from "./layers.tsx";
+import { Layers } from "./layers.tsx";
 import { SplitHandle, split } from "./split.tsx";
+import { Tags } from "./tags.tsx";
 
 /** From this magnification on, pixels are drawn as squares. */
 const CRISP_FROM = 3;
@@ -28,39 +31,32 @@ function Toolbar() {
   );
 }
 
-/** Says what is right of the split. */
-function AfterTag({ item }: { item: Item }) {
-  const progress = previewProgress.value;
-  const part = shownPreview(item);
-  if (progress) {
-    const isLoading = progress.stage === "load" && progress.fraction < 1;
-    return (
-      <span class="tag right">
-        <span class="spinner" />
-        {isLoading ? `${text.stages.load} ${formatPercent(progress.fraction)}` : text.viewer.previewing}
-      </span>
-    );
-  }
-  if (part) {
-    return (
-      <button
-        type="button"
-        class="tag right"
-        title={text.viewer.toPreview}
-        onClick={() => zoomTo(part.region)}
-      >
-        {text.viewer.preview}
-      </button>
-    );
-  }
-  const hasAfter = isUpToDate.value || item.activity.value === "working";
-  return hasAfter ? <span class="tag right">{text.viewer.after}</span> : null;
+function Player() {
+  const count = frameCount.value;
+  if (count === 1) return null;
+  const toggle = () => {
+    isPlaying.value = !isPlaying.value;
+  };
+  return (
+    <div class="toolbar player">
+      <IconButton icon="back" label={text.viewer.previousFrame} onClick={() => step(-1)} />
+      {isAnimation.value && (
+        <IconButton
+          icon={isPlaying.value ? "pause" : "play"}
+          label={isPlaying.value ? text.viewer.pause : text.viewer.play}
+          onClick={toggle}
+        />
+      )}
+      <IconButton icon="forward" label={text.viewer.nextFrame} onClick={() => step(1)} />
+      <span class="zoom">{`${(shownFrames.value?.index ?? 0) + 1}/${count}`}</span>
+    </div>
+  );
 }
 
 export function Viewer({ item, picture }: { item: Item; picture: PictureInfo }) {
   const stageElement = useRef<HTMLDivElement>(null);
   const { width, height } = picture;
-  const scale = scaleOf(picture);
+  const scale = rightResult.value?.scale ?? Math.min(scaleOf(picture), ranges.scale.max);
 
   useLayoutEffect(() => {
     const element = stageElement.current!;
@@ -87,7 +83,7 @@ export function Viewer({ item, picture }: { item: Item; picture: PictureInfo }) 
     <div class="viewer" style={{ "--split": `${split.value}%` }}>
       <div
         ref={stageElement}
-        class={isCrisp ? "stage crisp" : "stage"}
+        class={["stage", isCrisp && "crisp", isMoved.value && "moved"].filter(Boolean).join(" ")}
         role="application"
         aria-label={text.viewer.stage}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it is panned and zoomed by keys
@@ -96,9 +92,11 @@ export function Viewer({ item, picture }: { item: Item; picture: PictureInfo }) 
         {camera.value && <Layers item={item} whole={{ x: 0, y: 0, width, height }} />}
       </div>
       <SplitHandle />
-      <span class="tag left">{text.viewer.before}</span>
-      <AfterTag item={item} />
-      <Toolbar />
+      <Tags item={item} />
+      <div class="toolbars">
+        <Player />
+        <Toolbar />
+      </div>
     </div>
   );
 }

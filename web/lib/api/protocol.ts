@@ -54,6 +54,7 @@ export interface Calls {
   prepare(request: JobRequest): undefined;
   inspect(picture: PictureFile): PictureInfo;
   readFrame(request: { id: number; index: number; picture?: PictureFile }): Frame | undefined;
+  keepModel(name: ModelName): undefined;
   models(nothing: undefined): ModelInfo[];
   diagnose(nothing: undefined): Diagnosis;
 }

@@ -1,5 +1,6 @@
 import { whenAborted } from "./abort.ts";
 import type { Transfer } from "./model-store.ts";
+import { isOffline, OFFLINE } from "./platform.ts";
 
 /** The server answered, but not with the file. Some send their start page for any unknown address. */
 export class NotServed extends Error {}
@@ -36,6 +37,7 @@ export async function receive(
     return new Uint8Array(await new Blob(chunks).arrayBuffer());
   } catch (error) {
     connection.abort();
+    if (error instanceof TypeError && isOffline()) throw new Error(OFFLINE);
     // Node's fetch itself says only "fetch failed".
     throw error instanceof TypeError && error.cause instanceof Error ? error.cause : error;
   } finally {
@@ -46,7 +48,8 @@ export async function receive(
 
 function bodyOf(response: Response): ReadableStream<Uint8Array<ArrayBuffer>> {
   const answer = `the server answered ${response.status}`;
-  if (response.status >= 400 && response.status < 500) throw new NotServed(answer);
+  const isPassing = [408, 425, 429].includes(response.status);
+  if (response.status >= 400 && response.status < 500 && !isPassing) throw new NotServed(answer);
   if (!response.ok || !response.body) throw new Error(answer);
   if (response.headers.get("Content-Type")?.startsWith("text/html")) {
     throw new NotServed("the server sent a web page");

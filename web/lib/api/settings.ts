@@ -17,9 +17,12 @@ export type Settings = Required<Pick<UpscaleOptions, Defaulted>> &
     formatOfPages: Required<UpscaleOptions>["format"];
   };
 
+const address = rule("a string or a URL", (value) => typeof value === "string" || value instanceof URL);
+
 const upscalerOptions: Record<keyof UpscalerOptions, Option<unknown>> = {
   threads: whole(1),
-  modelsUrl: rule("a string or a URL", (value) => typeof value === "string" || value instanceof URL),
+  modelsUrl: address,
+  libraryUrl: address,
   gpu: rule("true or false", (value) => typeof value === "boolean"),
   unstable: rule("an object", isObject),
 };

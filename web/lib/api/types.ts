@@ -75,6 +75,7 @@ export interface Timings {
 export type NoticeCode =
   | "default-model"
   | "other-scale"
+  | "other-noise"
   | "single-thread"
   | "first-frame"
   | "cmyk"
@@ -99,6 +100,8 @@ export interface UpscaleResult {
   /** Or pages. */
   frames: number;
   model: string;
+  /** How often the model ran. It is 0 where the picture was only resized. */
+  passes: number;
   noise: NoiseLevel;
   backend: BackendName;
   /** The name of the GPU that did the work, if one did. */
@@ -144,6 +147,12 @@ export interface ModelInfo {
   installed: boolean;
   /** The levels whose networks are installed. */
   noiseLevels: NoiseLevel[];
+  /** Those of them that need no network. */
+  keptNoiseLevels: NoiseLevel[];
+  /** All of its installed networks need none. */
+  kept: boolean;
+  /** The site's list of models could not be fetched, so more may be installed. Ask again later. */
+  unsure: boolean;
   /** The back ends that can run it. */
   backends: BackendName[];
 }
@@ -151,6 +160,8 @@ export interface ModelInfo {
 export interface UpscalerOptions {
   threads?: number;
   modelsUrl?: string | URL;
+  /** Where the files of dist/lib are, if a bundler has not taken them along. */
+  libraryUrl?: string | URL;
   /** With false, the back end "auto" stays on the CPU. */
   gpu?: boolean;
   unstable?: UnstableOptions;
@@ -197,6 +208,8 @@ export interface Upscaler {
   /** Loads and warms up what a job with these options needs, so that it starts at once. */
   prepare(options?: UpscaleOptions): Promise<void>;
   models(): Promise<ModelInfo[]>;
+  /** Fetches all of a model's installed networks, for use without a network. */
+  keepModel(name: ModelName, options?: Pick<UpscaleOptions, "signal" | "onProgress">): Promise<void>;
   diagnose(): Promise<Diagnosis>;
   dispose(): Promise<void>;
 }

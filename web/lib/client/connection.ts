@@ -42,7 +42,7 @@ export class Connection {
         onDeath: (cause) => this.close(this.#hasStarted ? crashed(cause) : loadFailure(url, cause)),
       });
     } catch (error) {
-      // Browsers refuse a worker from another origin outright.
+      // A content security policy may refuse it outright.
       throw loadFailure(url, messageOf(error));
     }
     this.started = this.call("start", startUp);

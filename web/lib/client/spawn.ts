@@ -1,4 +1,4 @@
-import { isNode } from "../api/platform.ts";
+import { isNode, startableUrl } from "../api/platform.ts";
 import type { FromWorker, ToWorker } from "../api/protocol.ts";
 
 /** A running worker, in a browser or in Node. */
@@ -19,7 +19,7 @@ export interface ThreadListener {
 const living = new Set<Worker>();
 
 function spawnInBrowser(url: string, { onMessage, onDeath }: ThreadListener): Thread {
-  const worker = new Worker(url, { type: "module", name: "kakudai" });
+  const worker = new Worker(startableUrl(url), { type: "module", name: "kakudai" });
   living.add(worker);
   worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
     if (data.kind !== "alive") return onMessage(data);

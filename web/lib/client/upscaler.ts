@@ -1,9 +1,18 @@
 import { unlessAborted, whenAborted } from "../api/abort.ts";
-import { badOption, KakudaiError } from "../api/errors.ts";
+import { badOption, hasCode, KakudaiError } from "../api/errors.ts";
 import { whole } from "../api/option-rules.ts";
+import { isNode } from "../api/platform.ts";
 import type { Answer, Argument, JobEvent, Method, StartUp } from "../api/protocol.ts";
 import { settingsOf } from "../api/settings.ts";
-import type { Bytes, PixelSource, Size, UpscaleOptions, Upscaler, UpscalerOptions } from "../api/types.ts";
+import type {
+  Bytes,
+  ModelName,
+  PixelSource,
+  Size,
+  UpscaleOptions,
+  Upscaler,
+  UpscalerOptions,
+} from "../api/types.ts";
 import { type CallOptions, Connection, Interrupted } from "./connection.ts";
 import { holdModel, holdPicture } from "./files.ts";
 import { pixelsOf } from "./pixels.ts";
@@ -53,6 +62,27 @@ class Client {
         return await this.#connection.call(method, argument, { ...options, transfer });
       } catch (error) {
         if (!(error instanceof Interrupted)) throw error;
+      }
+    }
+  }
+
+  /** Safari is reported to trap when shared memory grows, so a job that crashed on threads is tried once without. */
+  async upscale(compose: Compose<"upscale">, options: CallOptions): Promise<Answer<"upscale">> {
+    const { build } = await this.connect();
+    try {
+      return await this.call("upscale", compose, options);
+    } catch (error) {
+      if (isNode || build === "single" || !hasCode(error, "crashed")) throw error;
+      const alone = new Client({
+        ...this.#startUp,
+        unstable: { ...this.#startUp.unstable, build: "single" },
+      });
+      try {
+        return await unlessAborted(alone.call("upscale", compose, options), options.signal!);
+      } catch (second) {
+        throw hasCode(second, "load-failed") ? error : second;
+      } finally {
+        await alone.dispose();
       }
     }
   }
@@ -111,7 +141,7 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     return client.supervise(options, (stop, onEvent) =>
       queue.run(async (signal) => {
         const start = performance.now();
-        const result = await client.call("upscale", compose, { signal, onEvent });
+        const result = await client.upscale(compose, { signal, onEvent });
         result.timings.total = performance.now() - start;
         return result;
       }, stop),
@@ -138,6 +168,13 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     );
   }
 
+  async function keepModel(name: ModelName, options: UpscaleOptions = {}) {
+    settingsOf({ ...options, model: name });
+    await client.supervise(options, (signal, onEvent) =>
+      client.call("keepModel", async () => [name, []], { signal, onEvent }),
+    );
+  }
+
   async function prepare(options: UpscaleOptions = {}) {
     const settings = settingsOf(options);
     const heldModel = holdModel(options.model);
@@ -156,6 +193,7 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     upscalePixels,
     readFrame,
     prepare,
+    keepModel,
     inspect: async (bytes) => client.call("inspect", holdPicture(bytes).read),
     models: () => client.call("models", NO_ARGUMENT),
     diagnose: () => client.call("diagnose", NO_ARGUMENT),

@@ -25,7 +25,8 @@ export function createFolderStore(chosenFolder?: string): ModelStore {
   const folder = chosenFolder ?? modelsFolder();
   const isCache = chosenFolder === undefined && !process.env.KAKUDAI_MODELS;
   return {
-    installed: async () => new Set(installedPaths(folder)),
+    kept: async () => new Set(installedPaths(folder)),
+    served: async () => [],
     async read(file, transfer) {
       const kept = await readIntact(folder, file);
       if (kept) return kept;

@@ -1,6 +1,7 @@
 /** The worker's way to the library's other files, which a bundler may have moved and renamed. */
 
 import { loadFailure, messageOf } from "../api/errors.ts";
+import { isOffline, OFFLINE } from "../api/platform.ts";
 import { receive } from "../api/receive.ts";
 
 const PATIENCE = { silenceSeconds: 30, maxBytes: Number.POSITIVE_INFINITY };
@@ -25,7 +26,7 @@ async function loadAsset<T>(name: string, load: (url: string) => Promise<T>): Pr
   try {
     return await load(url);
   } catch (error) {
-    throw loadFailure(url, messageOf(error));
+    throw loadFailure(url, error instanceof TypeError && isOffline() ? OFFLINE : messageOf(error));
   }
 }
 

@@ -1,3 +1,5 @@
+import { startableUrl } from "../api/platform.ts";
+
 const kept = new Set<Worker>();
 
 /**
@@ -9,7 +11,7 @@ export function keepNestedWorkers(): void {
   if (typeof Worker !== "function") return;
   globalThis.Worker = class extends Worker {
     constructor(url: string | URL, options?: WorkerOptions) {
-      super(url, options);
+      super(startableUrl(url), options);
       kept.add(this);
     }
   };

@@ -10,7 +10,7 @@ import { describe } from "./codecs/input.ts";
 import { loadCore } from "./core/load-core.ts";
 import { Jobs } from "./job/jobs.ts";
 import type { JobMonitor } from "./job/monitor.ts";
-import { installedModels } from "./models/installed-models.ts";
+import { installedModels, keepModel } from "./models/installed-models.ts";
 import { Networks } from "./models/networks.ts";
 import { openStore } from "./models/open-store.ts";
 import { Planner } from "./models/planner.ts";
@@ -36,7 +36,7 @@ export async function startService({
   const selector = new Selector(backends, trials, gpu);
   const jobs = new Jobs(
     core,
-    new Planner(new Networks(core, backends["ort-wasm"], selector, store)),
+    new Planner(new Networks(core, backends["ort-wasm"], selector, store), store),
     selector,
   );
   const frameReaders = new FrameReaders(core);
@@ -48,6 +48,7 @@ export async function startService({
     prepare: (request, monitor) => jobs.prepare(request, monitor),
     inspect: (file) => naming(file.name, async () => (await describe(core, file)).info),
     readFrame: (request) => naming(request.picture?.name, () => frameReaders.read(request)),
+    keepModel: (name, monitor) => keepModel(store, name, monitor),
     models: () => installedModels(store, selector),
     async diagnose() {
       const trace = core.takeTrace();

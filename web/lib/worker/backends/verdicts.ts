@@ -24,7 +24,9 @@ const inBrowser: VerdictStore = {
   read: (path) =>
     withCache(CACHE_NAME, async (cache) => (await cache.match(`${location.origin}/${path}`))?.json()),
   write: (path, verdict) =>
-    withCache(CACHE_NAME, (cache) => cache.put(`${location.origin}/${path}`, Response.json(verdict))),
+    withCache(CACHE_NAME, (cache) =>
+      cache.put(`${location.origin}/${path}`, new Response(JSON.stringify(verdict))),
+    ),
 };
 
 export async function openVerdictStore(): Promise<VerdictStore> {

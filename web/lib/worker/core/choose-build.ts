@@ -19,6 +19,20 @@ function hasRelaxedSimd(): boolean {
   return accepts([...ZERO_VECTOR, ...ZERO_VECTOR, ...ZERO_VECTOR, ...RELAXED_MULTIPLY_ADD, DROP]);
 }
 
+/** Isolation is not enough: WebKitGTK is isolated and still shares no memory. */
+function hasThreads(): boolean {
+  try {
+    const memory = new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true });
+    return (
+      globalThis.crossOriginIsolated &&
+      typeof Worker === "function" &&
+      memory.buffer instanceof SharedArrayBuffer
+    );
+  } catch {
+    return false;
+  }
+}
+
 /** Node 20 has the final relaxed SIMD, but behind a flag that only adds those instructions. */
 function enableRelaxedSimd(): void {
   process.getBuiltinModule("node:v8").setFlagsFromString("--experimental-wasm-relaxed-simd");
@@ -30,11 +44,11 @@ export function chooseBuild(forced?: BuildName): BuildName {
     throw new KakudaiError(
       "unsupported-platform",
       "This browser lacks WebAssembly with SIMD and exceptions, or has it turned off. " +
-        "Use Chrome 95, Firefox 114, Safari 16.4 or later.",
+        "Use Chrome 111, Firefox 121, Safari 16.4 or later.",
     );
   }
   if (isNode && !hasRelaxedSimd()) enableRelaxedSimd();
   if (forced) return forced;
-  if (!isNode && !(globalThis.crossOriginIsolated && typeof Worker === "function")) return "single";
+  if (!isNode && !hasThreads()) return "single";
   return hasRelaxedSimd() ? "relaxed" : "simd";
 }

@@ -44,7 +44,11 @@ export class Jobs {
     const model = await this.#tools.planner.resolve(request.model, monitor);
     const factor = settings.scale ?? defaultScale(model);
     const noise = settings.noise === "auto" ? -1 : settings.noise;
-    const plan = await this.#tools.planner.plan(model, { factor, noise, alpha: false }, monitor);
+    const plan = await this.#tools.planner.plan(
+      model,
+      { factor, noise, isNoiseAutomatic: settings.noise === "auto", alpha: false },
+      monitor,
+    );
     const { runners, networks } = await openPlan(this.#tools.selector, plan, settings, monitor);
     monitor.report("load", 1);
     for (const runner of runners) {

@@ -15,12 +15,13 @@ import { type Recipe, renderPicture, type Stage } from "./render.ts";
 import { renderAnimation, renderPages } from "./sequences.ts";
 import { chooseTarget, type Target } from "./target.ts";
 
-const SINGLE_THREAD: Notice = {
-  code: "single-thread",
-  message:
-    "This ran on one thread, because the page is not cross-origin isolated. Serve it over HTTPS or from " +
-    "localhost, with Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.",
-};
+function singleThread(): Notice {
+  const message = globalThis.crossOriginIsolated
+    ? "This ran on one thread, because this browser's threads are missing or have failed."
+    : "This ran on one thread, because the page is not cross-origin isolated. Serve it over HTTPS or from " +
+      "localhost, with Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.";
+  return { code: "single-thread", message };
+}
 
 /** A user's network that cannot enlarge would fail at the usual default. */
 export function defaultScale(model: Model): number {
@@ -82,7 +83,7 @@ export class Upscaling {
     });
     const { plan, opened } = this.#latest!;
     const { core } = this.#tools;
-    if (core.build === "single" && plan.passes.length > 0) monitor.notify(SINGLE_THREAD);
+    if (core.build === "single" && plan.passes.length > 0) monitor.notify(singleThread());
     const { name: backend, gpuName: gpu } = opened.executor;
     const engineRefusal = opened.networks.find((network) => network.engineRefusal)?.engineRefusal;
     return {
@@ -91,6 +92,7 @@ export class Upscaling {
       format: this.#target.format,
       frames: this.#target.frames,
       model: plan.model,
+      passes: plan.passes.length,
       noise: plan.noise,
       backend,
       ...(gpu && { gpu }),
@@ -122,6 +124,7 @@ export class Upscaling {
       const need = {
         factor: framing.factor,
         noise: this.#noise,
+        isNoiseAutomatic: settings.noise === "auto",
         alpha: settings.alpha === "network" && picture.hasAlpha(),
       };
       const plan = await this.#tools.planner.plan(this.#model, need, monitor);

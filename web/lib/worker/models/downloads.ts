@@ -5,10 +5,15 @@ import type { ModelStore } from "../../api/model-store.ts";
 /** For progress alone. The files of no pinned size are swin_unet's. */
 const UNPINNED_BYTES = 19_000_000;
 
+/** A download that an earlier job left, and that is silent for this long, may be why the user cancelled. */
+const STALLED_MILLISECONDS = 2000;
+
 interface Download {
   content: Promise<Uint8Array<ArrayBuffer>>;
   stop: AbortController;
   count: number;
+  /** Settles when the next bytes come. */
+  advance(): Promise<unknown>;
 }
 
 /**
@@ -31,7 +36,7 @@ export class Downloads {
     report: (fraction: number) => void,
   ): Promise<Uint8Array<ArrayBuffer>[]> {
     this.#keepOnly(files);
-    const downloads = files.map((file) => this.#running.get(file.path) ?? this.#start(file));
+    const downloads = await unlessAborted(Promise.all(files.map((file) => this.#join(file))), signal);
     const total = files.reduce((sum, file) => sum + (file.bytes ?? UNPINNED_BYTES), 0);
     this.#onBytes = () => report(downloads.reduce((sum, download) => sum + download.count, 0) / total);
     try {
@@ -45,6 +50,17 @@ export class Downloads {
     }
   }
 
+  async #join(file: CatalogueFile): Promise<Download> {
+    const left = this.#running.get(file.path);
+    if (!left) return this.#start(file);
+    const stall = new Promise((resolve) => setTimeout(resolve, STALLED_MILLISECONDS, "stalled"));
+    const outcome = await Promise.race([left.advance(), left.content.catch(() => "stalled"), stall]);
+    if (outcome !== "stalled") return left;
+    left.stop.abort();
+    const newer = this.#running.get(file.path);
+    return newer && newer !== left ? newer : this.#start(file);
+  }
+
   #keepOnly(files: CatalogueFile[]): void {
     for (const [path, download] of this.#running) {
       if (files.some((file) => file.path === path)) continue;
@@ -55,14 +71,23 @@ export class Downloads {
 
   #start(file: CatalogueFile): Download {
     const stop = new AbortController();
+    const waiting: ((count: number) => void)[] = [];
     const onBytes = (count: number) => {
       download.count = count;
+      for (const wake of waiting.splice(0)) wake(count);
       this.#onBytes?.();
     };
     const content = this.#store.read(file, { signal: stop.signal, onBytes }).finally(() => {
       if (!stop.signal.aborted) this.#running.delete(file.path);
     });
-    const download = { content, stop, count: 0 };
+    // Its job may be gone by the time that it fails.
+    content.catch(() => undefined);
+    const download = {
+      content,
+      stop,
+      count: 0,
+      advance: () => new Promise((resolve) => waiting.push(resolve)),
+    };
     this.#running.set(file.path, download);
     return download;
   }

@@ -1,9 +1,12 @@
-import { basicScale, type CatalogueModel, findModel } from "../../api/catalogue.ts";
+import { basicScale, type CatalogueModel, type CatalogueNetwork, findModel } from "../../api/catalogue.ts";
 import { badOption, hasCode, type KakudaiError } from "../../api/errors.ts";
+import type { ModelStore } from "../../api/model-store.ts";
+import { NOISE_LEVELS } from "../../api/options.ts";
 import type { JobRequest } from "../../api/protocol.ts";
 import type { ModelName, NoiseLevel } from "../../api/types.ts";
 import type { LoadedNetwork } from "../backends/backend.ts";
 import type { JobContext } from "../context.ts";
+import { networksIn } from "./installed-models.ts";
 import type { Networks } from "./networks.ts";
 import { chooseChain, type Pass, withAlpha } from "./passes.ts";
 
@@ -14,6 +17,8 @@ export type Model = ModelName | undefined | LoadedNetwork;
 export interface Need {
   factor: number;
   noise: NoiseLevel;
+  /** The user did not ask for that level, so a near one may stand in. */
+  isNoiseAutomatic: boolean;
   /** Whether alpha goes through a network. */
   alpha: boolean;
 }
@@ -47,9 +52,11 @@ function planUserModel(network: LoadedNetwork, need: Need, context: JobContext):
 /** Chooses and loads the networks of a model. */
 export class Planner {
   readonly #networks: Networks;
+  readonly #store: ModelStore;
   #failedDownload: { error: KakudaiError; at: number } | undefined;
 
-  constructor(networks: Networks) {
+  constructor(networks: Networks, store: ModelStore) {
+    this.#store = store;
     this.#networks = networks;
   }
 
@@ -75,41 +82,74 @@ export class Planner {
   }
 
   async #planDefault(need: Need, context: JobContext): Promise<Plan> {
+    const cunet = findModel("cunet")!;
     const failed = this.#failedDownload;
-    if (failed && performance.now() - failed.at < RETRY_MILLISECONDS) throw failed.error;
-    try {
-      return await this.#planNamed(findModel("cunet")!, need, context);
-    } catch (error) {
-      if (hasCode(error, "download-failed")) {
-        this.#failedDownload = { error, at: performance.now() };
-      }
-      throw error;
-    }
+    const isRecent = failed && performance.now() - failed.at < RETRY_MILLISECONDS;
+    if (isRecent) return this.#planAtHand(cunet, need, failed.error, context);
+    return this.#load(cunet, need, context).catch((error) => {
+      if (hasCode(error, "download-failed")) this.#failedDownload = { error, at: performance.now() };
+      return this.#planAtHand(cunet, need, error, context);
+    });
   }
 
-  /** A model counts as installed with the networks of its basic scale, so those stand in for any that is missing. */
-  async #planNamed(model: CatalogueModel, asked: Need, context: JobContext): Promise<Plan> {
-    const basic = basicScale(model);
+  #planNamed(model: CatalogueModel, asked: Need, context: JobContext): Promise<Plan> {
     // A model without noise levels always denoises, so it runs even for a picture that keeps its size.
     const isLevelless = asked.noise >= 0 && !model.networks.some(({ noise }) => noise.includes(asked.noise));
-    const need: Need = isLevelless ? { ...asked, noise: -1, factor: Math.max(asked.factor, basic) } : asked;
-    try {
-      return await this.#load(model, need, context);
-    } catch (error) {
-      const onlyBasic = chooseChain(model.networks, need.factor, need.noise).every(
-        ({ scale }) => scale === basic,
-      );
-      if (onlyBasic || !hasCode(error, "model-missing")) throw error;
-      const reduced = { ...model, networks: model.networks.filter(({ scale }) => scale === basic) };
-      const plan = await this.#load(reduced, need, context).catch((second: unknown) => {
-        throw isUnavailable(second) ? error : second;
+    const need: Need = isLevelless
+      ? { ...asked, noise: -1, factor: Math.max(asked.factor, basicScale(model)) }
+      : asked;
+    return this.#load(model, need, context).catch((error) => this.#planAtHand(model, need, error, context));
+  }
+
+  /** After a network could not be had: those of the basic scale stand in, and then the nearest noise level. */
+  async #planAtHand(model: CatalogueModel, need: Need, failure: unknown, context: JobContext): Promise<Plan> {
+    if (!hasCode(failure, "model-missing", "download-failed")) throw failure;
+    const isMissing = failure.code === "model-missing";
+    const paths = new Set([
+      ...(await this.#store.kept()),
+      ...((isMissing && (await this.#store.served())) || []),
+    ]);
+    const basic = basicScale(model);
+    const attempt = (networks: CatalogueNetwork[], noise: NoiseLevel) =>
+      this.#load(
+        { ...model, networks: networks.filter(({ scale }) => scale === basic) },
+        { ...need, noise },
+        context,
+      ).catch((error) => {
+        if (!isUnavailable(error)) throw error;
       });
-      context.notify({
-        code: "other-scale",
-        message: `The ${basic}× networks of "${model.name}" stood in for one that is not installed. ${error.message}`,
-      });
-      return plan;
+
+    const atHand = networksIn(model, paths);
+    const hasLevel = (level: NoiseLevel) =>
+      atHand.some(({ scale, noise }) => scale === basic && noise.includes(level));
+    const canReach = (level: NoiseLevel) => hasLevel(level) && (need.factor <= basic || hasLevel(-1));
+    const usesOthers = chooseChain(model.networks, need.factor, need.noise).some(
+      ({ scale }) => scale !== basic,
+    );
+    // A site need not list its models.
+    const ofBasicScale =
+      usesOthers &&
+      (isMissing || canReach(need.noise)) &&
+      (await attempt(isMissing ? model.networks : atHand, need.noise));
+    if (ofBasicScale) {
+      const message = `The ${basic}× networks of "${model.name}" stood in for one that is not installed. ${failure.message}`;
+      context.notify({ code: "other-scale", message });
+      return ofBasicScale;
     }
+
+    const distance = (level: NoiseLevel) => Math.abs(level - need.noise);
+    const [nearest] = NOISE_LEVELS.filter(canReach).sort((a, b) => distance(a) - distance(b));
+    // With its own level at hand, a job lacks at most the network for alpha, which must not be dropped unsaid.
+    const mayDiffer = nearest === need.noise ? !need.alpha || hasLevel(-1) : need.isNoiseAutomatic;
+    const plan = nearest !== undefined && mayDiffer && (await attempt(atHand, nearest));
+    if (!plan) throw failure;
+    if (nearest !== need.noise) {
+      context.notify({
+        code: "other-noise",
+        message: `Noise level ${nearest} stood in for level ${need.noise}. ${failure.message}`,
+      });
+    }
+    return plan;
   }
 
   async #load(model: CatalogueModel, need: Need, context: JobContext): Promise<Plan> {

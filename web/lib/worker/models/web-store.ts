@@ -10,6 +10,7 @@ const CACHE_NAME = "kakudai-models-v1";
 /** Replaceable files that do not have a pinned digest: the bare content under its address. */
 const UNPINNED_CACHE_NAME = "kakudai-unpinned-models-v1";
 const SILENCE_SECONDS = 30;
+const INDEX_MILLISECONDS = 3000;
 
 function cacheKey(digest: string): string {
   return `${location.origin}/sha256/${digest}`;
@@ -34,15 +35,30 @@ async function cachedPaths(): Promise<string[] | undefined> {
   });
 }
 
-async function servedPaths(modelsUrl: string): Promise<string[] | undefined> {
+/** A site that has no list serves no models. A passing error says nothing. */
+async function fetchIndex(modelsUrl: string): Promise<string[] | undefined> {
   try {
-    const signal = AbortSignal.timeout(SILENCE_SECONDS * 1000);
-    const response = await fetch(new URL("index.json", modelsUrl), { signal, cache: "no-cache" });
-    const index: ModelIndex = await response.json();
-    return index.version === 1 ? [...index.files] : undefined;
-  } catch {
-    return undefined;
+    const patience = { silenceSeconds: SILENCE_SECONDS, maxBytes: MAX_FILE_BYTES };
+    const content = await receive(new URL("index.json", modelsUrl).href, patience, undefined, "no-cache");
+    const index: ModelIndex = JSON.parse(new TextDecoder().decode(content));
+    return index.version === 1 ? [...index.files] : [];
+  } catch (error) {
+    return error instanceof NotServed ? [] : undefined;
   }
+}
+
+/** Nobody waits long for the list: a slow answer serves the next to ask, and the last good one stands in. */
+function watchIndex(modelsUrl: string): ModelStore["served"] {
+  let known: string[] | undefined;
+  let coming: Promise<void> | undefined;
+  return async () => {
+    coming ??= fetchIndex(modelsUrl).then((paths) => {
+      known = paths ?? known;
+      coming = undefined;
+    });
+    await Promise.race([coming, new Promise((resolve) => setTimeout(resolve, INDEX_MILLISECONDS))]);
+    return known;
+  };
 }
 
 async function download(
@@ -89,10 +105,11 @@ function readUnpinned(url: string): Promise<Uint8Array<ArrayBuffer> | undefined>
 /** The models served under an address that ends in a slash, and those that the browser has kept. */
 export function createWebStore(modelsUrl: string): ModelStore {
   return {
-    async installed() {
-      const lists = await Promise.all([servedPaths(modelsUrl), cachedPaths(), unpinnedPaths(modelsUrl)]);
+    async kept() {
+      const lists = await Promise.all([cachedPaths(), unpinnedPaths(modelsUrl)]);
       return new Set(lists.flatMap((paths) => paths ?? []));
     },
+    served: watchIndex(modelsUrl),
     async read(file, transfer) {
       const digest = file.sha256;
       const kept = digest && (await readCached(digest));

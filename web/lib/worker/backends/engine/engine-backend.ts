@@ -90,7 +90,7 @@ export class EngineBackend implements CpuBackend {
     if (kept) return kept;
     const usesIntegers = this.#favoursIntegers && (isKnown || (await this.#bearsIntegers(loaded, context)));
     const network = new this.#core.PackedNetwork(graph, usesIntegers);
-    return this.#packed.add(key, { network, warm: false }, network.bytes());
+    return this.#packed.add(key, { network, warm: false }, network.byteLength());
   }
 
   /** 16-bit products lose small values beside huge ones, which only running a network shows. */

@@ -1,0 +1,45 @@
+/** What the page knows of a picture and of its results. All that it says or offers is derived from these. */
+
+import type { Notice, UpscaleOptions, UpscaleResult } from "kakudai";
+
+export interface Picture {
+  /** Ids sort in the order in which they were made. */
+  readonly id: string;
+  readonly file: File;
+  /** With the folders that it came in. */
+  readonly path: string;
+}
+
+/** It never changes: saving it replaces the record. */
+export interface Result {
+  readonly id: string;
+  readonly pictureId: string;
+  /** The job's options as JSON, equal for equal settings. */
+  readonly key: string;
+  /** What ran: for an archive, on its first page. */
+  readonly facts: Omit<UpscaleResult, "blob">;
+  /** Of the enlarged picture, before any cropping or padding. */
+  readonly scale: number;
+  readonly notices: Notice[];
+  /** An archive's pages that were kept as they were. */
+  readonly failedPages: string[];
+  readonly file: Blob;
+  /** A reduced copy, where the file is too large to show. */
+  readonly view?: Blob;
+  readonly isSaved: boolean;
+}
+
+let lastTime = 0;
+
+export function newId(): string {
+  lastTime = Math.max(lastTime + 0.001, Date.now());
+  return `${lastTime.toFixed(3)}-${Math.random().toString(36).slice(2, 8)}`;
+}
+
+export const isArchive = ({ path }: Picture) => /\.(cbz|zip)$/i.test(path);
+
+/** An own model is an object with its name. */
+export const optionsOf = ({
+  key,
+}: Pick<Result, "key">): Omit<UpscaleOptions, "model"> & { model: string | { name: string } } =>
+  JSON.parse(key);

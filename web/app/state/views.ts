@@ -1,0 +1,100 @@
+/** What the viewer shows of the selected picture, in forms that browsers can show. */
+
+import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
+import type { PictureInfo, Size } from "kakudai";
+import { fitsImage, reducedSize } from "../viewer/limits.ts";
+import { getUpscaler, isOnline, threads } from "./device.ts";
+import { coverOf, hasCode, type Item } from "./item.ts";
+import { pickedResult } from "./offers.ts";
+import { selected } from "./queue.ts";
+import { isArchive, type Result } from "./records.ts";
+
+const THUMBNAIL_SIDE = 80;
+
+/** Without one, the left side shows the original and the right the preview. */
+export const leftResult = computed(() => pickedResult("left"));
+export const rightResult = computed(() => pickedResult("right") ?? selected.value?.current.value);
+
+async function asPng(file: Blob, size: Size, signal: AbortSignal): Promise<Blob> {
+  const wanted = fitsImage(size) ? { scale: 1 } : reducedSize(size);
+  return (await (await getUpscaler()).upscale(file, { model: "nearest", ...wanted, signal })).blob;
+}
+
+/** Browsers agree on JPEG alone. Other files may be animated, turned by EXIF, or of a type they lack. */
+function showableOriginal(file: Blob, info: PictureInfo, signal: AbortSignal): Promise<Blob> | Blob {
+  return info.format === "jpeg" && fitsImage(info)
+    ? new Blob([file], { type: "image/jpeg" })
+    : asPng(file, info, signal);
+}
+
+async function showableResult(item: Item, { file, view, facts }: Result, signal: AbortSignal): Promise<Blob> {
+  if (view) return view;
+  const picture = isArchive(item.picture) ? (await coverOf(file)).cover : file;
+  return facts.format === "tiff" || facts.frames > 1 ? asPng(picture, facts, signal) : picture;
+}
+
+async function makeThumbnail(
+  item: Item,
+  file: Blob,
+  { width, height }: Size,
+  signal: AbortSignal,
+): Promise<void> {
+  const size =
+    Math.max(width, height) > THUMBNAIL_SIDE
+      ? { width: THUMBNAIL_SIDE, height: THUMBNAIL_SIDE }
+      : { scale: 1 };
+  const { blob } = await (await getUpscaler()).upscale(file, { model: "nearest", ...size, signal });
+  item.thumbnail.value = blob;
+}
+
+/** The blob that `load` gives for the present value of `subject`, once it has. Only that one is held. */
+function loaded<Subject>(
+  subject: ReadonlySignal<Subject | undefined>,
+  load: (subject: Subject, signal: AbortSignal) => Promise<Blob>,
+) {
+  const latest = signal<{ subject: Subject; blob: Blob }>();
+  effect(() => {
+    const wanted = subject.value;
+    // Either may be why an earlier attempt failed.
+    threads.value;
+    isOnline.value;
+    if (wanted === undefined || latest.peek()?.subject === wanted) return;
+    const stop = new AbortController();
+    untracked(() => load(wanted, stop.signal)).then(
+      (blob) => {
+        if (!stop.signal.aborted) latest.value = { subject: wanted, blob };
+      },
+      () => undefined,
+    );
+    return () => stop.abort();
+  });
+  return computed(() => (latest.value?.subject === subject.value ? latest.value?.blob : undefined));
+}
+
+export const original = loaded(
+  computed(() => (selected.value?.reading.value ? selected.value : undefined)),
+  async (item, signal) => {
+    const { cover, info } = item.reading.value!;
+    const fail = (error: unknown) => hasCode(error, "bad-picture", "unsupported-format") && item.fail(error);
+    try {
+      const blob = await showableOriginal(cover, info, signal);
+      // Not awaited: the viewer must not wait behind a running job for this.
+      if (!item.thumbnail.value) makeThumbnail(item, cover, info, signal).catch(fail);
+      return blob;
+    } catch (error) {
+      fail(error);
+      throw error;
+    }
+  },
+);
+
+/** By id, because keeping or saving a result replaces its record. */
+function viewOf(side: ReadonlySignal<Result | undefined>) {
+  return loaded(
+    computed(() => side.value?.id),
+    (_, signal) => showableResult(selected.value!, side.value!, signal),
+  );
+}
+
+export const leftView = viewOf(leftResult);
+export const rightView = viewOf(rightResult);
