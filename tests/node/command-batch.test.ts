@@ -91,7 +91,7 @@ test("a reader that leaves, as head does, stops the batch without a crash", asyn
 
 test("control characters in a name do not reach the terminal", async () => {
   const cwd = folderWith({ "in/\x1b[2J.png": "broken" });
-  assert.match((await runCommand(BATCH, { cwd })).stderr, /^kakudai: in\/\ufffd\[2J.png: /);
+  assert.match((await runCommand(BATCH, { cwd })).stderr, /^kakudai: in\/\\u001b\[2J.png: /);
 });
 
 const slow = await pngOfWidth(1500, 1500);

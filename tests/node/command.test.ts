@@ -137,7 +137,7 @@ test("a wrong command line is explained, and writes nothing", async () => {
     ["-i a.png", 2, /Both -i and -o/],
     ["-i a.png -o b.png --sclae 2", 2, /unknown option '--sclae'/],
     ["-i a.png -o b.png -s big", 2, /--scale.*must be a number/],
-    ["-i a.png -o b.gif", 2, /b.gif must end in/],
+    ["-i a.png -o b.bmp", 2, /b.bmp must end in/],
     ["-i a.png -o b.png -m cuent", 2, /"cuent" is not a model/],
     ["-i a.png -o b.png -m absent.param", 2, /model cannot be read.*absent.param/],
     ["-i in -o a.png", 2, /output must be a folder/],

@@ -43,7 +43,10 @@ test("a result describes itself, and its stages add up", async () => {
   assert.deepEqual(result, {
     width: 62,
     height: 40,
+    format: "png",
+    frames: 1,
     model: "lite",
+    passes: 1,
     noise: -1,
     backend: "engine",
     threads: 2,
@@ -128,7 +131,7 @@ test("nearest repeats pixels, and scale 1 without noise copies them", async () =
 test("noise auto takes the level that inspect reports", async () => {
   const jpeg = await toSharp(source).jpeg({ quality: 30 }).toBuffer();
   const { noise, ...info } = await upscaler.inspect(jpeg);
-  assert.deepEqual(info, { format: "jpeg", width: 31, height: 20 });
+  assert.deepEqual(info, { format: "jpeg", width: 31, height: 20, frames: 1, paged: false });
   const automatic = await upscaler.upscale(jpeg, lite);
   assert.ok(noise >= 0 && automatic.noise === noise);
   assert.deepEqual(await bytesOf(automatic), await bytesOf(await upscaler.upscale(jpeg, { ...lite, noise })));

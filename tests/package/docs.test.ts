@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { zipSync } from "fflate";
 import { pathWith, run } from "../../wasm/toolchain/system.mjs";
 import { filesIn } from "../../web/build/dist.ts";
 import { distFolder, root, skipUnless, testModel } from "../support/data.ts";
@@ -19,6 +20,7 @@ async function exampleFolder(): Promise<string> {
   for (const file of ["in.png", "in.jpg", "pictures/a.png", "pictures/more/b.jpg"]) {
     await toSharp(pattern(40, 32)).toFile(at(file));
   }
+  writeFileSync(at("book.cbz"), zipSync({ "1.png": readFileSync(at("in.png")) }));
   cpSync(join(root, "models/lite/scale2x.onnx"), at("model.onnx"));
   cpSync(join(root, "package.json"), at("node_modules/kakudai/package.json"));
   cpSync(join(distFolder, "lib"), at("node_modules/kakudai/dist/lib"), { recursive: true });

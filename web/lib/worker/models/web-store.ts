@@ -120,8 +120,9 @@ export function createWebStore(modelsUrl: string): ModelStore {
         async (error) => (await readUnpinned(url)) ?? Promise.reject(error),
       );
       const isPinned = digest && (!file.isReplaceable || digestOf(content) === digest);
-      const [name, key] = isPinned ? [CACHE_NAME, cacheKey(digest)] : [UNPINNED_CACHE_NAME, url];
-      await withCache(name, (cache) => cache.put(key, new Response(content)));
+      await withCache(isPinned ? CACHE_NAME : UNPINNED_CACHE_NAME, (cache) =>
+        cache.put(isPinned ? cacheKey(digest) : url, new Response(content)),
+      );
       return content;
     },
   };
