@@ -77,6 +77,20 @@ test("a model that was kept works offline at every level and with every format",
   await expect(user.fact("Noise reduction")).toHaveText("1 · Medium");
 });
 
+test("a click that comes before the list of models still runs the usual model", async ({ page, keep }) => {
+  const [user, server] = [new User(page), await host(keep)];
+  const held: (() => unknown)[] = [];
+  server.fault = ({ url }, response) =>
+    url!.endsWith("index.json") && held.push(() => response.writeHead(307, { location: `${url}?now` }).end());
+  await page.goto(server.url);
+  await user.choose(await photo("jpeg"));
+  await user.button("Upscale").click();
+  server.fault = () => false;
+  for (const answer of held) answer();
+  await expect(user.link()).toBeVisible();
+  await expect(user.fact("Model")).toHaveText("cunet");
+});
+
 test("a passing error on the list of models is neither believed nor kept", async ({ page, keep }) => {
   const [user, server] = [new User(page), await host(keep)];
   const refusing =

@@ -58,6 +58,10 @@ for (const [width, height] of [
         await expect(part).toBeInViewport({ ratio: 0.9 });
       await page.screenshot({ path: info.outputPath("done.png") });
       expect(await overflowOf(page)).toBe(0);
+      await user.field("Format").scrollIntoViewIfNeeded();
+      for (const part of [user.field("Format"), page.getByRole("application")])
+        await expect(part).toBeInViewport({ ratio: 0.9 });
+      await page.screenshot({ path: info.outputPath("settings.png") });
     });
   });
 }

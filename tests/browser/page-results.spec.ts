@@ -47,6 +47,7 @@ test("an earlier result stays, marked with its settings, and two can be compared
   await expect(user.fact("Model")).toHaveText("nearest");
   await user.button("Undo").click();
   await user.radio("Drawing").check();
+  await user.field("Model").selectOption("lite");
   await user.radio("2×").check();
   await user.upscale();
   await expect(user.status()).toContainText("All is done");

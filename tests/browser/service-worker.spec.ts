@@ -226,7 +226,7 @@ test("a job that needs a file of the next version says so, and its earlier resul
   await expect(page.getByRole("alert")).toContainText("Kakudai has been updated");
   await page.screenshot({ path: info.outputPath("update.png") });
   await page.evaluate(() => document.body.classList.add("old"));
-  await user.button("Update").click();
+  await page.getByRole("button", { name: "Update", exact: true }).click();
   await expect(page.locator("body.old")).toHaveCount(0);
   await expect(user.states()).toHaveText([/Earlier result/]);
   await user.upscale();

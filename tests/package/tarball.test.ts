@@ -216,7 +216,8 @@ describe("in a browser", () => {
         await withPage(browser, async (page) => {
           const requested: string[] = [];
           page.context().on("request", (request) => requested.push(new URL(request.url()).pathname));
-          const optional = () => requested.filter((file) => /\b(ort|webp|avif|jpeg|tiff)\b[^/]*$/.test(file));
+          // Bundlers may rename files, so they are counted.
+          const modules = () => new Set(requested.filter((file) => file.endsWith(".wasm"))).size;
           const upscale = async (options: object) => {
             const { bytes, ...facts } = await page.evaluate<{ bytes: number[] }>(
               `upscale(${JSON.stringify(options)})`,
@@ -228,11 +229,11 @@ describe("in a browser", () => {
           await page.goto(server.url + path);
           await page.waitForFunction(() => "upscale" in window);
           assert.deepEqual(await upscale({}), { model: "lite", threads: 2, backend: "engine" });
-          assert.deepEqual(optional(), []);
+          assert.equal(modules(), 1);
 
           const everything = { backend: "ort-wasm", format: "webp", quality: 100 };
           assert.deepEqual(await upscale(everything), { model: "lite", threads: 2, backend: "ort-wasm" });
-          assert.notDeepEqual(optional(), []);
+          assert.equal(modules(), 3);
         });
       });
     }

@@ -28,8 +28,8 @@ export function startProgram(command: string, args: string[], env: NodeJS.Proces
     let output = "";
     const read = (chunk: Buffer) => {
       output += stripVTControlCharacters(String(chunk));
-      const url = output.match(/http:\/\/127\.0\.0\.1:\d+\//)?.[0];
-      if (url) resolve({ url, stop });
+      const url = output.match(/http:\/\/127\.0\.0\.1:\d+(?=\D)/)?.[0];
+      if (url) resolve({ url: `${url}/`, stop });
     };
     child.stdout.on("data", read);
     child.stderr.on("data", read);

@@ -7,6 +7,7 @@ import { describeFailure } from "./messages.tsx";
 import { optionsKey } from "./state/choices.ts";
 import { gathering } from "./state/intake.ts";
 import type { Item } from "./state/item.ts";
+import { harmless } from "./state/names.ts";
 import { resultOf } from "./state/offers.ts";
 import { fractionDone } from "./state/progress.ts";
 import { areAllKept, hasResults, items, remove, selected } from "./state/queue.ts";
@@ -52,7 +53,7 @@ function Thumbnail({ item, activity }: { item: Item; activity: Activity }) {
 }
 
 function Name({ path }: { path: string }) {
-  const letters = [...path];
+  const letters = [...harmless(path)];
   return (
     <span class="name">
       <bdi>{letters.slice(0, -KEPT_LETTERS).join("")}</bdi>
@@ -102,9 +103,9 @@ function Head() {
     <div class="queue-head">
       <span>
         {all.length > 1 && (
-          <strong>{text.queue.summary(all.length - pending.value.length, all.length)} </strong>
+          <strong>{text.queue.summary(all.length - pending.value.length, all.length)}</strong>
         )}
-        {hasResults.value && areAllKept.value && text.queue.kept}
+        {hasResults.value && areAllKept.value && `${all.length > 1 ? " · " : ""}${text.queue.kept}`}
       </span>
       {gathering.value > 0 && <span class="spinner" role="img" aria-label={text.adding} />}
       <button type="button" class="quiet" onClick={() => remove(all)}>

@@ -16,7 +16,7 @@ const MAX_NAME_BYTES = 230;
 export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 /** Control and direction characters can disguise a name. A backslash is a folder separator to some ZIP readers. */
-const harmless = (path: string) => path.replace(/[\p{Cc}\p{Bidi_Control}\\]/gu, "_");
+export const harmless = (path: string) => path.replace(/[\p{Cc}\p{Bidi_Control}\\]/gu, "_");
 
 /** Cut between characters, where `ending` would not fit after it. */
 function shortened(stem: string, ending = ""): string {

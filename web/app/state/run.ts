@@ -5,7 +5,7 @@ import type { UpscaleOptions } from "kakudai";
 import { fitsImage } from "../viewer/limits.ts";
 import { TileCanvas } from "../viewer/tile-canvas.ts";
 import { options, optionsKey, scaleOf, sizeProblem } from "./choices.ts";
-import { refreshModels } from "./device.ts";
+import { device, getUpscaler, refreshModels } from "./device.ts";
 import { keepAwakeAndOpen } from "./guard.ts";
 import type { Item } from "./item.ts";
 import { make } from "./making.ts";
@@ -134,16 +134,26 @@ async function runItem(item: Item, run: Run, start: number): Promise<void> {
 
 export async function run(): Promise<void> {
   let start = performance.mark("kakudai:click").startTime;
-  let state: Run = {
-    cancelled: new AbortController(),
+  const cancelled = new AbortController();
+  const begin = (): Run => ({
+    cancelled,
     options: options.value,
     settings: settings.value,
     key: optionsKey.value,
     tried: [],
-  };
-  running.value = state;
+  });
+  running.value = begin();
   pickedSides.value = {};
   const release = keepAwakeAndOpen();
+  // Until it is known which models there are, the settings come to lite. A failed start fails each picture.
+  if (!device.value) {
+    await new Promise((resolve) => {
+      cancelled.signal.onabort = resolve;
+      getUpscaler().then(resolve, resolve);
+    });
+  }
+  let state = begin();
+  running.value = state;
 
   // The viewer follows the work until the user picks a picture to look at.
   let followed = selected.value;
