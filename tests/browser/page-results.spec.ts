@@ -84,7 +84,7 @@ test("results outlast a reload, a removal can be undone, and clearing clears sto
   await expect(user.states()).toHaveText([/^Done ·/, /^Done, saved/, /^Done ·/]);
   await expect(page.getByAltText("The result")).toBeVisible();
 
-  await user.button("Remove 1.png").dblclick();
+  await user.doubleClick(user.button("Remove 1.png"));
   await expect(page.locator(".queue .name")).toHaveText(["2.png", "3.png"]);
   await user.button("Clear all").click();
   await expect.poll(() => keptCount(user)).toBe(0);

@@ -86,6 +86,20 @@ export class User {
     return { name, bytes };
   }
 
+  /** Firefox's driver does not count clicks, so the second goes by script to what is then under the pointer. */
+  async doubleClick(control: Locator) {
+    if (this.page.context().browser()!.browserType().name() !== "firefox") return control.dblclick();
+    const { x, y, width, height } = (await control.boundingBox())!;
+    await control.click();
+    await this.page.evaluate(
+      ([x, y]) => {
+        const second = new MouseEvent("click", { detail: 2, bubbles: true });
+        document.elementFromPoint(x, y)!.dispatchEvent(second);
+      },
+      [x + width / 2, y + height / 2] as const,
+    );
+  }
+
   /** Presses Upscale, and waits for the end of the whole queue. */
   async upscale() {
     await this.button("Upscale").click();
