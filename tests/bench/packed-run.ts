@@ -6,6 +6,7 @@ import { nodeThreads } from "./sections/node-threads.ts";
 
 const SECTIONS = { threads: nodeThreads, gpu };
 const names = process.argv.slice(2);
+if (names.some((name) => !(name in SECTIONS))) throw new Error("Name gpu or threads, or nothing for both.");
 
 console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores`);
 for (const [name, section] of Object.entries(SECTIONS)) {
