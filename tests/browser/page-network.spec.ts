@@ -23,7 +23,7 @@ async function host(keep: <T extends Server>(server: Promise<T>) => Promise<T>, 
       if (state.fault(request, response)) return;
       get(new URL(request.url!, origin.url), (answer) =>
         answer.pipe(response.writeHead(answer.statusCode!, { ...answer.headers, server: "another" })),
-      );
+      ).on("error", () => response.destroy());
     }),
   );
   return Object.assign(state, proxy);
@@ -77,11 +77,29 @@ test("a model that was kept works offline at every level and with every format",
   await expect(user.fact("Noise reduction")).toHaveText("1 · Medium");
 });
 
-test("a click that comes before the list of models still runs the usual model", async ({ page, keep }) => {
+test("a host may leave HEIC out, but a codec that fails is not called kept", async ({ page, keep }) => {
+  const [user, server] = [new User(page), await host(keep)];
+  await user.open({}, server.url);
+  await readyForOffline(page);
+  await user.unfold("Advanced");
+  for (const [status, words] of [
+    [503, "Not all of it could be kept"],
+    [404, "work offline"],
+  ] as const) {
+    server.fault = ({ url }, response) => url!.includes("heic-decoder") && response.writeHead(status).end();
+    await user.button("Keep for offline use").click();
+    await expect(page.getByText(words)).toBeVisible();
+  }
+});
+
+test("a click that comes before the upscaler has started still runs the usual model", async ({
+  page,
+  keep,
+}) => {
   const [user, server] = [new User(page), await host(keep)];
   const held: (() => unknown)[] = [];
   server.fault = ({ url }, response) =>
-    url!.endsWith("index.json") && held.push(() => response.writeHead(307, { location: `${url}?now` }).end());
+    url!.endsWith(".wasm") && held.push(() => response.writeHead(307, { location: `${url}?now` }).end());
   await page.goto(server.url);
   await user.choose(await photo("jpeg"));
   await user.button("Upscale").click();

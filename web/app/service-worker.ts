@@ -126,6 +126,15 @@ async function retireIfRemoved(): Promise<void> {
   await self.registration.unregister();
 }
 
+const absenceOf = (path: string) => `absent/${path}`;
+
+/** A host may leave a codec out, for its licence. There is then nothing to keep but that fact. */
+async function keepCodec(path: string): Promise<void> {
+  if (await siteFile(path).catch(() => undefined)) return;
+  const { status } = await fetch(scope + path, { method: "HEAD", cache: "no-store" });
+  if (status === 404) await (await caches.open(CACHE_NAME)).put(scope + absenceOf(path), new Response());
+}
+
 /** Resolves to whether the request was granted. */
 async function handle(request: WorkerRequest): Promise<boolean> {
   if (request.kind === "keep") {
@@ -136,8 +145,9 @@ async function handle(request: WorkerRequest): Promise<boolean> {
   }
   if (request.kind === "keep-codecs" || request.kind === "has-codecs") {
     const codecs = sitePaths.filter((path) => /^lib\/(\w+-(de|en)coder|archive)\./.test(path));
-    if (request.kind === "keep-codecs") await Promise.allSettled(codecs.map(siteFile));
-    return (await Promise.all(codecs.map(findKept))).every(Boolean);
+    if (request.kind === "keep-codecs") await Promise.allSettled(codecs.map(keepCodec));
+    const found = codecs.map(async (path) => (await findKept(path)) ?? findKept(absenceOf(path)));
+    return (await Promise.all(found)).every(Boolean);
   }
   const windows = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
   const alone = windows.filter((client) => pathOf(client.url) === "index.html").length <= 1;
