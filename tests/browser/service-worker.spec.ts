@@ -66,7 +66,7 @@ test("the first visit transfers under 600 KB compressed, with one core and nothi
         const body = await buffer(answer);
         if (body.length > 0) transfers.push([url!, gzipSync(body).length]);
         response.writeHead(answer.statusCode!, answer.headers).end(body);
-      }),
+      }).on("error", () => response.destroy()),
     ),
   );
   await page.goto(meter.url);
