@@ -167,10 +167,14 @@ export class Upscaling {
 
   #renderSequence(stage: Stage, framing: Framing): Promise<void> {
     const framingOf = (page: Picture) => this.#frame(page.layout().size);
-    const pixelsOf = (page: Picture) => framingOf(page).file.width * framingOf(page).file.height;
+    const pixelsOf = (page: Picture) => {
+      const { width, height } = framingOf(page).file;
+      return width * height;
+    };
     const recipeForPage = (page: Picture) => {
-      treat(stage.core, page, this.#treatmentFor(framingOf(page)));
-      return this.#recipeFor(page, framingOf(page));
+      const ofPage = framingOf(page);
+      treat(stage.core, page, this.#treatmentFor(ofPage));
+      return this.#recipeFor(page, ofPage);
     };
     return withInput(stage.core, this.#request.picture, (input) =>
       this.#target.kind === "pages"
