@@ -18,8 +18,7 @@ async function compilerFlags(): Promise<string[]> {
   const env = await emscriptenEnvironment();
   const cache = run("em-config", ["CACHE"], { env, stdio: "pipe" }).trim();
   const sources = await sourcesFolder();
-  const { CODEC_SOURCES, CODEC_LIBRARIES } = await codecLibraries();
-  const codecs = ["giflib", "libtiff/libtiff", "libwebp/src", "libavif/include", "libjxl/lib/include"];
+  const { includes } = await codecLibraries();
   return [
     ...["--target=wasm32-unknown-emscripten", `--sysroot=${cache}/sysroot`, "--no-default-config"],
     ...[`-isystem${cache}/sysroot/include/c++/v1`, `-isystem${cache}/sysroot/include/compat`],
@@ -27,9 +26,7 @@ async function compilerFlags(): Promise<string[]> {
     ...["stb", "zlib", "libjpeg-turbo", "protozero/include", "doctest"].map(
       (folder) => `-isystem${sources}/${folder}`,
     ),
-    ...[`${CODEC_LIBRARIES}/include`, ...codecs.map((folder) => `${CODEC_SOURCES}/${folder}`)].map(
-      (folder) => `-isystem${folder}`,
-    ),
+    ...includes.map((folder) => `-isystem${folder}`),
   ];
 }
 

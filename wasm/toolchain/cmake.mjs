@@ -1,8 +1,9 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { join, parse } from "node:path";
 import { checkersEnvironment } from "./checkers.mjs";
 import { emscriptenEnvironment } from "./emscripten.mjs";
+import { CODEC_SOURCES, CORE_SOURCES } from "./pins.mjs";
 import { codecSourcesFolder, sourcesFolder } from "./sources.mjs";
 import { cached, digestOf, root, run } from "./system.mjs";
 
@@ -35,21 +36,47 @@ async function withEmscripten() {
   };
 }
 
-/** The folders with the sources, and with the built archives, of the libraries that codecs load on demand. */
+const RECIPES = join(import.meta.dirname, "codec-libraries");
+
+/**
+ * Builds the libraries of one recipe, unless the cache has them from the same text and the same sources.
+ * @param {string} recipe  A file of codec-libraries/.
+ */
+async function buildRecipe(recipe) {
+  const text = ["CMakeLists.txt", recipe].map((file) => readFileSync(join(RECIPES, file), "utf8")).join();
+  const pins = Object.entries({ ...CORE_SOURCES, ...CODEC_SOURCES }).filter(([name]) => text.includes(name));
+  return cached(
+    `libraries-${parse(recipe).name}-${digestOf(text + JSON.stringify(pins))}`,
+    async (folder) => {
+      const definitions = { CODEC_SOURCES: await codecSourcesFolder(), RECIPE: recipe };
+      (await configure({ source: RECIPES, folder, ...(await withEmscripten()) }, definitions)).build([]);
+    },
+  );
+}
+
+/** The folders with the built archives, and with the headers, of the libraries that are loaded on demand. */
 export async function codecLibraries() {
-  const source = join(import.meta.dirname, "codec-libraries");
-  const CODEC_SOURCES = await codecSourcesFolder();
-  const recipe =
-    readFileSync(join(source, "CMakeLists.txt"), "utf8") + CODEC_SOURCES + (await sourcesFolder());
-  const CODEC_LIBRARIES = await cached(`codec-libraries-${digestOf(recipe)}`, async (folder) => {
-    (await configure({ source, folder, ...(await withEmscripten()) }, { CODEC_SOURCES })).build([]);
-  });
-  return { CODEC_SOURCES, CODEC_LIBRARIES };
+  const built = [];
+  for (const recipe of readdirSync(RECIPES).filter((file) => file.endsWith(".cmake")))
+    built.push(await buildRecipe(recipe));
+  const sources = await codecSourcesFolder();
+  const includes = [
+    ...built.map((folder) => join(folder, "include")),
+    ...Object.entries(CODEC_SOURCES).flatMap(([name, { include }]) =>
+      include ? join(sources, name, include) : [],
+    ),
+  ];
+  return { built, includes };
 }
 
 /** @param {{ quick?: boolean, codecs?: boolean }} [options]  Without `quick`, the cores keep their last setting. */
 export async function wasmProject({ quick, codecs } = {}) {
-  const definitions = { KAKUDAI_QUICK: quick, ...(codecs && (await codecLibraries())) };
+  const libraries = codecs ? await codecLibraries() : undefined;
+  const definitions = {
+    KAKUDAI_QUICK: quick,
+    CODEC_LIBRARIES: libraries?.built.join(";"),
+    CODEC_INCLUDES: libraries?.includes.join(";"),
+  };
   return configure({ folder: join(root, "build/wasm"), ...(await withEmscripten()) }, definitions);
 }
 

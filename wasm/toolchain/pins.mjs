@@ -5,7 +5,8 @@ const DEBIAN = "https://deb.debian.org/debian/pool/main";
  * Each library comes from its maker, or else from Debian's copy of that release. Debian repacks some archives,
  * so `sha256` covers the files that we keep and not the archive.
  * `headers` are made from their templates with `settings`, in place of the library's own slow configuration.
- * @typedef {{ urls: string[], keep: RegExp, sha256: string, headers?: string[], settings?: Settings }} Source
+ * `include` is the folder of the headers that our own modules include.
+ * @typedef {{ urls: string[], keep: RegExp, sha256: string, include?: string, headers?: string[], settings?: Settings }} Source
  * @typedef {Record<string, string | number>} Settings
  * @type {Record<string, Source>}
  */
@@ -66,7 +67,7 @@ export const CORE_SOURCES = {
 };
 
 /**
- * Those of the codecs that are loaded on demand.
+ * Those of the modules that are loaded on demand.
  * @type {Record<string, Source>}
  */
 export const CODEC_SOURCES = {
@@ -77,6 +78,7 @@ export const CODEC_SOURCES = {
     ],
     keep: /^(COPYING|([de]gif_lib|gifalloc|gif_(err|hash|lib|lib_private)|openbsd-reallocarray)\.[ch])$/,
     sha256: "2c7e93d3f751f2247a892e5de3d58eec1e4b5f3f331187a8f2dd3fda6a8ba074",
+    include: ".",
   },
   libtiff: {
     urls: [
@@ -85,6 +87,7 @@ export const CODEC_SOURCES = {
     ],
     keep: /^(LICENSE\.md|libtiff\/(tif_(?!win32|config)\w+\.[ch]|(t4|tiff|tiffiop?|uvcode)\.h|\w+\.h\.cmake\.in))$/,
     sha256: "91c07411cf892adfa047197914a9f5a8edb44904ceb333360eb8a55058a42408",
+    include: "libtiff",
     headers: ["tif_config", "tiffconf", "tiffvers"].map((name) => `libtiff/${name}.h.cmake.in`),
     settings: {
       ...Object.fromEntries(
@@ -119,6 +122,7 @@ export const CODEC_SOURCES = {
     ],
     keep: /^(COPYING|PATENTS|(src|sharpyuv)\/(?!.*(mips|msa|neon)\w*\.c).*\.[ch])$/,
     sha256: "a2d9b032a8b1a00ddc5b8c1add868c7d08a260e53263902876f02b2b5d7a8950",
+    include: "src",
   },
   libavif: {
     urls: [
@@ -127,6 +131,7 @@ export const CODEC_SOURCES = {
     ],
     keep: /^(LICENSE|(include|src|third_party\/libyuv)\/(?!codec_(?!aom)).*\.[ch])$/,
     sha256: "2555bc96ecba1c1aea53272f54a364bfa6166038e7413a707786f4685927ca8b",
+    include: "include",
   },
   libaom: {
     urls: [
@@ -143,6 +148,7 @@ export const CODEC_SOURCES = {
     ],
     keep: /^(LICENSE|PATENTS|lib\/(jxl_lists\.cmake|(jxl|include)\/.*\.(cc|h|h\.in)))$/,
     sha256: "2c9f6a6cd8effc704bffa0e95777087450fc775cac54c2c13bb1d2954915ff25",
+    include: "lib/include",
     headers: ["lib/jxl/version.h.in"],
     settings: { JPEGXL_MAJOR_VERSION: 0, JPEGXL_MINOR_VERSION: 11, JPEGXL_PATCH_VERSION: 2 },
   },
@@ -161,5 +167,14 @@ export const CODEC_SOURCES = {
     ],
     keep: /^(LICENSE|c\/(common|dec|include)\/.*\.[ch])$/,
     sha256: "542920ae014a9690098d4d8f21c1ad23c7a31eb864d8eb6cc6c39308ca9d75e8",
+  },
+  lcms2: {
+    urls: [
+      "https://github.com/mm2/Little-CMS/releases/download/lcms2.16/lcms2-2.16.tar.gz",
+      `${DEBIAN}/l/lcms2/lcms2_2.16.orig.tar.gz`,
+    ],
+    keep: /^(LICENSE|(include|src)\/\w+\.[ch])$/,
+    sha256: "f73a51b3a64da09d8c726de0a4967bf852eba284d6279f118411a48c5293c741",
+    include: "include",
   },
 };

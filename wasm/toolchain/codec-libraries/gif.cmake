@@ -1,0 +1,1 @@
+add_globbed(gif giflib/*.c)

@@ -1,0 +1,16 @@
+add_globbed(jxl brotli/*.c)
+include(${CODEC_SOURCES}/libjxl/lib/jxl_lists.cmake)
+set(jxl_sources ${JPEGXL_INTERNAL_DEC_SOURCES} ${JPEGXL_INTERNAL_DEC_BOX_SOURCES} jxl/cms/jxl_cms.cc)
+list(TRANSFORM jxl_sources PREPEND ${CODEC_SOURCES}/libjxl/lib/)
+set(highway_sources abort.cc aligned_allocator.cc per_target.cc targets.cc)
+list(TRANSFORM highway_sources PREPEND ${CODEC_SOURCES}/highway/hwy/)
+target_sources(jxl PRIVATE ${jxl_sources} ${highway_sources})
+foreach(part "" _cms)
+  string(TOUPPER JXL${part} prefix)
+  file(WRITE ${CMAKE_BINARY_DIR}/include/jxl/jxl${part}_export.h "#define ${prefix}_EXPORT\n#define ${prefix}_DEPRECATED\n")
+endforeach()
+file(COPY ${CODEC_SOURCES}/libjxl/lib/jxl/version.h DESTINATION ${CMAKE_BINARY_DIR}/include/jxl)
+target_include_directories(jxl PRIVATE ${CMAKE_BINARY_DIR}/include ${CODEC_SOURCES}/libjxl ${CODEC_SOURCES}/libjxl/lib/include
+                           ${CODEC_SOURCES}/highway ${CODEC_SOURCES}/brotli/c/include ${CODEC_SOURCES}/lcms2/include)
+target_compile_definitions(jxl PRIVATE JPEGXL_ENABLE_TRANSCODE_JPEG=0 JPEGXL_ENABLE_BOXES=1 HWY_COMPILE_ONLY_STATIC
+                           JPEGXL_ENABLE_SKCMS=0 CMS_NO_REGISTER_KEYWORD)
