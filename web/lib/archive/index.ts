@@ -9,7 +9,10 @@ import {
   ZipWriter,
 } from "@zip.js/zip.js/lib/zip-core-custom.js";
 import { KakudaiError, type Notice, type UpscaleOptions, type UpscaleResult, type Upscaler } from "kakudai";
+import { signatureOf } from "./kind.ts";
 import { bytesOf, isPage, Names, readableNameOf, safeNameOf } from "./names.ts";
+
+export { type ArchiveKind, archiveKindOf } from "./kind.ts";
 
 const MAX_UNPACKED_BYTES = 4e9;
 const MAX_ENTRIES = 20_000;
@@ -39,6 +42,14 @@ const damaged = (name: string, cause: unknown) =>
   );
 
 async function entriesOf(archive: Blob): Promise<Entry[]> {
+  const kind = await signatureOf(archive);
+  if (kind && kind !== "zip") {
+    const label = kind === "7z" ? kind : kind.toUpperCase();
+    throw new KakudaiError(
+      "unsupported-format",
+      `${nameOf(archive)}This is a ${label} archive, and only ZIP is read. Unpack it, or save it as a CBZ or ZIP.`,
+    );
+  }
   const reader = new ZipReader(new BlobReader(archive), {
     ...IN_THIS_THREAD,
     filenameValidation: "tolerant",
