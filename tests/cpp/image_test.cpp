@@ -238,7 +238,7 @@ TEST_CASE("a PNG of any layout reads back, and is the same however it was writte
     const Picture picture(layout, samples);
     const Pixels pixels = pixelsOf(picture);
     const auto encode = [&](Workers&& workers, int band) {
-      Encoder encoder(picture, {"png", layout.size, wholeOf(layout.size)}, workers);
+      Encoder encoder(picture, {"png", Framing::whole(layout.size)}, workers);
       encoder.startFrame(wholeOf(layout.size), 0);
       writeInBands(encoder.rows(), pixels, layout.size.width, band);
       return encoder.take();

@@ -116,7 +116,7 @@ inline void readOrRefuse(ByteView file) {
       const Picture picture = decoder.next();
       for (const char* const format : {"png", "jpeg"}) {
         const Rect whole = wholeOf(picture.size());
-        Encoder(picture, {format, picture.size(), whole, 1, 0, 0, Kept::DescriptionAndPlace}, workers)
+        Encoder(picture, {format, Framing::whole(picture.size()), 0, 0, Kept::DescriptionAndPlace}, workers)
             .startFrame(whole, 0);
       }
     }

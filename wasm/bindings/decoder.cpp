@@ -17,6 +17,7 @@ struct PictureSummary {
   bool cmyk;
   bool lossy;
   int jpegQuality;
+  std::optional<Resolution> resolution;
 };
 
 PictureSummary summaryOf(const Decoder& decoder) {
@@ -28,7 +29,8 @@ PictureSummary summaryOf(const Decoder& decoder) {
           header.plays,
           header.cmyk,
           header.lossy,
-          header.jpegQuality};
+          header.jpegQuality,
+          header.uprightResolution()};
 }
 
 }  // namespace
@@ -42,7 +44,8 @@ EMSCRIPTEN_BINDINGS(decoder) {
       .field("plays", &PictureSummary::plays)
       .field("cmyk", &PictureSummary::cmyk)
       .field("lossy", &PictureSummary::lossy)
-      .field("jpegQuality", &PictureSummary::jpegQuality);
+      .field("jpegQuality", &PictureSummary::jpegQuality)
+      .field("resolution", &PictureSummary::resolution);
   class_<Decoder>("Decoder")
       .constructor(+[](const BytesIn& bytes) {
         ByteBuffer file = copyIn(bytes);

@@ -1,15 +1,19 @@
 #include "codecs/encoder.h"
 
 #include "bindings/glue.h"
+#include "codecs/gain_map.h"
 
 namespace kakudai::bindings {
 
 EMSCRIPTEN_BINDINGS(encoder) {
+  value_object<Framing>("Framing")
+      .field("output", &Framing::output)
+      .field("window", &Framing::window)
+      .field("file", &Framing::file)
+      .field("place", &Framing::place);
   value_object<EncoderSpec>("EncoderSpec")
       .field("format", &EncoderSpec::format)
-      .field("size", &EncoderSpec::size)
-      .field("place", &EncoderSpec::place)
-      .field("scale", &EncoderSpec::scale)
+      .field("framing", &EncoderSpec::framing)
       .field("quality", &EncoderSpec::quality)
       .field("dpi", &EncoderSpec::dpi)
       .field(
@@ -30,7 +34,11 @@ EMSCRIPTEN_BINDINGS(encoder) {
           "take", +[](Encoder& encoder) { return copyOut(encoder.take()); })
       .function("flattens", &Encoder::flattens)
       .function("keepsColourSpace", &Encoder::keepsColourSpace)
-      .function("dropsMetadata", &Encoder::dropsMetadata);
+      .function("dropsMetadata", &Encoder::dropsMetadata)
+      .function("dropsGainMap", &Encoder::dropsGainMap);
+  emscripten::function(
+      "declaresUnreadGainMap(start)",
+      +[](const BytesIn& start) { return declaresUnreadGainMap(copyIn(start)); });
 }
 
 }  // namespace kakudai::bindings

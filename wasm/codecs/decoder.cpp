@@ -30,9 +30,7 @@ Picture makePicture(Header header, Samples samples) {
   }
   if (frame != canvas) samples = placeOnCanvas(samples, frame, header.size);
   if (header.orientation != Orientation{}) samples = turnUpright(samples, header.orientation);
-  if (auto& resolution = header.metadata.resolution; resolution && header.orientation.transposed) {
-    std::swap(resolution->x, resolution->y);
-  }
+  header.metadata.resolution = header.uprightResolution();
   return {samples.layout, std::move(samples.bytes), std::move(header.metadata)};
 }
 

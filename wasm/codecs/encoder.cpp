@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 
 #include "codecs/formats.h"
-#include "codecs/xmp.h"
+#include "codecs/gain_map.h"
 
 namespace kakudai {
 namespace {
@@ -29,27 +30,35 @@ bool chunksDepartFromSrgb(const Metadata& metadata) {
          (colourChunks.contains("cHRM") && !holdsNear(colourChunks.at("cHRM"), kPrimaries));
 }
 
+Resolution resultResolution(Resolution source, double scale) {
+  // The result prints at the same size.
+  if (source.absolute) return {source.x * scale, source.y * scale};
+  // PNG and JPEG state a pixel's shape in whole numbers, JPEG in 16 bits.
+  const double larger = std::max(source.x, source.y);
+  const bool fits =
+      larger <= UINT16_MAX && source.x == std::round(source.x) && source.y == std::round(source.y);
+  const double factor = fits ? 1 : UINT16_MAX / larger;
+  return {source.x * factor, source.y * factor, false};
+}
+
 SinkSpec specOf(const Picture& source, const Writing& writing, const EncoderSpec& wanted) {
   Metadata metadata = source.metadata();
   const ProfileSpace space = metadata.profileSpace();
-  const bool oneChannel = source.isGrey() && writing.holdsGrey && space != ProfileSpace::Rgb;
+  // Readers of gain maps fail on a photo with one channel.
+  const bool needsRgb = space == ProfileSpace::Rgb || (metadata.gainMap && writing.holdsGainMap);
+  const bool oneChannel = source.isGrey() && writing.holdsGrey && !needsRgb;
   if (space != (oneChannel ? ProfileSpace::Grey : ProfileSpace::Rgb)) metadata.profile.clear();
-  // The result prints at the same size.
-  if (auto& resolution = metadata.resolution; resolution && resolution->absolute) {
-    resolution->x *= wanted.scale;
-    resolution->y *= wanted.scale;
-  }
+  const double scale = 1.0 * wanted.framing.output.width / source.size().width;
+  if (metadata.resolution) metadata.resolution = resultResolution(*metadata.resolution, scale);
   if (wanted.dpi > 0) metadata.resolution = {wanted.dpi * kInchesPerMetre, wanted.dpi * kInchesPerMetre};
-  metadata.exif = keptExif(metadata.exif, wanted.kept, wanted.dpi);
-  metadata.xmp = keptXmp(metadata.xmp, wanted.kept);
   const int channels =
       (oneChannel ? 1 : 3) + ((source.hasAlpha() && writing.holdsAlpha) || writing.needsAlpha ? 1 : 0);
-  return {.layout = {wanted.size, channels, writing.holds16Bits ? source.depth() : 8},
+  return {.layout = {wanted.framing.file, channels, writing.holds16Bits ? source.depth() : 8},
           .grey = source.isGrey(),
           .flattens = source.hasAlpha() && !writing.holdsAlpha,
           .quality = wanted.quality > 0 ? wanted.quality : writing.defaultQuality,
           .metadata = metadata,
-          .frame = {.canvas = wanted.size, .count = wanted.frames, .plays = wanted.plays}};
+          .frame = {.canvas = wanted.framing.file, .count = wanted.frames, .plays = wanted.plays}};
 }
 
 bool holdsColourSpace(const Metadata& source, const Metadata& result, const Writing& writing) {
@@ -63,11 +72,21 @@ bool holdsColourSpace(const Metadata& source, const Metadata& result, const Writ
 Encoder::Encoder(const Picture& source, const EncoderSpec& spec, Workers& workers)
     : writing_(writingOf(spec.format)),
       workers_(workers),
-      place_(spec.place),
+      place_(spec.framing.place),
       padding_{.alpha = source.hasAlpha() ? std::uint16_t{0} : kFull},
       spec_(specOf(source, writing_, spec)),
       keepsColourSpace_(holdsColourSpace(source.metadata(), spec_.metadata, writing_)),
-      dropsMetadata_(!writing_.holdsExif && spec_.metadata.exif.size() + spec_.metadata.xmp.size() > 0) {}
+      dropsMetadata_(!keepAllowedMetadata(spec_.metadata, spec.kept, spec.dpi, writing_)) {
+  carryGainMap(spec.framing);
+}
+
+void Encoder::carryGainMap(const Framing& framing) {
+  std::optional<GainMap>& map = spec_.metadata.gainMap;
+  if (!map) return;
+  map = writing_.holdsGainMap ? reframeGainMap(*map, framing, workers_) : std::nullopt;
+  dropsGainMap_ = !map;
+  if (map) declareGainMap(*map, spec_.metadata);
+}
 
 const SinkSpec& Encoder::startFrame(Rect part, double milliseconds) {
   FrameSpec& frame = spec_.frame;

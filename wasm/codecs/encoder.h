@@ -4,8 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "codecs/exif.h"
 #include "codecs/format.h"
+#include "codecs/kept_metadata.h"
+#include "image/framing.h"
 #include "image/padder.h"
 #include "image/picture.h"
 
@@ -13,11 +14,8 @@ namespace kakudai {
 
 struct EncoderSpec {
   std::string format;
-  Size size;
-  // Where the picture lies in the file. The rest is transparent if the picture has alpha, and else black.
-  Rect place;
-  // The result's against the source.
-  double scale = 1;
+  // Padding is transparent if the picture has alpha, and else black.
+  Framing framing;
   // Each is 0 for the default.
   int quality = 0;
   double dpi = 0;
@@ -42,10 +40,13 @@ class Encoder {
   [[nodiscard]] bool flattens() const { return spec_.flattens; }
   // Whether the format can hold what the source says about its colours.
   [[nodiscard]] bool keepsColourSpace() const { return keepsColourSpace_; }
-  // Whether it cannot hold EXIF or XMP data that was to be kept.
+  // Whether it cannot hold all of the metadata that was to be kept.
   [[nodiscard]] bool dropsMetadata() const { return dropsMetadata_; }
+  [[nodiscard]] bool dropsGainMap() const { return dropsGainMap_; }
 
  private:
+  void carryGainMap(const Framing& framing);
+
   const Writing& writing_;
   Workers& workers_;
   Rect place_;
@@ -53,6 +54,7 @@ class Encoder {
   SinkSpec spec_;
   bool keepsColourSpace_;
   bool dropsMetadata_;
+  bool dropsGainMap_ = false;
   std::unique_ptr<FrameSink> sink_;
   std::optional<Padder> padder_;
 };

@@ -13,17 +13,12 @@ enum ExifTag : std::uint16_t {
   kResolutionUnit = 296,
   kShotTable = 34665,
   kPlaceTable = 34853,
+  kMakerNote = 37500,
 };
 
-enum ExifType : std::uint8_t { kShort = 3, kLong = 4, kFraction = 5 };
-
-// Description, make, model, software, date, artist and copyright.
-constexpr std::array kDescribingTags{270, 271, 272, 305, 306, 315, 33432};
-// Compression, subject area and location, makers' notes, size, and pointers to further tables.
-constexpr std::array kStaleShotTags{37121, 37122, 37396, 41492, 37500, 40962,
-                                    40963, 41486, 41487, 41488, 40965, 59932};
-// For each table, so that all fit in a JPEG's segment.
-constexpr std::size_t kMostTableBytes = 16'000;
+// Far more than any description, but a TIFF file's table also points to larger things, such as layers.
+constexpr std::size_t kMostEntryBytes = 1 << 20;
+constexpr std::size_t kMostTableBytes = 4 << 20;
 
 Exif::Table readTable(ByteView data, std::uint64_t offset, Endian endian) {
   constexpr std::array<std::uint8_t, 14> kBytesOfType{0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
@@ -35,12 +30,14 @@ Exif::Table readTable(ByteView data, std::uint64_t offset, Endian endian) {
   for (int left = reader.u16(); left > 0 && reader.rest().size() >= kEntryBytes; --left) {
     const std::uint16_t tag = reader.u16();
     Exif::Entry entry{reader.u16(), reader.u32()};
+    // Readers that are older than the type for UTF-8 skip it, but take the same bytes as plain text.
+    if (entry.type == Exif::kUtf8) entry.type = Exif::kText;
     ByteView values = reader.take(4);
     const std::uint64_t length =
         std::uint64_t{entry.count} * kBytesOfType[entry.type < kBytesOfType.size() ? entry.type : 0];
     if (length > 4)
       values = data.subspan(std::min<std::size_t>(ByteReader(values, endian).u32(), data.size()));
-    const bool isLarge = length > kMostTableBytes / 8 || total + length > kMostTableBytes;
+    const bool isLarge = length > kMostEntryBytes || total + length > kMostTableBytes;
     if (length == 0 || length > values.size() || isLarge) continue;
     total += kEntryBytes + length;
     append(entry.values, values.first(length));
@@ -55,17 +52,17 @@ double numberOf(const Exif& exif, ExifTag tag) {
   if (found == exif.main.end()) return 0;
   const Exif::Entry& entry = found->second;
   ByteReader reader(entry.values, exif.endian);
-  if (entry.type != kFraction)
+  if (entry.type != Exif::kFraction)
     return reader.number(std::min<std::size_t>(entry.values.size() / entry.count, 4));
   const double numerator = reader.u32();
   const double denominator = reader.u32();
   return denominator == 0 ? 0 : numerator / denominator;
 }
 
-Exif::Entry entryOf(ExifType type, std::initializer_list<std::uint32_t> numbers, Endian endian) {
+Exif::Entry entryOf(Exif::Type type, std::initializer_list<std::uint32_t> numbers, Endian endian) {
   Exif::Entry entry{type, 1};
   for (const std::uint32_t number : numbers)
-    appendNumber(entry.values, number, type == kShort ? 2 : 4, endian);
+    appendNumber(entry.values, number, type == Exif::kShort ? 2 : 4, endian);
   return entry;
 }
 
@@ -85,6 +82,17 @@ Exif::Exif(ByteView data) {
   place = readTable(data, offsetOf(*this, kPlaceTable), endian);
   main.erase(kShotTable);
   main.erase(kPlaceTable);
+}
+
+ByteView Exif::bytesOf(std::uint16_t tag) const {
+  return main.contains(tag) ? ByteView(main.at(tag).values) : ByteView();
+}
+
+void Exif::setResolution(double dpi) {
+  constexpr int kInches = 2;
+  const std::uint32_t hundredths = std::lround(100 * dpi);
+  main[kResolutionX] = main[kResolutionY] = entryOf(kFraction, {hundredths, 100}, endian);
+  main[kResolutionUnit] = entryOf(kShort, {kInches}, endian);
 }
 
 std::uint32_t Exif::appendTable(ByteBuffer& file, const Table& table) const {
@@ -140,18 +148,26 @@ void readExif(ByteView data, Header& header) {
                        unit == 1 ? 0 : unitsPerMetre);
 }
 
-ByteBuffer keptExif(ByteView data, Kept kept, double dpi) {
-  constexpr int kInches = 2;
-  Exif exif(kept == Kept::Nothing ? ByteView() : data);
-  std::erase_if(exif.main,
-                [](const auto& entry) { return std::ranges::count(kDescribingTags, entry.first) == 0; });
-  for (const int tag : kStaleShotTags) exif.shot.erase(tag);
-  if (kept != Kept::DescriptionAndPlace) exif.place.clear();
-  if (dpi > 0) {
-    const std::uint32_t hundredths = std::lround(100 * dpi);
-    exif.main[kResolutionX] = exif.main[kResolutionY] = entryOf(kFraction, {hundredths, 100}, exif.endian);
-    exif.main[kResolutionUnit] = entryOf(kShort, {kInches}, exif.endian);
-  }
+ByteBuffer appleHeadroomNote(ByteView data) {
+  // A big-endian table follows this, and its offsets count from the note's start.
+  constexpr std::string_view kStart{"Apple iOS\0\0\1MM", 14};
+  constexpr int kHeadroom = 33;
+  constexpr int kGain = 48;
+  Exif exif(data);
+  const ByteView source = exif.shot[kMakerNote].values;
+  if (!hasAt(source, 0, kStart)) return {};
+  Exif::Table table = readTable(source, kStart.size(), Endian::Big);
+  std::erase_if(table, [](const auto& entry) {
+    return (entry.first != kHeadroom && entry.first != kGain) || entry.second.count != 1;
+  });
+  ByteBuffer note(kStart.begin(), kStart.end());
+  Exif({}).appendTable(note, table);
+  return note;
+}
+
+ByteBuffer withMakerNote(ByteView data, const ByteBuffer& note) {
+  Exif exif(data);
+  if (!note.empty()) exif.shot[kMakerNote] = Exif::Entry::ofBytes(note);
   return exif.written();
 }
 

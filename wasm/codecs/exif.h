@@ -6,12 +6,15 @@
 
 namespace kakudai {
 
-// What a result keeps of its source's EXIF and XMP data.
-enum class Kept : std::uint8_t { Nothing, Description, DescriptionAndPlace };
-
 // The tables of EXIF data, or of a TIFF file, which has the same form.
 struct Exif {
+  enum Type : std::uint8_t { kText = 2, kShort = 3, kLong = 4, kFraction = 5, kBytes = 7, kUtf8 = 129 };
+
   struct Entry {
+    static Entry ofBytes(const ByteBuffer& bytes) {
+      return {kBytes, static_cast<std::uint32_t>(bytes.size()), bytes};
+    }
+
     std::uint16_t type = 0;
     std::uint32_t count = 0;
     ByteBuffer values;
@@ -20,6 +23,10 @@ struct Exif {
 
   // Editors often leave broken data in a picture that is whole, so what cannot be read is left out.
   explicit Exif(ByteView data);
+
+  // The values of an entry of the main table, or nothing.
+  [[nodiscard]] ByteView bytesOf(std::uint16_t tag) const;
+  void setResolution(double dpi);
 
   // Adds a table to a file of this byte order, and gives its offset.
   std::uint32_t appendTable(ByteBuffer& file, const Table& table) const;
@@ -34,8 +41,9 @@ struct Exif {
 // Keeps the data in the header, and takes its orientation, and its resolution if the header has none.
 void readExif(ByteView data, Header& header);
 
-// The data without whatever describes the source's pixels: orientation, size, thumbnail and makers' notes.
-// `dpi` is added unless it is 0.
-ByteBuffer keptExif(ByteView data, Kept kept, double dpi);
+// Of an iPhone's maker's note, only the entries that say how bright its gain map may get. Or nothing.
+ByteBuffer appleHeadroomNote(ByteView data);
+
+ByteBuffer withMakerNote(ByteView data, const ByteBuffer& note);
 
 }  // namespace kakudai

@@ -72,6 +72,10 @@ struct Writing {
   bool holdsGrey = true;
   bool holds16Bits = false;
   bool holdsExif = true;
+  bool holdsTexts = false;
+  bool holdsGainMap = false;
+  // Of EXIF data, and of XMP's properties.
+  std::size_t mostMetadataBytes = 16 << 20;
   bool (*holdsColourChunks)(const Metadata& metadata) = nullptr;  // none, where it is absent
   std::unique_ptr<FrameSink> (*open)(const SinkSpec& spec, Workers& workers);
 };

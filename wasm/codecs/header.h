@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "codecs/byte_io.h"
 #include "image/metadata.h"
@@ -37,6 +38,12 @@ struct Header {
   void setColourCodes(int primaries, int curve);
   // Ignores zeros, which mean unknown. `unitsPerMetre` is 0 where the numbers give only a pixel's shape.
   void setResolution(double x, double y, double unitsPerMetre);
+
+  [[nodiscard]] std::optional<Resolution> uprightResolution() const {
+    std::optional<Resolution> upright = metadata.resolution;
+    if (upright && orientation.transposed) std::swap(upright->x, upright->y);
+    return upright;
+  }
 };
 
 }  // namespace kakudai

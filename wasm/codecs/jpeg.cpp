@@ -5,7 +5,10 @@
 
 #include "codecs/exif.h"
 #include "codecs/formats.h"
+#include "codecs/gain_map.h"
+#include "codecs/jpeg_segments.h"
 #include "codecs/libjpeg.h"
+#include "codecs/text_coding.h"
 #include "codecs/writers/jpeg_writer.h"
 #include "image/conversions.h"
 
@@ -15,7 +18,7 @@ namespace {
 // libjpeg goes on through damage with a warning. This makes an error of each that means lost pixels.
 class JpegFile {
  public:
-  explicit JpegFile(ByteView file) : file_(withoutZeroTail(file)) {
+  explicit JpegFile(ByteView file) : file_(withoutZeroTail(withoutTrailer(withoutZeroTail(file)))) {
     info_.err = jpeg_std_error(&errors_);
     info_.client_data = this;
     errors_.error_exit = [](j_common_ptr info) { static_cast<JpegFile*>(info->client_data)->fail(); };
@@ -30,8 +33,7 @@ class JpegFile {
 
   jpeg_decompress_struct& readHeader() {
     jpeg_mem_src(&info_, file_.data(), file_.size());
-    for (const int marker : {kDescriptionMarker, JPEG_APP0 + 2})
-      jpeg_save_markers(&info_, marker, UINT16_MAX);
+    jpeg_save_markers(&info_, JPEG_APP0 + 2, UINT16_MAX);  // the profile
     jpeg_read_header(&info_, TRUE);
     return info_;
   }
@@ -103,12 +105,13 @@ int qualityOf(const JQUANT_TBL* table) {
   return std::max<int>(1, std::lround(coarseness <= 1 ? 100 - 50 * coarseness : 50 / coarseness));
 }
 
-ByteView findDescription(const jpeg_decompress_struct& info, std::string_view name) {
-  for (auto* marker = info.marker_list; marker != nullptr; marker = marker->next) {
-    const ByteView data(marker->data, marker->data_length);
-    if (marker->marker == kDescriptionMarker && hasAt(data, 0, name)) return data.subspan(name.size());
-  }
-  return {};
+void readDescriptions(const JpegSegments& segments, Header& header) {
+  Metadata& metadata = header.metadata;
+  readExif(segments.find(kExifSegment), header);
+  append(metadata.xmp, segments.find(kXmpSegment));
+  append(metadata.iptc, segments.find(kPhotoshopSegment));
+  metadata.addText("Comment", decodeText(segments.find(kCommentSegment)));
+  metadata.gainMap = findGainMap(segments, header.orientation);
 }
 
 Header readJpeg(ByteView file) {
@@ -124,8 +127,7 @@ Header readJpeg(ByteView file) {
   jpeg_read_icc_profile(&info, &profile, &length);
   const std::unique_ptr<JOCTET, decltype(&std::free)> owner(profile, std::free);
   append(header.metadata.profile, ByteView(profile, length));
-  append(header.metadata.xmp, findDescription(info, kJpegXmpName));
-  readExif(findDescription(info, kJpegExifName), header);
+  readDescriptions(JpegSegments(file), header);
   return header;
 }
 
@@ -158,13 +160,20 @@ std::unique_ptr<FrameSource> decodeJpeg(ByteView file, const Header& header, Wor
   return oneFrame(std::move(samples));
 }
 
-bool isJpeg(ByteView file) { return hasAt(file, 0, "\xff\xd8\xff"); }
+bool isJpeg(ByteView file) { return hasAt(file, 0, kJpegSignature); }
+
+// A segment holds 65,533 bytes. This leaves room for its name, the packet's frame and a gain map's entry.
+constexpr std::size_t kMostSegmentContent = 63'000;
 
 constexpr Reading kJpegReading{readJpeg, decodeJpeg};
 
 }  // namespace
 
 const Format kJpeg{"jpeg", isJpeg, &kJpegReading,
-                   Writing{.defaultQuality = 92, .holdsAlpha = false, .open = openJpegWriter}};
+                   Writing{.defaultQuality = 92,
+                           .holdsAlpha = false,
+                           .holdsGainMap = true,
+                           .mostMetadataBytes = kMostSegmentContent,
+                           .open = openJpegWriter}};
 
 }  // namespace kakudai

@@ -8,14 +8,14 @@
 
 #include "codecs/exif.h"
 #include "codecs/formats.h"
+#include "codecs/inflater.h"
+#include "codecs/png_text.h"
 #include "codecs/stb.h"
 #include "codecs/writers/png_writer.h"
 
 namespace kakudai {
 namespace {
 
-// Its keyword, not compressed, and with no language.
-constexpr std::string_view kXmpKeyword{"XML:com.adobe.xmp\0\0\0\0\0", 22};
 constexpr std::array<std::string_view, 6> kColourChunks{"gAMA", "cHRM", "sRGB", "cICP", "mDCV", "cLLI"};
 
 template <typename Visit>
@@ -33,48 +33,11 @@ std::uint32_t crcOf(std::string_view name, ByteView data) {
   return data.empty() ? ofName : crc32(ofName, data.data(), data.size());
 }
 
-class Inflater {
- public:
-  explicit Inflater(int windowBits = MAX_WBITS) {
-    if (inflateInit2(&stream_, windowBits) != Z_OK) throw std::bad_alloc();
-  }
-  Inflater(const Inflater&) = delete;
-  Inflater& operator=(const Inflater&) = delete;
-  ~Inflater() { inflateEnd(&stream_); }
-
-  // Hands what `input` inflates to over in pieces, for as long as take() returns true.
-  template <typename Take>
-  void feed(ByteView input, Take take) {
-    stream_.next_in = const_cast<std::uint8_t*>(input.data());
-    stream_.avail_in = input.size();
-    while (status_ == Z_OK && stream_.avail_in > 0) {
-      stream_.next_out = buffer_.data();
-      stream_.avail_out = buffer_.size();
-      status_ = inflate(&stream_, Z_NO_FLUSH);
-      if (status_ == Z_MEM_ERROR) throw std::bad_alloc();
-      if (!take(ByteView(buffer_.data(), stream_.next_out))) status_ = Z_BUF_ERROR;
-    }
-  }
-
-  [[nodiscard]] bool ended() const { return status_ == Z_STREAM_END; }
-
- private:
-  z_stream stream_{};
-  int status_ = Z_OK;
-  ByteBuffer buffer_ = ByteBuffer(256 << 10);
-};
-
 // A profile that does not inflate is ignored, as viewers ignore it.
 ByteBuffer readProfile(ByteView chunk) {
   const std::size_t nameEnd = asText(chunk).find('\0');
   if (nameEnd == std::string_view::npos || nameEnd + 2 > chunk.size()) return {};
-  ByteBuffer profile;
-  Inflater inflater;
-  inflater.feed(chunk.subspan(nameEnd + 2), [&](ByteView piece) {
-    append(profile, piece);
-    return profile.size() <= kMaxProfileBytes;
-  });
-  return inflater.ended() ? profile : ByteBuffer{};
+  return inflateWhole(chunk.subspan(nameEnd + 2), kMaxProfileBytes);
 }
 
 ByteBuffer profileChunk(ByteView profile) {
@@ -113,18 +76,19 @@ Header readPng(ByteView file) {
       header.hasOwnStill = true;
       header.frames = std::clamp<std::uint32_t>(data.u32(), 1, INT32_MAX);
       header.plays = std::min<std::uint32_t>(data.u32(), INT32_MAX);
-    } else if (chunk.name == "iTXt" && data.accept(kXmpKeyword)) {
-      append(header.metadata.xmp, data.rest());
     } else if (chunk.name == "iCCP") {
       profile = chunk.data;
     } else if (chunk.name == "eXIf") {
       exif = chunk.data;
     } else if (std::ranges::count(kColourChunks, chunk.name) > 0) {
       header.metadata.colourChunks.try_emplace(std::string(chunk.name), chunk.data.begin(), chunk.data.end());
+    } else {
+      readPngText(chunk, header.metadata);
     }
   });
   header.metadata.profile = readProfile(profile);
-  readExif(exif, header);
+  // Viewers take no orientation from EXIF data in a text chunk, so that is only kept.
+  if (!exif.empty()) readExif(exif, header);
   return header;
 }
 
@@ -157,6 +121,22 @@ void checkPngStream(ByteView file) {
   if (!inflater.ended()) throw damagedPicture("its pixel data is cut short or does not match its checksum");
 }
 
+// Only the low bits of the transparent grey count, and stb_image would use 8 of them at any depth. Gives a
+// copy of the file without the others, or nothing where there are none.
+ByteBuffer withMaskedTransparentGrey(ByteView file) {
+  ByteBuffer masked;
+  int mask = UINT8_MAX;
+  forEachChunk(file, [&](const PngChunk& chunk) {
+    const ByteView data = chunk.data;
+    const bool isShallowGrey = chunk.name == "IHDR" && data.size() > 9 && data[8] < 8 && data[9] == 0;
+    if (isShallowGrey) mask = (1 << data[8]) - 1;
+    if (chunk.name != "tRNS" || data.size() != 2 || data[1] <= mask || !masked.empty()) return;
+    append(masked, file);
+    masked[&data[1] - file.data()] &= mask;
+  });
+  return masked;
+}
+
 ByteBuffer startPng(const SinkSpec& spec) {
   const SampleLayout& layout = spec.layout;
   const Metadata& metadata = spec.metadata;
@@ -174,11 +154,7 @@ ByteBuffer startPng(const SinkSpec& spec) {
   for (const auto& [name, data] : metadata.colourChunks) append(file, pngChunk(name, data));
   if (metadata.resolution) append(file, resolutionChunk(*metadata.resolution));
   if (!metadata.exif.empty()) append(file, pngChunk("eXIf", metadata.exif));
-  if (!metadata.xmp.empty()) {
-    ByteBuffer text(kXmpKeyword.begin(), kXmpKeyword.end());
-    append(text, metadata.xmp);
-    append(file, pngChunk("iTXt", text));
-  }
+  append(file, pngTextChunks(metadata));
   return file;
 }
 
@@ -211,10 +187,11 @@ constexpr Reading kPngReading{readPng, decodePng};
 }  // namespace
 
 Samples decodePngImage(ByteView file, int depth, Workers& workers) {
+  const ByteBuffer masked = withMaskedTransparentGrey(file);
   Samples samples;
   workers.forEach(2, [&](int task) {
     if (task == 0) checkPngStream(file);
-    if (task == 1) samples = decodeWithStb(file, depth);
+    if (task == 1) samples = decodeWithStb(masked.empty() ? file : ByteView(masked), depth);
   });
   return samples;
 }
@@ -243,6 +220,7 @@ ByteBuffer startPngFrame(const SinkSpec& spec) {
 
 const Format kPng{"png", isPng, &kPngReading,
                   Writing{.holds16Bits = true,
+                          .holdsTexts = true,
                           .holdsColourChunks = [](const Metadata& /*metadata*/) { return true; },
                           .open = openPngWriter}};
 

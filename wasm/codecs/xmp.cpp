@@ -1,60 +1,92 @@
 #include "codecs/xmp.h"
 
-#include <initializer_list>
-#include <string>
+#include "codecs/byte_io.h"
 
 namespace kakudai {
 namespace {
 
-// So that the packet fits in a JPEG's segment.
-constexpr std::size_t kMostXmpBytes = 60'000;
-
 constexpr std::string_view kPacketStart =
-    "<?xpacket begin='\xef\xbb\xbf' id='W5M0MpCehiHzreSzNTczkc9d'?><x:xmpmeta xmlns:x='adobe:ns:meta/'>"
-    "<rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'><rdf:Description rdf:about='' "
-    "xmlns:dc='http://purl.org/dc/elements/1.1/' xmlns:xmp='http://ns.adobe.com/xap/1.0/' "
-    "xmlns:xmpRights='http://ns.adobe.com/xap/1.0/rights/' "
-    "xmlns:photoshop='http://ns.adobe.com/photoshop/1.0/' "
-    "xmlns:tiff='http://ns.adobe.com/tiff/1.0/' xmlns:exif='http://ns.adobe.com/exif/1.0/'>";
-constexpr std::string_view kPacketEnd = "</rdf:Description></rdf:RDF></x:xmpmeta><?xpacket end='w'?>";
+    "<?xpacket begin='\xef\xbb\xbf' id='W5M0MpCehiHzreSzNTczkc9d'?><x:xmpmeta xmlns:x=\"adobe:ns:meta/\">"
+    "<rdf:RDF xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\">";
+constexpr std::string_view kPacketEnd = "</rdf:RDF></x:xmpmeta><?xpacket end='w'?>";
 
-// The property as an element, whether the packet has it as one or as an attribute.
-std::string findProperty(std::string_view packet, const std::string& name) {
-  constexpr std::size_t kNone = std::string_view::npos;
+std::string element(const std::string& name, std::string_view content) {
+  return "<" + name + ">" + std::string(content) + "</" + name + ">";
+}
+
+std::string findElement(std::string_view packet, const std::string& name) {
   const std::string closing = "</" + name + ">";
   const std::size_t opening = std::min(packet.find("<" + name + ">"), packet.find("<" + name + " "));
-  if (const std::size_t end = packet.find(closing, opening); end != kNone) {
-    return std::string(packet.substr(opening, end - opening)) + closing;
-  }
+  const std::size_t end = packet.find(closing, opening);
+  return end == std::string_view::npos ? "" : std::string(packet.substr(opening, end - opening)) + closing;
+}
+
+// With its quotation marks.
+std::string_view findAttribute(std::string_view packet, const std::string& name) {
   const std::size_t attribute = std::min(packet.find(name + "=\""), packet.find(name + "='"));
-  if (attribute == kNone) return {};
-  const std::size_t start = attribute + name.size() + 2;
-  const std::size_t end = packet.find(packet[start - 1], start);
-  return end == kNone ? "" : "<" + name + ">" + std::string(packet.substr(start, end - start)) + closing;
+  if (attribute == std::string_view::npos) return {};
+  const std::size_t start = attribute + name.size() + 1;
+  const std::size_t end = packet.find(packet[start], start + 1);
+  return end == std::string_view::npos ? "" : packet.substr(start, end + 1 - start);
+}
+
+// XML has no way to write control characters other than white space.
+std::string escapeXml(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '&') {
+      escaped += "&amp;";
+    } else if (letter == '<') {
+      escaped += "&lt;";
+    } else if (letter == '>') {
+      escaped += "&gt;";
+    } else if (static_cast<std::uint8_t>(letter) >= ' ' || letter == '\n' || letter == '\r' ||
+               letter == '\t') {
+      escaped += letter;
+    }
+  }
+  return escaped;
 }
 
 }  // namespace
 
-ByteBuffer keptXmp(ByteView packet, Kept kept) {
-  if (kept == Kept::Nothing) return {};
-  std::string properties;
-  const auto keep = [&](std::initializer_list<const char*> names) {
-    for (const char* const name : names) {
-      const std::string property = findProperty(asText(packet), name);
-      if (properties.size() + property.size() < kMostXmpBytes) properties += property;
+std::string findXmpProperty(ByteView packet, const std::string& name) {
+  if (std::string found = findElement(asText(packet), name); !found.empty()) return found;
+  const std::string_view quoted = findAttribute(asText(packet), name);
+  return quoted.empty() ? "" : element(name, quoted.substr(1, quoted.size() - 2));
+}
+
+std::string makeXmpProperty(const std::string& name, XmpForm form, const std::vector<std::string>& texts) {
+  if (form == XmpForm::Simple) return element(name, escapeXml(texts.front()));
+  if (form == XmpForm::Languages)
+    return element(
+        name, element("rdf:Alt", "<rdf:li xml:lang='x-default'>" + escapeXml(texts.front()) + "</rdf:li>"));
+  std::string items;
+  for (const std::string& text : texts) items += element("rdf:li", escapeXml(text));
+  return element(name, element(form == XmpForm::Ordered ? "rdf:Seq" : "rdf:Bag", items));
+}
+
+std::string copyXmpProperties(ByteView packet, const std::string& prefix, std::string_view address,
+                              std::initializer_list<const char*> names) {
+  std::string attributes = "xmlns:" + prefix + "=\"" + std::string(address) + '"';
+  std::string elements;
+  for (const char* const localName : names) {
+    const std::string name = prefix + ':' + localName;
+    if (const std::string_view quoted = findAttribute(asText(packet), name); !quoted.empty()) {
+      attributes.append(" ").append(name).append("=").append(quoted);
+    } else {
+      elements += findElement(asText(packet), name);
     }
-  };
-  keep({"dc:creator", "dc:rights", "dc:title", "dc:description", "dc:subject", "xmp:CreateDate", "xmp:Rating",
-        "xmpRights:Marked", "xmpRights:UsageTerms", "xmpRights:WebStatement", "photoshop:Credit",
-        "photoshop:DateCreated", "tiff:Make", "tiff:Model", "exif:DateTimeOriginal"});
-  if (kept == Kept::DescriptionAndPlace) {
-    keep({"exif:GPSLatitude", "exif:GPSLongitude", "exif:GPSAltitude", "exif:GPSAltitudeRef",
-          "photoshop:City", "photoshop:State", "photoshop:Country"});
   }
-  if (properties.empty()) return {};
+  return "<rdf:Description rdf:about=\"\" " + attributes + '>' + elements + "</rdf:Description>";
+}
+
+ByteBuffer withXmpDescriptions(ByteView packet, std::string_view descriptions) {
+  if (descriptions.empty()) return {packet.begin(), packet.end()};
   ByteBuffer result;
-  for (const std::string_view part : {kPacketStart, std::string_view(properties), kPacketEnd})
-    append(result, part);
+  append(result, packet.empty() ? kPacketStart : asText(packet.first(packet.size() - kPacketEnd.size())));
+  append(result, descriptions);
+  append(result, kPacketEnd);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "image/bytes.h"
+#include "image/orientation.h"
 
 namespace kakudai {
 
@@ -23,6 +24,15 @@ struct Resolution {
 // None also stands for a profile that no result can use, such as one for CMYK.
 enum class ProfileSpace : std::uint8_t { None, Grey, Rgb };
 
+// How much an HDR screen brightens each part of a photo. codecs/gain_map.h reads and writes it.
+struct GainMap {
+  // A whole file, which is stored the same way up as the photo.
+  ByteBuffer jpeg;
+  Orientation orientation;
+  // A maker's note with just the two numbers that Apple's maps need, or empty.
+  ByteBuffer appleHeadroom;
+};
+
 // What a result inherits from its source. It describes the samples and is never applied to them.
 struct Metadata {
   // An ICC profile, or empty.
@@ -33,7 +43,14 @@ struct Metadata {
   // As the file has them. What a result may keep of them is picked when it is written.
   ByteBuffer exif;
   ByteBuffer xmp;
+  ByteBuffer iptc;
+  // In UTF-8, under PNG's keywords.
+  std::map<std::string, std::string> texts;
+  std::optional<GainMap> gainMap;
 
+  void addText(const std::string& keyword, const std::string& text) {
+    if (!text.empty()) texts.emplace(keyword, text);
+  }
   [[nodiscard]] ProfileSpace profileSpace() const;
 };
 

@@ -45,10 +45,11 @@ Rect Animation::reachOf(Rect change) const {
     size = {size.width * scale, size.height * scale};
   }
   const auto resized = [&](Span span, int from, int to) {
-    constexpr int kTaps = 3;
     const double factor = 1.0 * to / from;
-    const Span reach{static_cast<int>(std::floor(span.start * factor)) - kTaps,
-                     static_cast<int>(std::ceil(span.end * factor)) + kTaps};
+    // The smooth filter reaches two pixels of the coarser picture, and rounding one more.
+    const int taps = 1 + static_cast<int>(std::ceil(2 * (spec_.nearest ? 1 : std::max(factor, 1.0))));
+    const Span reach{static_cast<int>(std::floor(span.start * factor)) - taps,
+                     static_cast<int>(std::ceil(span.end * factor)) + taps};
     return spec_.wraps && (reach.start < 0 || reach.end > to) ? Span{0, to} : reach;
   };
   const Span columns = resized({change.x, change.right()}, size.width, spec_.output.width);

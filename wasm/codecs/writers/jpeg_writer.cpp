@@ -4,6 +4,8 @@
 #include <new>
 #include <stdexcept>
 
+#include "codecs/gain_map.h"
+#include "codecs/jpeg_segments.h"
 #include "codecs/libjpeg.h"
 #include "codecs/writers/packed_rows.h"
 
@@ -16,7 +18,9 @@ constexpr int kFullChromaQuality = 90;
 class JpegWriter : public FrameSink {
  public:
   JpegWriter(const SinkSpec& spec, Workers& workers)
-      : packer_(openPackedRows(spec, workers)), rowBytes_(spec.layout.rowBytes()) {
+      : packer_(openPackedRows(spec, workers)),
+        rowBytes_(spec.layout.rowBytes()),
+        gainMap_(spec.metadata.gainMap) {
     info_.err = jpeg_std_error(&errors_);
     info_.client_data = this;
     errors_.error_exit = [](j_common_ptr info) {
@@ -43,8 +47,8 @@ class JpegWriter : public FrameSink {
     const Metadata& metadata = spec.metadata;
     if (metadata.resolution) setResolution(*metadata.resolution);
     jpeg_start_compress(&info_, TRUE);
-    describe(kJpegExifName, metadata.exif);
-    describe(kJpegXmpName, metadata.xmp);
+    describe(kExifSegment, metadata.exif);
+    describe(kXmpSegment, metadata.xmp);
     if (!metadata.profile.empty())
       jpeg_write_icc_profile(&info_, metadata.profile.data(), metadata.profile.size());
   }
@@ -56,12 +60,17 @@ class JpegWriter : public FrameSink {
       JSAMPROW row = &samples[y * rowBytes_];
       jpeg_write_scanlines(&info_, &row, 1);
     }
-    if (info_.next_scanline == info_.image_height) jpeg_finish_compress(&info_);
+    if (!isFinished()) return;
+    jpeg_finish_compress(&info_);
+    if (gainMap_) attachGainMap(*gainMap_, output_);
   }
 
-  ByteBuffer take() override { return std::exchange(output_, {}); }
+  // A file with a gain map states the photo's length near its start, so nothing leaves before that is known.
+  ByteBuffer take() override { return gainMap_ && !isFinished() ? ByteBuffer() : std::exchange(output_, {}); }
 
  private:
+  [[nodiscard]] bool isFinished() const { return info_.next_scanline == info_.image_height; }
+
   void setResolution(const Resolution& resolution) {
     const auto density = [&](double value) {
       return std::lround(
@@ -72,11 +81,11 @@ class JpegWriter : public FrameSink {
     info_.Y_density = density(resolution.y);
   }
 
-  void describe(std::string_view name, ByteView data) {
+  void describe(SegmentKind kind, ByteView data) {
     if (data.empty()) return;
-    ByteBuffer segment(name.begin(), name.end());
+    ByteBuffer segment(kind.name.begin(), kind.name.end());
     append(segment, data);
-    jpeg_write_marker(&info_, kDescriptionMarker, segment.data(), segment.size());
+    jpeg_write_marker(&info_, kind.marker, segment.data(), segment.size());
   }
 
   static void drain(j_compress_ptr info, std::size_t unused) {
@@ -88,6 +97,7 @@ class JpegWriter : public FrameSink {
 
   std::unique_ptr<FrameSink> packer_;
   std::size_t rowBytes_;
+  std::optional<GainMap> gainMap_;
   ByteBuffer buffer_ = ByteBuffer(1 << 16);
   ByteBuffer output_;
   jpeg_error_mgr errors_{};

@@ -4,7 +4,42 @@ import type { Rect, Size, UpscaleOptions } from "./types.ts";
 
 export const DEFAULT_SCALE = 2;
 
-export type SizeOptions = Pick<UpscaleOptions, "scale" | "width" | "height" | "fit" | "region">;
+/** Programs that round a resolution, or convert its unit, make its two numbers differ by up to this factor. */
+const ROUNDING_OF_RESOLUTIONS = 1.03;
+/** No scanner or screen goes beyond this, so such numbers are a writer's mistake. */
+const MAX_PIXEL_ASPECT = 8;
+/** The formats that state no resolution, and bare pixels. */
+const ONLY_SQUARE_PIXELS = ["webp", "avif", "gif", "rgba"];
+
+/** A size, and what else of `PictureInfo` bears on the result's. */
+export interface SourceShape extends Size {
+  pixelAspect?: number;
+  format?: string;
+}
+
+export type SizeOptions = Pick<UpscaleOptions, "scale" | "width" | "height" | "fit" | "region" | "dpi"> & {
+  format?: UpscaleOptions["format"] | "rgba";
+};
+
+/** A pixel's width over its height. */
+export function pixelAspectOf(resolution: { x: number; y: number } | undefined): number {
+  const aspect = resolution ? resolution.y / resolution.x : 1;
+  const skew = Math.max(aspect, 1 / aspect);
+  return skew > ROUNDING_OF_RESOLUTIONS && skew <= MAX_PIXEL_ASPECT ? aspect : 1;
+}
+
+/**
+ * The size that the options refer to. Where the result cannot say that its pixels are not square, they are made
+ * square, by stretching the side with the lower resolution.
+ */
+function sizeToScale({ width, height, pixelAspect = 1, format }: SourceShape, options: SizeOptions): Size {
+  const written = options.format === "same" ? format : options.format;
+  if (options.dpi === undefined && !ONLY_SQUARE_PIXELS.includes(written ?? "")) return { width, height };
+  return {
+    width: Math.round(width * Math.max(pixelAspect, 1)),
+    height: Math.round(height / Math.min(pixelAspect, 1)),
+  };
+}
 
 /** Where a job's result lies in the enlarged picture. */
 export interface Framing {
@@ -15,7 +50,7 @@ export interface Framing {
   /** The result's size, and where the window lies in it. They differ by padding. */
   file: Size;
   place: Rect;
-  /** How much the networks must enlarge, at least. */
+  /** How much the networks must enlarge, at least. Making pixels square is left to resampling. */
   factor: number;
 }
 
@@ -38,16 +73,17 @@ function cover(
   return [first, Math.ceil(((start + length) * output) / input) - first];
 }
 
-function place(picture: Size, options: SizeOptions): Framing {
-  const scale = scaleOf(picture, options);
+function place(picture: SourceShape, options: SizeOptions): Framing {
+  const base = sizeToScale(picture, options);
+  const scale = scaleOf(base, options);
   const output = {
-    width: Math.max(1, Math.round(picture.width * scale)),
-    height: Math.max(1, Math.round(picture.height * scale)),
+    width: Math.max(1, Math.round(base.width * scale)),
+    height: Math.max(1, Math.round(base.height * scale)),
   };
   const region = options.region ?? { x: 0, y: 0, width: picture.width, height: picture.height };
   const [x, width] = cover(region.x, region.width, picture.width, output.width);
   const [y, height] = cover(region.y, region.height, picture.height, output.height);
-  const factor = Math.max(output.width / picture.width, output.height / picture.height);
+  const factor = Math.max(output.width / base.width, output.height / base.height);
   const isExact = options.fit && options.fit !== "inside" && !options.region;
   const file = { width: (isExact && options.width) || width, height: (isExact && options.height) || height };
   // What is too much is cropped, and what is too little padded, evenly on both sides.
@@ -62,12 +98,12 @@ function place(picture: Size, options: SizeOptions): Framing {
 }
 
 /** The size of the result of upscaling a picture with these options. It checks no limits. */
-export function outputSize(picture: Size, options: SizeOptions = {}): Size {
+export function outputSize(picture: SourceShape, options: SizeOptions = {}): Size {
   return place(picture, options).file;
 }
 
 /** Throws where the options do not suit this picture. */
-export function frame(picture: Size, options: SizeOptions): Framing {
+export function frame(picture: SourceShape, options: SizeOptions): Framing {
   const framing = place(picture, options);
   const { region } = options;
   const size = `${picture.width}×${picture.height}`;

@@ -41,6 +41,13 @@ async function collectSamples(format: OutputFormat): Promise<Collector> {
   };
 }
 
+export const gainMapDropped = (): Notice => ({
+  code: "gain-map-dropped",
+  message:
+    "The photo's HDR gain map could not be kept, so an HDR screen shows its highlights less bright. " +
+    "An undamaged one passes from JPEG to JPEG.",
+});
+
 function noticesFor(encoder: Encoder, label: string): Notice[] {
   const notices: (Notice | false)[] = [
     encoder.flattens() && {
@@ -53,8 +60,9 @@ function noticesFor(encoder: Encoder, label: string): Notice[] {
     },
     encoder.dropsMetadata() && {
       code: "metadata-dropped",
-      message: `${label} cannot hold the date, camera or copyright.`,
+      message: `${label} cannot hold all of the metadata that was to be kept.`,
     },
+    encoder.dropsGainMap() && gainMapDropped(),
   ];
   return notices.filter((notice) => notice !== false);
 }

@@ -47,9 +47,7 @@ export function startOutput(
   const { dpi = 0, metadata } = stage.request.settings;
   stage.monitor.chargeTo("encode");
   const notices = stage.output.start(source, {
-    size: framing.file,
-    place: framing.place,
-    scale: framing.output.width / source.layout().size.width,
+    framing,
     quality: stage.target.quality,
     dpi,
     kept: METADATA.indexOf(metadata),

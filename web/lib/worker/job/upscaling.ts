@@ -1,12 +1,12 @@
 import { naming } from "../../api/errors.ts";
 import { checkFrames, checkOutput } from "../../api/limits.ts";
 import type { Answer, Argument } from "../../api/protocol.ts";
-import { DEFAULT_SCALE, type Framing, frame } from "../../api/sizes.ts";
+import { DEFAULT_SCALE, type Framing, frame, pixelAspectOf } from "../../api/sizes.ts";
 import type { NoiseLevel, Notice, Size } from "../../api/types.ts";
 import type { Selector } from "../backends/selector.ts";
 import { type Description, withInput } from "../codecs/input.ts";
-import { Output } from "../codecs/output.ts";
-import type { Core, Picture } from "../core/core.ts";
+import { gainMapDropped, Output } from "../codecs/output.ts";
+import type { Core, Picture, PictureSummary } from "../core/core.ts";
 import type { Model, Plan, Planner } from "../models/planner.ts";
 import { type LastPicture, type Treatment, treat, treatmentFor } from "./last-picture.ts";
 import type { JobMonitor } from "./monitor.ts";
@@ -14,6 +14,9 @@ import { type OpenPlan, openPlan } from "./open-plan.ts";
 import { type Recipe, renderPicture, type Stage } from "./render.ts";
 import { renderAnimation, renderPages } from "./sequences.ts";
 import { chooseTarget, type Target } from "./target.ts";
+
+/** Enough for the boxes in which a HEIC or AVIF file lists its pictures. */
+const CONTAINER_HEADER_BYTES = 1 << 16;
 
 function singleThread(): Notice {
   const message = globalThis.crossOriginIsolated
@@ -50,7 +53,7 @@ export class Upscaling {
   readonly #request: Argument<"upscale">;
   readonly #monitor: JobMonitor;
   readonly #model: Model;
-  readonly #size: Size;
+  readonly #summary: PictureSummary;
   readonly #noise: NoiseLevel;
   readonly #target: Target;
   #latest: { plan: Plan; opened: OpenPlan } | undefined;
@@ -66,7 +69,7 @@ export class Upscaling {
     this.#request = request;
     this.#monitor = monitor;
     this.#model = model;
-    this.#size = about.summary.size;
+    this.#summary = about.summary;
     this.#noise = request.settings.noise === "auto" ? about.info.noise : request.settings.noise;
     this.#target = chooseTarget(about, request.settings);
   }
@@ -103,9 +106,16 @@ export class Upscaling {
     };
   }
 
-  #frame(size: Size): Framing {
+  get #written() {
+    return this.#request.picture.size ? "rgba" : this.#target.format;
+  }
+
+  #frame({ size, resolution }: Pick<PictureSummary, "size" | "resolution">): Framing {
     const { settings } = this.#request;
-    const framing = frame(size, { ...settings, scale: settings.scale ?? defaultScale(this.#model) });
+    const framing = frame(
+      { ...size, pixelAspect: pixelAspectOf(resolution) },
+      { ...settings, scale: settings.scale ?? defaultScale(this.#model), format: this.#written },
+    );
     checkOutput(framing.file, this.#target.format);
     return framing;
   }
@@ -139,10 +149,12 @@ export class Upscaling {
   async #render(): Promise<{ blob: Blob; size: Size }> {
     const { core, lastPicture } = this.#tools;
     const [request, target, monitor] = [this.#request, this.#target, this.#monitor];
-    const framing = this.#frame(this.#size);
+    const framing = this.#frame(this.#summary);
     checkFrames(target.frames, framing.file, target.kind);
     for (const notice of target.notices) monitor.notify(notice);
-    const output = await Output.open(core, request.picture.size ? "rgba" : target.format);
+    if (core.declaresUnreadGainMap(request.picture.content.subarray(0, CONTAINER_HEADER_BYTES)))
+      monitor.notify(gainMapDropped());
+    const output = await Output.open(core, this.#written);
     const stage: Stage = { core, request, target, output, monitor };
     try {
       monitor.begin("decode");
@@ -166,7 +178,8 @@ export class Upscaling {
   }
 
   #renderSequence(stage: Stage, framing: Framing): Promise<void> {
-    const framingOf = (page: Picture) => this.#frame(page.layout().size);
+    const framingOf = (page: Picture) =>
+      this.#frame({ size: page.layout().size, resolution: page.metadata().resolution });
     const pixelsOf = (page: Picture) => {
       const { width, height } = framingOf(page).file;
       return width * height;
