@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import type { UpscaleOptions } from "kakudai";
-import { upscaleArchive } from "kakudai/archive";
+import type { UpscaleResult } from "kakudai";
+import { type ArchiveOptions, upscaleArchive } from "kakudai/archive";
 import sharp from "sharp";
-import { entriesOf, zipOf } from "../support/archives.ts";
+import { Names } from "../../web/lib/archive/names.ts";
+import { entriesOf, upscaleZip, zipOf } from "../support/archives.ts";
 import { runCommand } from "../support/command.ts";
 import { filesUnder, folderWith } from "../support/folders.ts";
 import { encodePng, pattern, toSharp } from "../support/pictures.ts";
@@ -25,18 +26,6 @@ const BOOK: [string, Uint8Array | string][] = [
   ["part/2.png", png.subarray(0, 60)],
   ["__MACOSX/._1.png", "not a page"],
 ];
-
-async function upscaled(zip: Buffer, options: UpscaleOptions = {}) {
-  const { readable, writable } = new TransformStream();
-  const [result, bytes] = await Promise.all([
-    upscaleArchive(upscaler, new File([new Uint8Array(zip)], "a.cbz"), writable, {
-      model: "lite",
-      ...options,
-    }),
-    new Response(readable).arrayBuffer(),
-  ]);
-  return { ...result, entries: entriesOf(new Uint8Array(bytes)) };
-}
 
 test("a book keeps its order, names, types and other files, and a page that fails is named and kept", async () => {
   const cwd = folderWith({ "a.cbz": zipOf(BOOK) });
@@ -70,9 +59,11 @@ test("another format renames pages without a clash, and no name leads outside", 
     `${COVER}.png`,
     `${COVER}.png`,
   ];
-  const { entries, pages } = await upscaled(zipOf(names.map((name) => [name, png])), { format: "webp" });
+  const { zip, pages } = await upscaleZip(upscaler, zipOf(names.map((name) => [name, png])), {
+    format: "webp",
+  });
   assert.deepEqual(
-    entries.map(([name]) => name),
+    entriesOf(zip).map(([name]) => name),
     [
       "1.jpg.webp",
       "1.png.webp",
@@ -145,4 +136,43 @@ test("pages leave one by one, progress covers them all, and a cancel aborts the 
     /enough/,
   );
   assert.deepEqual([fraction, aborted, bytes > 3 * png.length], [0.5, true, true]);
+});
+
+test("each of many equal names takes a few look-ups", (t) => {
+  const originals = Array.from({ length: 1000 }, () => "a.png");
+  const names = new Names(originals);
+  const has = t.mock.method(Set.prototype, "has");
+  const given = originals.map((name) => names.give(name, "webp"));
+  const lookUps = has.mock.callCount();
+  has.mock.restore();
+  assert.equal(new Set(given).size, originals.length);
+  assert.ok(lookUps >= originals.length && lookUps <= 3 * originals.length, `${lookUps} look-ups`);
+});
+
+test("a run that was cancelled goes on from the pages that it reported, and gives the same archive", async (t) => {
+  const book = zipOf([
+    ["1.png", png],
+    ["2.png", "broken"],
+    ["3.jpg", jpeg],
+    ["4.png", png],
+  ]);
+  const cancel = new AbortController();
+  const kept = new Map<number, UpscaleResult>();
+  const told: string[] = [];
+  const onPage: ArchiveOptions["onPage"] = (page) => {
+    told.push(`${page.name} ${page.index}/${page.count} ${"failure" in page ? page.failure.code : "done"}`);
+    if ("result" in page) kept.set(page.index, page.result);
+    if (page.index === 2) cancel.abort(new Error("enough"));
+  };
+  await assert.rejects(upscaleZip(upscaler, book, { onPage, signal: cancel.signal }), /enough/);
+  assert.deepEqual(told, ["1.png 0/4 done", "2.png 1/4 unsupported-format", "3.jpg 2/4 done"]);
+
+  const whole = await upscaleZip(upscaler, book);
+  const upscale = t.mock.method(upscaler, "upscale");
+  const resumed = await upscaleZip(upscaler, book, { reuse: ({ index }) => kept.get(index) });
+  assert.deepEqual(
+    upscale.mock.calls.map((call) => (call.arguments[0] as File).name),
+    ["4.png"],
+  );
+  assert.deepEqual(resumed.zip, whole.zip);
 });

@@ -137,9 +137,7 @@ export function Actions() {
               <Icon name="download" />
               {text.download}
             </DownloadLink>
-            {!isArchive(item.picture) && (
-              <IconButton icon="copy" label={text.copy} onClick={() => copy(result)} />
-            )}
+            {!isArchive(result) && <IconButton icon="copy" label={text.copy} onClick={() => copy(result)} />}
             {hasOthers && (
               <IconButton icon="close" label={text.discard} onClick={() => removeResult(item, result)} once />
             )}

@@ -1,8 +1,10 @@
 import { computed, signal } from "@preact/signals";
 import { KakudaiError, type PictureInfo } from "kakudai";
+import type { ArchiveKind } from "kakudai/archive";
 import { optionsKey } from "./choices.ts";
 import { getUpscaler } from "./device.ts";
-import { isArchive, type Picture, type Result } from "./records.ts";
+import { ARCHIVE_ENDING } from "./names.ts";
+import type { Picture, Result } from "./records.ts";
 
 /** Of the file itself, whatever the settings or the network. */
 const LASTING_FAILURES = ["bad-picture", "unsupported-format"];
@@ -13,6 +15,17 @@ export const hasCode = (error: unknown, ...codes: string[]) =>
 /** The archives' code, which is fetched when it is first needed. */
 export const loadArchives = () =>
   import("kakudai/archive").catch((error) => Promise.reject(new KakudaiError("load-failed", String(error))));
+
+/** A picture neither starts nor is named like an archive, and so does not need the archives' code. */
+async function archiveKindOf(file: File): Promise<ArchiveKind | undefined> {
+  // The library says why a file cannot be read.
+  const start = await file
+    .slice(0, 4)
+    .text()
+    .catch(() => "");
+  if (!/^(PK|Rar!|7z)/.test(start) && !(start && ARCHIVE_ENDING.test(file.name))) return undefined;
+  return (await loadArchives()).archiveKindOf(file);
+}
 
 /** An archive is shown by its first page that can be read. */
 export async function coverOf(archive: Blob): Promise<{ cover: File; info: PictureInfo; pages: number }> {
@@ -35,6 +48,7 @@ export interface Reading {
   info: PictureInfo;
   /** 1 unless it is an archive. */
   pages: number;
+  archive?: ArchiveKind;
 }
 
 /** A picture in the queue, with its results. */
@@ -100,7 +114,8 @@ export class Item {
 
   async #read(): Promise<Reading> {
     const { file } = this.picture;
-    if (isArchive(this.picture)) return coverOf(file);
+    const archive = await archiveKindOf(file);
+    if (archive) return { ...(await coverOf(file)), archive };
     return { cover: file, info: await (await getUpscaler()).inspect(file), pages: 1 };
   }
 }

@@ -1,7 +1,8 @@
 import type { OutputFormat } from "kakudai";
-import { isArchive, type Picture } from "./records.ts";
+import { ARCHIVE_TYPES, isArchive, type Picture, type Result } from "./records.ts";
 
-const KNOWN_EXTENSION = /\.(a?png|jpe?g|jfif|gif|bmp|webp|avif|tiff?|tga|jxl|hei[cf]|cbz|zip)$/i;
+const KNOWN_EXTENSION = /\.(a?png|jpe?g|jfif|gif|bmp|webp|avif|tiff?|tga|jxl|hei[cf]|cb[zr7t]|zip|epub)$/i;
+export const ARCHIVE_ENDING = /\.(cb[zr7t]|zip|epub)$/i;
 const ENDINGS: Record<OutputFormat, [own: string, ...others: string[]]> = {
   png: [".png", ".apng"],
   jpeg: [".jpg", ".jpeg", ".jfif"],
@@ -29,12 +30,21 @@ function shortened(stem: string, ending = ""): string {
 export const numbered = (path: string, copy: number) =>
   copy > 1 ? path.replace(/(\.\w+)?$/, `-${copy}$1`) : path;
 
-function resultPath(picture: Picture, format: OutputFormat, keepsName: boolean): string {
+/** `own` is the original's ending. */
+function endingOf(result: Result, own: string, keepsName: boolean): string {
+  if (isArchive(result)) {
+    if (ARCHIVE_ENDING.test(own)) return own;
+    return result.file.type === ARCHIVE_TYPES.epub ? ".epub" : ".zip";
+  }
+  const endings = ENDINGS[result.facts.format];
+  return keepsName && endings.includes(own.toLowerCase()) ? own : endings[0];
+}
+
+function resultPath(picture: Picture, result: Result, keepsName: boolean): string {
   const folders = harmless(picture.path).split("/");
   const name = folders.pop()!;
   const own = name.match(KNOWN_EXTENSION)?.[0] ?? "";
-  const isKept = isArchive(picture) || (keepsName && ENDINGS[format].includes(own.toLowerCase()));
-  const ending = (keepsName ? "" : "-upscaled") + (isKept ? own : ENDINGS[format][0]);
+  const ending = (keepsName ? "" : "-upscaled") + endingOf(result, own, keepsName);
   return [
     ...folders.map((folder) => shortened(folder)),
     shortened(name.replace(KNOWN_EXTENSION, ""), ending),
@@ -42,11 +52,11 @@ function resultPath(picture: Picture, format: OutputFormat, keepsName: boolean):
 }
 
 /** Paths that differ from each other, on a file system that ignores case too. */
-export function nameResults(results: [Picture, OutputFormat][], keepsNames: boolean): string[] {
+export function nameResults(results: [Picture, Result][], keepsNames: boolean): string[] {
   const fold = (path: string) => path.normalize().toLowerCase();
   const taken = new Set<string>();
-  return results.map(([picture, format]) => {
-    const path = resultPath(picture, format, keepsNames);
+  return results.map(([picture, result]) => {
+    const path = resultPath(picture, result, keepsNames);
     let copy = 1;
     while (taken.has(fold(numbered(path, copy)))) copy++;
     taken.add(fold(numbered(path, copy)));

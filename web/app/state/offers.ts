@@ -47,7 +47,7 @@ const offersByKey = computed(() => {
   }
   const name = (group: [Item, Result][]): Offer[] => {
     const paths = nameResults(
-      group.map(([item, result]) => [item.picture, result.facts.format]),
+      group.map(([item, result]) => [item.picture, result]),
       settings.value.names === "kept",
     );
     return group.map(([, result], index) => ({ result, path: paths[index]! }));

@@ -4,7 +4,6 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import type { Frame } from "kakudai";
 import { getUpscaler } from "./device.ts";
 import { selected } from "./queue.ts";
-import { isArchive } from "./records.ts";
 import { isRunning } from "./run.ts";
 import { leftResult, rightResult } from "./views.ts";
 
@@ -17,9 +16,10 @@ export const isPlaying = signal(false);
 /** Both sides of one frame, which change together. */
 export const shownFrames = signal<{ index: number; left: Frame; right?: Frame }>();
 
-const info = computed(() =>
-  selected.value && !isArchive(selected.value.picture) ? selected.value.reading.value?.info : undefined,
-);
+const info = computed(() => {
+  const reading = selected.value?.reading.value;
+  return reading?.archive ? undefined : reading?.info;
+});
 export const frameCount = computed(() => (isRunning.value ? 1 : (info.value?.frames ?? 1)));
 export const isAnimation = computed(() => frameCount.value > 1 && !info.value?.paged);
 

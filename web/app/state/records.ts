@@ -1,6 +1,7 @@
 /** What the page knows of a picture and of its results. All that it says or offers is derived from these. */
 
-import type { Notice, UpscaleOptions, UpscaleResult } from "kakudai";
+import type { UpscaleOptions, UpscaleResult } from "kakudai";
+import type { ArchiveNotice } from "kakudai/archive";
 
 export interface Picture {
   /** Ids sort in the order in which they were made. */
@@ -20,7 +21,7 @@ export interface Result {
   readonly facts: Omit<UpscaleResult, "blob">;
   /** Of the enlarged picture, before any cropping or padding. */
   readonly scale: number;
-  readonly notices: Notice[];
+  readonly notices: ArchiveNotice[];
   /** An archive's pages that were kept as they were. */
   readonly failedPages: string[];
   readonly file: Blob;
@@ -36,7 +37,10 @@ export function newId(): string {
   return `${lastTime.toFixed(3)}-${Math.random().toString(36).slice(2, 8)}`;
 }
 
-export const isArchive = ({ path }: Picture) => /\.(cbz|zip)$/i.test(path);
+/** The media types of the results that are archives. */
+export const ARCHIVE_TYPES = { zip: "application/zip", epub: "application/epub+zip" };
+
+export const isArchive = ({ file }: Result) => Object.values(ARCHIVE_TYPES).includes(file.type);
 
 /** An own model is an object with its name. */
 export const optionsOf = ({

@@ -17,7 +17,8 @@ export const rightResult = computed(() => pickedResult("right") ?? selected.valu
 
 async function asPng(file: Blob, size: Size, signal: AbortSignal): Promise<Blob> {
   const wanted = fitsImage(size) ? { scale: 1 } : reducedSize(size);
-  return (await (await getUpscaler()).upscale(file, { model: "nearest", ...wanted, signal })).blob;
+  return (await (await getUpscaler()).upscale(file, { model: "nearest", frames: "first", ...wanted, signal }))
+    .blob;
 }
 
 /** Browsers agree on JPEG alone. Other files may be animated, turned by EXIF, or of a type they lack. */
@@ -27,9 +28,10 @@ function showableOriginal(file: Blob, info: PictureInfo, signal: AbortSignal): P
     : asPng(file, info, signal);
 }
 
-async function showableResult(item: Item, { file, view, facts }: Result, signal: AbortSignal): Promise<Blob> {
+async function showableResult(result: Result, signal: AbortSignal): Promise<Blob> {
+  const { file, view, facts } = result;
   if (view) return view;
-  const picture = isArchive(item.picture) ? (await coverOf(file)).cover : file;
+  const picture = isArchive(result) ? (await coverOf(file)).cover : file;
   return facts.format === "tiff" || facts.frames > 1 ? asPng(picture, facts, signal) : picture;
 }
 
@@ -43,7 +45,12 @@ async function makeThumbnail(
     Math.max(width, height) > THUMBNAIL_SIDE
       ? { width: THUMBNAIL_SIDE, height: THUMBNAIL_SIDE }
       : { scale: 1 };
-  const { blob } = await (await getUpscaler()).upscale(file, { model: "nearest", ...size, signal });
+  const { blob } = await (await getUpscaler()).upscale(file, {
+    model: "nearest",
+    frames: "first",
+    ...size,
+    signal,
+  });
   item.thumbnail.value = blob;
 }
 
@@ -92,7 +99,7 @@ export const original = loaded(
 function viewOf(side: ReadonlySignal<Result | undefined>) {
   return loaded(
     computed(() => side.value?.id),
-    (_, signal) => showableResult(selected.value!, side.value!, signal),
+    (_, signal) => showableResult(side.value!, signal),
   );
 }
 

@@ -1,30 +1,30 @@
-/** `kakudai/archive`: comic books and other ZIP archives. docs/api.md describes it. */
+/** `kakudai/archive`: comic books, EPUBs and other ZIP archives. docs/api.md describes it. */
 
-import {
-  BlobReader,
-  BlobWriter,
-  type Entry,
-  type FileEntry,
-  ZipReader,
-  ZipWriter,
-} from "@zip.js/zip.js/lib/zip-core-custom.js";
-import { KakudaiError, type Notice, type UpscaleOptions, type UpscaleResult, type Upscaler } from "kakudai";
-import { signatureOf } from "./kind.ts";
-import { bytesOf, isPage, Names, readableNameOf, safeNameOf } from "./names.ts";
+import { KakudaiError, type UpscaleResult, type Upscaler } from "kakudai";
+import { readComicInfo } from "./comic-info.ts";
+import type { Descriptions, MadePage } from "./descriptions.ts";
+import { damaged, type Entry, failure, holdsPage, locate, nameOf, readContents, unpack } from "./entries.ts";
+import { readEpub } from "./epub.ts";
+import { isEpub } from "./kind.ts";
+import { Names, readableNameOf, safeNameOf } from "./names.ts";
+import { type ArchiveNotice, gatherNotices } from "./notices.ts";
+import { type ArchiveOptions, failureOf, type PageFailure, upscalePage } from "./pages.ts";
+import { ArchiveWriter } from "./writing.ts";
 
 export { type ArchiveKind, archiveKindOf } from "./kind.ts";
+export type { ArchiveNotice } from "./notices.ts";
+export type { ArchiveOptions, PageFailure, PageOutcome, PagePlace } from "./pages.ts";
 
-const MAX_UNPACKED_BYTES = 4e9;
-const MAX_ENTRIES = 20_000;
-const IN_THIS_THREAD = { useWebWorkers: false };
+/** An EPUB's first entry, by which readers know it. */
+const MIMETYPE = { name: "mimetype", content: "application/epub+zip" };
 
 export interface ArchiveResult {
   /** Those that were upscaled, in the archive's order. */
   pages: (Omit<UpscaleResult, "blob"> & { name: string })[];
-  /** Pages that were kept as they were. */
-  failures: { name: string; code: string; message: string }[];
+  /** Pages that were kept as they were, and other entries that were found damaged or could not be updated. */
+  failures: PageFailure[];
   /** Of all pages, each once. */
-  notices: Notice[];
+  notices: ArchiveNotice[];
 }
 
 export interface ArchivePage {
@@ -34,105 +34,80 @@ export interface ArchivePage {
   read(): Promise<File>;
 }
 
-const nameOf = (archive: Blob) => (archive instanceof File ? `${archive.name}: ` : "");
-const damaged = (name: string, cause: unknown) =>
-  new KakudaiError(
-    "bad-picture",
-    `${name}The archive is damaged (${(cause as Error).message}). Copy or save it again.`,
-  );
-
-async function entriesOf(archive: Blob): Promise<Entry[]> {
-  const kind = await signatureOf(archive);
-  if (kind && kind !== "zip") {
-    const label = kind === "7z" ? kind : kind.toUpperCase();
-    throw new KakudaiError(
-      "unsupported-format",
-      `${nameOf(archive)}This is a ${label} archive, and only ZIP is read. Unpack it, or save it as a CBZ or ZIP.`,
-    );
-  }
-  const reader = new ZipReader(new BlobReader(archive), {
-    ...IN_THIS_THREAD,
-    filenameValidation: "tolerant",
-  });
-  const entries: Entry[] = [];
-  let bytes = 0;
-  try {
-    for await (const entry of reader.getEntriesGenerator()) {
-      bytes += entry.uncompressedSize;
-      if (entries.push(entry) > MAX_ENTRIES) break;
-    }
-  } catch (error) {
-    throw damaged(nameOf(archive), error);
-  }
-  if (bytes > MAX_UNPACKED_BYTES || entries.length > MAX_ENTRIES) {
-    const limits = `${MAX_UNPACKED_BYTES / 1e9} GB when unpacked, and ${MAX_ENTRIES} files`;
-    throw new KakudaiError(
-      "too-large",
-      `${nameOf(archive)}The archive is too large. The limits are ${limits}. Split it.`,
-    );
-  }
-  if (entries.some(({ encrypted }) => encrypted)) {
-    throw new KakudaiError(
-      "unsupported-format",
-      `${nameOf(archive)}The archive has a password. Save it without one first.`,
-    );
-  }
-  if (!entries.some(holdsPage))
-    throw new KakudaiError("unsupported-format", `${nameOf(archive)}The archive holds no pictures.`);
-  return entries;
-}
-
-const holdsPage = (entry: Entry): entry is FileEntry => !entry.directory && isPage(safeNameOf(entry));
-
-function pageOf(entry: FileEntry): ArchivePage {
-  const name = readableNameOf(entry);
-  const read = () =>
-    entry.getData(new BlobWriter(), { checkCrc32: true }).then(
-      (content) => new File([content], name),
-      (error) => Promise.reject(damaged(`${name}: `, error)),
-    );
-  return { name, bytes: entry.uncompressedSize, read };
-}
-
 /** The pictures in an archive, in its order. It reads only the table of contents, and refuses what `upscaleArchive` would. */
 export async function listPages(archive: Blob): Promise<ArchivePage[]> {
-  return (await entriesOf(archive)).filter(holdsPage).map(pageOf);
+  const { entries } = await readContents(archive);
+  return entries.filter(holdsPage).map((entry) => ({
+    name: readableNameOf(entry),
+    bytes: entry.uncompressedSize,
+    read: () => unpack(entry),
+  }));
 }
 
-/** Whether a failure is that page's own, and would not repeat itself on every other. */
-function isOfPage(error: unknown, { width, height, region }: UpscaleOptions): error is KakudaiError {
-  const codes = [
-    "bad-picture",
-    "unsupported-format",
-    "too-large",
-    "out-of-memory",
-    (width || height || region) && "bad-option",
-  ];
-  return error instanceof KakudaiError && codes.includes(error.code);
+async function openEpub(archive: Blob, entries: Entry[], options: ArchiveOptions): Promise<Descriptions> {
+  const { fit = "inside", width, height, region } = options;
+  if (region || (fit !== "inside" && width && height)) {
+    const message = "An EPUB's pictures must keep their shapes. Ask for a size without cropping or padding.";
+    throw failure("bad-option", nameOf(archive), message);
+  }
+  return readEpub(entries).catch((error) =>
+    Promise.reject(
+      error instanceof KakudaiError ? failure(error.code, nameOf(archive), error.message) : error,
+    ),
+  );
 }
 
-/** Attributes are left behind, so that no entry is a link. */
-function optionsOf(entry: Entry) {
-  return {
-    rawLastModDate: Number(entry.rawLastModDate),
-    extendedTimestamp: false,
-    useUnicodeFileNames: entry.bitFlag?.languageEncodingFlag,
-  };
-}
+async function write(
+  upscaler: Upscaler,
+  archive: Blob,
+  writer: ArchiveWriter,
+  options: ArchiveOptions,
+): Promise<ArchiveResult> {
+  const { entries, comment } = await readContents(archive);
+  const originalNames = entries.map(safeNameOf);
+  const names = new Names(originalNames);
+  const isEbook = isEpub(originalNames);
+  const { updates, fixed } = isEbook ? await openEpub(archive, entries, options) : readComicInfo(entries);
+  const count = entries.filter(holdsPage).length;
+  const made = new Map<Entry, MadePage>();
+  const { pages, failures }: Omit<ArchiveResult, "notices"> = { pages: [], failures: [] };
+  let index = 0;
 
-/** Without unpacking it, so that even a damaged entry stays as it was. */
-async function copy(entry: Entry, name: string, writer: ZipWriter<unknown>): Promise<void> {
-  if (entry.directory)
-    return void (await writer.add(name, undefined, { ...optionsOf(entry), directory: true }));
-  const { uncompressedSize, crc32, compressionMethod } = entry;
-  const packed = await entry.getData(new BlobWriter(), { passThrough: true });
-  await writer.add(name, new BlobReader(packed), {
-    ...optionsOf(entry),
-    passThrough: true,
-    uncompressedSize,
-    crc32,
-    compressionMethod,
-  });
+  async function upscale(entry: Entry): Promise<UpscaleResult | undefined> {
+    const place = { name: readableNameOf(entry), index: index++, count };
+    const constraints = { keepsFormat: isEbook, keepsSize: fixed?.has(entry) ?? false };
+    const outcome = await upscalePage(upscaler, entry, place, constraints, options);
+    if ("failure" in outcome) return void failures.push(outcome.failure);
+    const { blob, ...page } = outcome.result;
+    pages.push({ ...page, name: place.name });
+    made.set(entry, { width: page.width, height: page.height, bytes: blob.size, original: outcome.original });
+    return outcome.result;
+  }
+
+  async function writeEntry(entry: Entry, place: number): Promise<void> {
+    options.signal?.throwIfAborted();
+    const failuresBefore = failures.length;
+    const fail = (error: unknown) => void failures.push(failureOf(entry, error));
+    const page = holdsPage(entry) ? await upscale(entry) : undefined;
+    const content = page?.blob ?? (await updates.get(entry)?.(made).catch(fail));
+    const name = names.give(originalNames[place]!, isEbook ? undefined : page?.format);
+    if (content) return writer.store(entry, place, name, content);
+    const { packed, isIntact } = await locate(archive, entry);
+    if (!isIntact && failures.length === failuresBefore)
+      fail(damaged(readableNameOf(entry), "this file is not where the table of contents says"));
+    await writer.copy(entry, place, name, packed);
+  }
+
+  const isMimetype = (place: number) => isEbook && originalNames[place] === MIMETYPE.name;
+  if (isEbook) {
+    const pattern = entries.find((_, place) => isMimetype(place)) ?? entries[0]!;
+    await writer.store(pattern, -1, MIMETYPE.name, new Blob([MIMETYPE.content]));
+  }
+  const placed = [...entries.entries()].filter(([place]) => !isMimetype(place));
+  for (const [place, entry] of placed) if (!updates.has(entry)) await writeEntry(entry, place);
+  for (const [place, entry] of placed) if (updates.has(entry)) await writeEntry(entry, place);
+  await writer.close(comment);
+  return { pages, failures, notices: gatherNotices(pages) };
 }
 
 /** Writes an archive with the same entries to `destination`, one page at a time, and closes or aborts that. */
@@ -140,48 +115,13 @@ export async function upscaleArchive(
   upscaler: Upscaler,
   archive: Blob,
   destination: WritableStream<Uint8Array>,
-  { format = "same", onProgress, onTile, ...options }: UpscaleOptions = {},
+  options: ArchiveOptions = {},
 ): Promise<ArchiveResult> {
-  const result: ArchiveResult = { pages: [], failures: [], notices: [] };
+  const writer = new ArchiveWriter(destination, options.signal);
   try {
-    const entries = await entriesOf(archive);
-    const count = entries.filter(holdsPage).length;
-    const names = new Names(entries.map(safeNameOf));
-    const writer = new ZipWriter(destination, { ...IN_THIS_THREAD, level: 0, encodeText: bytesOf });
-
-    async function upscale({ name, read }: ArchivePage): Promise<UpscaleResult | undefined> {
-      const done = result.pages.length + result.failures.length;
-      try {
-        const { blob, ...page } = await upscaler.upscale(await read(), {
-          ...options,
-          format,
-          onTile: done === 0 ? onTile : undefined,
-          onProgress: ({ stage, fraction }) =>
-            stage === "infer" && onProgress?.({ stage, fraction: (done + fraction) / count }),
-        });
-        result.pages.push({ ...page, name });
-        result.notices.push(
-          ...page.notices.filter(({ code }) => !result.notices.some((known) => known.code === code)),
-        );
-        return { blob, ...page };
-      } catch (error) {
-        if (!isOfPage(error, options)) throw error;
-        result.failures.push({ name, code: error.code, message: error.message });
-        return undefined;
-      }
-    }
-
-    for (const entry of entries) {
-      options.signal?.throwIfAborted();
-      const page = holdsPage(entry) ? await upscale(pageOf(entry)) : undefined;
-      const name = names.give(safeNameOf(entry), page?.format);
-      if (page) await writer.add(name, new BlobReader(page.blob), optionsOf(entry));
-      else await copy(entry, name, writer);
-    }
-    await writer.close();
-    return result;
+    return await write(upscaler, archive, writer, options);
   } catch (error) {
-    await destination.abort(error).catch(() => undefined);
+    await writer.abort(error);
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 /** Tells an archive by its content. */
 
-import { BlobReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import { BlobReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
 
 /** Only "zip" and "epub" are read. */
 export type ArchiveKind = "zip" | "epub" | "rar" | "7z" | "tar";

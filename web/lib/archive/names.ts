@@ -13,20 +13,26 @@ const EXTENSIONS: Record<OutputFormat, [own: string, ...others: string[]]> = {
   tiff: ["tif", "tiff"],
 };
 
-export const bytesOf = (name: string) => Uint8Array.from(name, (character) => character.charCodeAt(0));
+type Named = Pick<Entry, "rawFilename" | "extraFieldUnicodePath">;
+
+export const bytesOf = (text: string) => Uint8Array.from(text, (character) => character.charCodeAt(0));
+export const textOf = (bytes: Uint8Array) => Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+
+/** Some archivers write a name in the system's encoding, with "?" for what that lacks, and the true one in an extra field. */
+export const unicodeNameOf = ({ extraFieldUnicodePath: field }: Named) =>
+  field?.valid && field.filename ? new TextEncoder().encode(field.filename) : undefined;
 
 /** With nothing that would lead out of the folder in which the archive is unpacked. */
-export function safeNameOf({ rawFilename }: Entry): string {
-  return Array.from(rawFilename, (byte) => String.fromCharCode(byte))
-    .join("")
-    .replace(/^([a-z]:|[/\\])+/i, "")
-    .replace(/(^|[/\\])\.\.(?=[/\\]|$)/g, "$1_");
-}
+export const safe = (name: string) =>
+  name.replace(/^([a-z]:|[/\\])+/i, "").replace(/(^|[/\\])\.\.(?=[/\\]|$)/g, "$1_");
+
+export const safeNameOf = (entry: Named) => safe(textOf(unicodeNameOf(entry) ?? entry.rawFilename));
 
 /** For messages. What is not UTF-8 is most likely Shift-JIS. */
-export function readableNameOf({ rawFilename }: Entry): string {
-  const text = new TextDecoder().decode(rawFilename);
-  return text.includes("\u{fffd}") ? new TextDecoder("shift_jis").decode(rawFilename) : text;
+export function readableNameOf(entry: Named): string {
+  const bytes = unicodeNameOf(entry) ?? entry.rawFilename;
+  const text = new TextDecoder().decode(bytes);
+  return text.includes("\u{fffd}") ? new TextDecoder("shift_jis").decode(bytes) : text;
 }
 
 /** macOS adds a hidden file of the same ending for each. */
@@ -36,6 +42,8 @@ export const isPage = (name: string) => PICTURE.test(name) && !/(^|\/)\._/.test(
 export class Names {
   readonly #reserved: Set<string>;
   readonly #given = new Set<string>();
+  /** The last number that each name was given, so that many equal names do not each count up from 1. */
+  readonly #copies = new Map<string, number>();
 
   constructor(originals: string[]) {
     this.#reserved = new Set(originals.map((name) => name.toLowerCase()));
@@ -49,8 +57,12 @@ export class Names {
     const isFree = (wanted: string) =>
       wanted === name ? !this.#given.has(name) : !this.#reserved.has(wanted.toLowerCase());
     let given = isKept ? name : name.replace(PICTURE, ending);
-    for (let copy = 1; !isFree(given); copy++)
+    const key = (name + ending).toLowerCase();
+    while (!isFree(given)) {
+      const copy = (this.#copies.get(key) ?? 0) + 1;
+      this.#copies.set(key, copy);
       given = `${name.replace(/\/$/, "")}${copy > 1 ? `-${copy}` : ""}${ending}`;
+    }
     this.#reserved.add(given.toLowerCase());
     this.#given.add(given);
     return given;

@@ -1,0 +1,97 @@
+/** Upscaling one page of an archive. */
+
+import {
+  KakudaiError,
+  type PictureInfo,
+  type Size,
+  type UpscaleOptions,
+  type UpscaleResult,
+  type Upscaler,
+} from "kakudai";
+import { type Entry, failure, unpack } from "./entries.ts";
+import { readableNameOf } from "./names.ts";
+
+type Format = UpscaleOptions["format"];
+
+export interface PageFailure {
+  name: string;
+  code: string;
+  message: string;
+}
+
+/** Which of an archive's pages. `index` is its place in what `listPages` gives. */
+export interface PagePlace {
+  name: string;
+  index: number;
+  count: number;
+}
+
+export type PageOutcome = { result: UpscaleResult } | { failure: PageFailure };
+
+export interface ArchiveOptions extends Omit<UpscaleOptions, "format"> {
+  /** A function chooses one for each page. */
+  format?: Format | ((page: PictureInfo) => Format);
+  /** Is told of each page when it is made, reused or has failed. The next page waits for its promise. */
+  onPage?: (page: PagePlace & PageOutcome) => unknown;
+  /** May give a page's result from an earlier run with the same options, which is then not made again. */
+  reuse?: (page: PagePlace) => UpscaleResult | undefined | Promise<UpscaleResult | undefined>;
+}
+
+/** What a book asks of a page. */
+export interface Constraints {
+  keepsFormat: boolean;
+  keepsSize: boolean;
+}
+
+/** Whether a failure is that page's own, and would not repeat itself on every other. */
+function isOfPage(error: unknown, { width, height, region }: ArchiveOptions): error is KakudaiError {
+  const codes = [
+    "bad-picture",
+    "unsupported-format",
+    "too-large",
+    "out-of-memory",
+    (width || height || region) && "bad-option",
+  ];
+  return error instanceof KakudaiError && codes.includes(error.code);
+}
+
+/** Throws any failure that is not the entry's own. */
+export function failureOf(entry: Entry, error: unknown, options: ArchiveOptions = {}): PageFailure {
+  if (!isOfPage(error, options)) throw error;
+  return { name: readableNameOf(entry), code: error.code, message: error.message };
+}
+
+export async function upscalePage(
+  upscaler: Upscaler,
+  entry: Entry,
+  place: PagePlace,
+  { keepsFormat, keepsSize }: Constraints,
+  { format = "same", onPage, reuse, onProgress, onTile, ...options }: ArchiveOptions,
+): Promise<{ result: UpscaleResult; original: Size } | { failure: PageFailure }> {
+  const { name, index, count } = place;
+  const earlier = await reuse?.(place);
+
+  async function make() {
+    const refusal = (reason: string) => failure("unsupported-format", name, reason);
+    if (keepsSize) throw refusal("The book's layout depends on this picture's size in pixels.");
+    const file = await unpack(entry);
+    const info = await upscaler.inspect(file);
+    const chosen = typeof format === "function" ? format(info) : format;
+    const result =
+      earlier ??
+      (await upscaler.upscale(file, {
+        ...options,
+        format: keepsFormat ? "same" : chosen,
+        onTile: index === 0 ? onTile : undefined,
+        onProgress: ({ stage, fraction }) =>
+          stage === "infer" && onProgress?.({ stage, fraction: (index + fraction) / count }),
+      }));
+    if (keepsFormat && result.format !== info.format)
+      throw refusal(`The book needs this picture as ${info.format.toUpperCase()}, which cannot be written.`);
+    return { result, original: info };
+  }
+
+  const outcome = await make().catch((error) => ({ failure: failureOf(entry, error, options) }));
+  await onPage?.({ ...place, ...("result" in outcome ? { result: outcome.result } : outcome) });
+  return outcome;
+}
