@@ -4,6 +4,7 @@
 
 #include "bindings/glue.h"
 #include "error.h"
+#include "upscale/finite.h"
 
 namespace kakudai::bindings {
 
@@ -66,6 +67,8 @@ EMSCRIPTEN_BINDINGS(inference) {
           "gates", +[](const Inference& inference) { return copyOut(inference.gates); })
       .function(
           "output", +[](const Inference& inference) { return copyOut(inference.output); })
+      .function(
+          "isOutputFinite", +[](const Inference& inference) { return areFinite(inference.output); })
       .function("setOutput(values, size)", &setOutput);
 }
 

@@ -1,3 +1,4 @@
+import { KakudaiError } from "../../api/errors.ts";
 import type { Settings } from "../../api/settings.ts";
 import type { Executor, LoadedNetwork, Runner } from "../backends/backend.ts";
 import type { Selector } from "../backends/selector.ts";
@@ -17,6 +18,14 @@ export interface OpenPlan {
   tile: number;
   /** Runs an inference on whichever network it names. */
   run: Runner["run"];
+}
+
+/** Pasting would clamp them to black or white. A GPU that gave them has made way for the CPU by now. */
+function brokenOutput({ name }: LoadedNetwork): KakudaiError {
+  return new KakudaiError(
+    "unsupported-model",
+    `The model ${name} gave values that are not numbers (NaN or infinity) for this picture. Use another model.`,
+  );
 }
 
 export async function openPlan(
@@ -44,7 +53,10 @@ export async function openPlan(
     inference.computesGates() && !executor.abilities.gates
       ? selector.forGates.open(networks[inference.network()]!, { tile }, context)
       : runners[inference.network()]!;
-  const run: Runner["run"] = async (inference, report) => (await runnerFor(inference)).run(inference, report);
+  const run: Runner["run"] = async (inference, report) => {
+    await (await runnerFor(inference)).run(inference, report);
+    if (!inference.isOutputFinite()) throw brokenOutput(networks[inference.network()]!);
+  };
   // Flat areas are a permission, which the back end for gates may use where the executor would not.
   const flatAreas = executor.abilities.flatAreas || selector.forGates.abilities.flatAreas;
   return { executor, abilities: { ...executor.abilities, flatAreas }, networks, runners, passes, tile, run };

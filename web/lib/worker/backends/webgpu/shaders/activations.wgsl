@@ -14,8 +14,9 @@ fn normalTail(x: vec4f) -> vec4f {
   return 1 / (power * power);
 }
 
+// `max` would turn a NaN into 0.
 fn gelu(x: vec4f) -> vec4f {
-  return max(x, vec4f()) - min(abs(x), vec4f(8)) * normalTail(abs(x));
+  return select(x, vec4f(), x < vec4f()) - min(abs(x), vec4f(8)) * normalTail(abs(x));
 }
 
 fn erf(x: vec4f) -> vec4f {

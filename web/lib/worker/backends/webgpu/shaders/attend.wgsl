@@ -48,7 +48,9 @@ fn attend(thread: Thread) {
   let peak = max(max(peaks.x, peaks.y), max(peaks.z, peaks.w));
   var total = 0.0;
   for (var four = 0; four < TOKENS / 4; four++) {
-    scores[four] = exp(max(scores[four] - peak, vec4f(-80)));
+    // `max` would hide a NaN.
+    let below = scores[four] - peak;
+    scores[four] = exp(select(below, vec4f(-80), below < vec4f(-80)));
     total += dot(scores[four], vec4f(1));
   }
 

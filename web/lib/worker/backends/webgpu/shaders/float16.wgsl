@@ -3,9 +3,7 @@ enable f16;
 alias Stored = vec4h;
 
 fn narrow(value: vec4f) -> Stored {
-  if (any(abs(value) > vec4f(65504))) {
-    download[STATUS] = 1;
-  }
+  reportBeyond(65504, value);
   // Drivers may round towards zero, which would darken every layer a little. This leaves them nothing to round.
   return Stored(bitcast<vec4f>((bitcast<vec4u>(value) + 0x1000) & vec4u(0xFFFFE000)));
 }

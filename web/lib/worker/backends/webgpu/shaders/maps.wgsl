@@ -94,6 +94,14 @@ fn ownLanes(view: View, slice: i32, value: vec4f) -> vec4f {
   return select(vec4f(), value, 4 * slice + LANES < vec4i(view.channels));
 }
 
+// A later clamp would hide a NaN, so each value is checked as it is stored. Compilers may assume that floats are
+// finite, so this compares bits, in which a NaN is beyond any limit.
+fn reportBeyond(limit: f32, value: vec4f) {
+  if (any((bitcast<vec4u>(value) & vec4u(0x7FFFFFFF)) > vec4u(bitcast<u32>(limit)))) {
+    download[STATUS] = 1;
+  }
+}
+
 fn writeAt(place: vec4i, value: vec4f) {
   if (place.y < call.result.size.y) {
     arena[address(call.result, place)] = narrow(ownLanes(call.result, place.z, value));
