@@ -2,6 +2,7 @@
 
 export { type ErrorCode, errorCodes, KakudaiError } from "./api/errors.ts";
 export { fitsFormat } from "./api/limits.ts";
+export { noiseKind } from "./api/noise-kinds.ts";
 export type { Option } from "./api/option-rules.ts";
 export { modelTraits, upscaleOptions } from "./api/options.ts";
 export { outputSize } from "./api/sizes.ts";

@@ -3,6 +3,7 @@ import { device } from "../state/device.ts";
 import { offeredResult } from "../state/offers.ts";
 import type { Result } from "../state/records.ts";
 import { clickToPicture } from "../state/run.ts";
+import { describeNoise } from "../text/describe.ts";
 import { formatMilliseconds } from "../text/format.ts";
 import { text } from "../text/text.ts";
 
@@ -29,7 +30,7 @@ function jobFacts({ id, facts: result }: Result): Fact[] {
       result.passes > 0 || result.model === "nearest" ? result.model : text.details.onlyResized,
     ],
     ...(result.engineRefusal ? [[text.details.engineRefusal, result.engineRefusal] satisfies Fact] : []),
-    [text.labels.noise, text.values.noise[result.noise]],
+    [text.labels.noise, result.passes > 0 ? describeNoise(result.model, result.noise) : text.noiseKinds.none],
     ...STAGES.map((stage): Fact => [text.stages[stage], formatMilliseconds(result.timings[stage])]),
     ...(total === undefined ? [] : [[text.details.clickToPicture, formatMilliseconds(total)] satisfies Fact]),
   ];

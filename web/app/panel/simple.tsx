@@ -16,6 +16,7 @@ import { device } from "../state/device.ts";
 import { nameOf, ownModels } from "../state/own-model.ts";
 import { selected } from "../state/queue.ts";
 import { change, ranges, settings } from "../state/settings.ts";
+import { describeNoise } from "../text/describe.ts";
 import { text } from "../text/text.ts";
 import { listedProps, Segments, Select } from "./controls.tsx";
 import { SizeSettings } from "./size.tsx";
@@ -89,9 +90,13 @@ function NoiseSetting() {
   const wanted = selected.value?.reading.value?.info.noise;
   const level = wanted === undefined || model.value === "nearest" ? undefined : automaticLevel(wanted);
   const choices = props.choices.map(({ value, label, disabled }) => {
-    if (value !== "auto")
-      return { value, disabled, label: marked(label, disabled || levelsOf(model.value).includes(value)) };
-    return { value, label: level === undefined ? label : text.automatic(text.values.noise[level]) };
+    if (value === "auto")
+      return {
+        value,
+        label: level === undefined ? label : text.automatic(describeNoise(model.value, level)),
+      };
+    if (disabled) return { value, disabled, label };
+    return { value, label: marked(describeNoise(model.value, value), levelsOf(model.value).includes(value)) };
   });
   return <Select {...props} choices={choices} />;
 }

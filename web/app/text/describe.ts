@@ -1,6 +1,6 @@
 /** Records in the user's words. */
 
-import { type ErrorCode, KakudaiError, type Notice } from "kakudai";
+import { type ErrorCode, KakudaiError, type NoiseLevel, type Notice, noiseKind } from "kakudai";
 import { device } from "../state/device.ts";
 import { optionsOf, type Result } from "../state/records.ts";
 import { formatSize } from "./format.ts";
@@ -19,6 +19,15 @@ export function noticesOf({ notices, failedPages }: Result): string[] {
     ...told.map(describeNotice),
     ...(failedPages.length > 0 ? [text.failedPages(failedPages.join(", "))] : []),
   ];
+}
+
+/** What a model runs at a level, which is not the same for every model. */
+export function describeNoise(model: string, level: NoiseLevel): string {
+  const kind = noiseKind(model, level);
+  if (kind === "graded") return text.values.noise[level];
+  const word = text.noiseKinds[kind];
+  if (kind === "fixed" || (kind === "none" && level < 0)) return word;
+  return `${level < 0 ? "−" : ""}${Math.abs(level)} · ${word}`;
 }
 
 const FURTHER = [
@@ -41,12 +50,15 @@ export function describeSettings(result: Result, others: readonly Pick<Result, "
   const words: Record<string, Record<string, string> | undefined> = text.values;
   const differs = (name: (typeof FURTHER)[number]) =>
     own[name] !== undefined && others.some((other) => optionsOf(other)[name] !== own[name]);
+  const model = typeof own.model === "string" ? own.model : own.model.name;
+  const wordFor = (name: (typeof FURTHER)[number]) =>
+    name === "noise" && typeof own.noise === "number"
+      ? describeNoise(model, own.noise)
+      : (words[name]?.[String(own[name])] ?? own[name]);
   return [
-    typeof own.model === "string" ? own.model : own.model.name,
+    model,
     own.scale ? `${own.scale}×` : formatSize(result.facts),
     text.values.format[result.facts.format],
-    ...FURTHER.filter(differs).map(
-      (name) => `${text.labels[name]}: ${words[name]?.[String(own[name])] ?? own[name]}`,
-    ),
+    ...FURTHER.filter(differs).map((name) => `${text.labels[name]}: ${wordFor(name)}`),
   ].join(" · ");
 }

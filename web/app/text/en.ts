@@ -1,4 +1,4 @@
-import type { ErrorCode, ModelName, NoticeCode } from "kakudai";
+import type { ErrorCode, ModelName, NoiseKind, NoticeCode } from "kakudai";
 
 type Cause = ErrorCode | "offline" | "outdated";
 
@@ -160,6 +160,14 @@ export const english = {
     "realesrgan-photo": "Sharpest, very slow (Real-ESRGAN)",
     nearest: "Square pixels (nearest)",
   } satisfies Record<ModelName, string>,
+  noiseKinds: {
+    none: "None",
+    conservative: "Conservative",
+    "weakest-mix": "Weakest mix",
+    mix: "Mix",
+    stock: "Strongest, stock model",
+    fixed: "Set by the model",
+  } satisfies Record<Exclude<NoiseKind, "graded">, string>,
   manners: {
     faithful: "Stays faithful to the picture.",
     inventive: "Invents detail: sharper, but faces and text may change.",

@@ -149,6 +149,14 @@ export const japanese: Required<Text> = {
     "realesrgan-photo": "最もシャープ・非常に低速 (Real-ESRGAN)",
     nearest: "ドットを保つ (nearest)",
   },
+  noiseKinds: {
+    none: "なし",
+    conservative: "保守的",
+    "weakest-mix": "最弱のブレンド",
+    mix: "ブレンド",
+    stock: "最強、標準モデル",
+    fixed: "モデル固有",
+  },
   manners: {
     faithful: "元の画像に忠実です。",
     inventive: "細部を補って鮮明にします。顔や文字が変わることがあります。",

@@ -1,7 +1,7 @@
 /** The known models: models/catalogue.json, spelled out network by network. */
 
 import data from "../../../models/catalogue.json" with { type: "json" };
-import type { ModelName, NoiseLevel } from "./types.ts";
+import type { ModelName, NoiseKind, NoiseLevel } from "./types.ts";
 
 export type CatalogueName = Exclude<ModelName, "nearest">;
 
@@ -26,6 +26,8 @@ export interface CatalogueNetwork {
   scale: number;
   /** The levels that it serves. */
   noise: NoiseLevel[];
+  /** Where it is not what those levels usually mean. */
+  noiseKind?: NoiseKind;
   /** The input, enlarged by nearest neighbour, is to be added to the graph's output. */
   addsInput: boolean;
   /** The .onnx, or the .param and then the .bin. A mixed network has those of a second after them. */
@@ -60,7 +62,7 @@ interface StoredCatalogue {
   models: Record<CatalogueName, StoredModel>;
 }
 
-interface StoredNetwork extends Pick<CatalogueNetwork, "scale" | "noise"> {
+interface StoredNetwork extends Pick<CatalogueNetwork, "scale" | "noise" | "noiseKind"> {
   name: string;
   addsInput?: boolean;
   mix?: { name: string; share: number };
@@ -103,6 +105,7 @@ function describeModel(name: CatalogueName, model: StoredModel): CatalogueModel 
     networks: (stored.networks[model.networks] ?? []).map((network) => ({
       scale: network.scale,
       noise: network.noise,
+      noiseKind: network.noiseKind,
       addsInput: network.addsInput ?? false,
       files: [network.name, network.mix?.name ?? []]
         .flat()

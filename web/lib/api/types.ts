@@ -33,6 +33,23 @@ export interface ModelTraits {
 export type UserModel = { name?: string } & ModelTraits & ({ onnx: Bytes } | { param: Bytes; bin: Bytes });
 
 export type NoiseLevel = (typeof NOISE_LEVELS)[number];
+
+/** What runs at a noise level. Only `"none"` and `"graded"` are what the number suggests. */
+export type NoiseKind =
+  /** No denoising. */
+  | "none"
+  /** A network that was trained for this strength of noise. */
+  | "graded"
+  /** Real-CUGAN's network that changes a picture least. */
+  | "conservative"
+  /** Weights that are meant for mixing into the stock model's to weaken it, used alone. */
+  | "weakest-mix"
+  | "mix"
+  /** The model as other programs run it. */
+  | "stock"
+  /** The model has no levels, and denoises as it was trained to. */
+  | "fixed";
+
 export type BackendName = (typeof BACKENDS)[number];
 export type OutputFormat = keyof typeof outputFormats;
 export type BuildName = "relaxed" | "simd" | "single";

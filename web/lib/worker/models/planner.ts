@@ -1,6 +1,7 @@
 import { basicScale, type CatalogueModel, type CatalogueNetwork, findModel } from "../../api/catalogue.ts";
 import { badOption, hasCode, type KakudaiError } from "../../api/errors.ts";
 import type { ModelStore } from "../../api/model-store.ts";
+import { noiseKind } from "../../api/noise-kinds.ts";
 import { NOISE_LEVELS } from "../../api/options.ts";
 import type { JobRequest } from "../../api/protocol.ts";
 import type { ModelName, NoiseLevel } from "../../api/types.ts";
@@ -36,9 +37,17 @@ function isUnavailable(error: unknown): error is KakudaiError {
   return hasCode(error, "model-missing", "download-failed", "bad-model");
 }
 
+/** Level −1 is the one that such a model reports, so asking for that is no mistake. */
+function ignoreNoise(model: string, { noise, isNoiseAutomatic }: Need, context: JobContext): void {
+  if (isNoiseAutomatic || noise < 0) return;
+  const message = `Noise level ${noise} was ignored, because the model ${model} has no levels.`;
+  context.notify({ code: "noise-ignored", message });
+}
+
 /** A user's model has one network, which runs at least once and decides about noise by itself. */
 function planUserModel(network: LoadedNetwork, need: Need, context: JobContext): Plan {
   if (network.oddity) context.notify({ code: "odd-model", message: `${network.name}: ${network.oddity}` });
+  ignoreNoise(network.name, need, context);
   const { scale } = network.geometry;
   if (scale === 1 && need.factor > 1) {
     throw badOption(`The model ${network.name} does not enlarge. Use it with a scale of 1.`);
@@ -67,7 +76,10 @@ export class Planner {
 
   async plan(model: Model, need: Need, context: JobContext): Promise<Plan> {
     if (typeof model === "object") return planUserModel(model, need, context);
-    if (model === "nearest") return { model, noise: -1, passes: [] };
+    if (model === "nearest") {
+      ignoreNoise(model, need, context);
+      return { model, noise: -1, passes: [] };
+    }
     if (model) return this.#planNamed(findModel(model)!, need, context);
     try {
       return await this.#planDefault(need, context);
@@ -94,7 +106,8 @@ export class Planner {
 
   #planNamed(model: CatalogueModel, asked: Need, context: JobContext): Promise<Plan> {
     // A model without noise levels always denoises, so it runs even for a picture that keeps its size.
-    const isLevelless = asked.noise >= 0 && !model.networks.some(({ noise }) => noise.includes(asked.noise));
+    const isLevelless = asked.noise >= 0 && noiseKind(model.name, asked.noise) === "fixed";
+    if (isLevelless) ignoreNoise(model.name, asked, context);
     const need: Need = isLevelless
       ? { ...asked, noise: -1, factor: Math.max(asked.factor, basicScale(model)) }
       : asked;
