@@ -59,6 +59,7 @@ const ALLOWED: Record<string, string[]> = {
     ...BACKEND_SHARED,
     ...inWorker("backends/selector.ts"),
     "web/lib/node/folder-store.ts",
+    "web/lib/node/receive-in-node.ts",
   ],
   [`${WORKER}job/`]: [...BACKEND_SHARED, ...inWorker("backends/selector.ts", "models/", "codecs/")],
   [`${WORKER}main.ts`]: ["web/lib/api/", ...inWorker("service.ts", "job/monitor.ts", "keep-workers.ts")],

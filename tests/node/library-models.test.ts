@@ -67,7 +67,9 @@ test("without cunet the default is lite, with a notice, but a named model is nev
 });
 
 test("a batch waits only once for a default model that cannot be fetched", async (t) => {
-  const { upscaler, downloads } = await served(t, (_, response) => response.writeHead(503).end());
+  const { upscaler, downloads } = await served(t, (_, response) =>
+    response.writeHead(503, { "Retry-After": "3600" }).end(),
+  );
   for (let count = 0; count < 3; count++)
     assert.deepEqual(codesOf(await upscaler.upscale(picture)), ["default-model"]);
   assert.equal(downloads(), 1);

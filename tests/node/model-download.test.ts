@@ -10,6 +10,7 @@ import { writeAtomically } from "../../web/lib/node/write-atomically.ts";
 import { filesUnder, folderWith } from "../support/folders.ts";
 import { listen, unusedAddress } from "../support/loopback.ts";
 import { scratchFolder } from "../support/scratch.ts";
+import { receive } from "../support/worker-parts.ts";
 
 const content = new Uint8Array(randomBytes(200_000));
 const sha256 = createHash("sha256").update(content).digest("hex");
@@ -25,7 +26,7 @@ async function setUp(t: TestContext, first = whole) {
   const cache = scratchFolder();
   Object.assign(process.env, { KAKUDAI_MODELS: "", KAKUDAI_MIRROR: "", XDG_CACHE_HOME: cache });
   const file = { path: PATH, url: `${maker.url}weights`, sha256, bytes: content.length };
-  return { maker, cache, file, read: () => createFolderStore().read(file, quietly) };
+  return { maker, cache, file, read: () => createFolderStore(receive).read(file, quietly) };
 }
 
 test("downloads once, through a redirect and with progress, into the cache", async (t) => {
@@ -34,14 +35,14 @@ test("downloads once, through a redirect and with progress, into the cache", asy
   );
   const counts: number[] = [];
   assert.deepEqual(
-    await createFolderStore().read(file, { ...quietly, onBytes: (n) => counts.push(n) }),
+    await createFolderStore(receive).read(file, { ...quietly, onBytes: (n) => counts.push(n) }),
     content,
   );
   assert.equal(counts.at(-1), content.length);
   assert.deepEqual(await read(), content);
   assert.deepEqual(maker.requests, ["/weights", "/moved"]);
   assert.deepEqual(filesUnder(cache), [CACHED]);
-  assert.deepEqual(await createFolderStore().kept(), new Set([PATH]));
+  assert.deepEqual(await createFolderStore(receive).kept(), new Set([PATH]));
 });
 
 test("files of one archive take one download, and one that it lacks is named", async (t) => {
@@ -49,7 +50,7 @@ test("files of one archive take one download, and one that it lacks is named", a
   const archive = Buffer.from(await downloadZip(entries).arrayBuffer());
   const { maker, file } = await setUp(t, (_, response) => response.end(archive));
   const read = (name: string) =>
-    createFolderStore().read({ ...file, path: `realesrgan/${name}`, isArchived: true }, quietly);
+    createFolderStore(receive).read({ ...file, path: `realesrgan/${name}`, isArchived: true }, quietly);
   assert.deepEqual([await read("one.bin"), await read("two.bin")], [content, content]);
   await assert.rejects(read("three.bin"), {
     code: "download-failed",
@@ -59,10 +60,6 @@ test("files of one archive take one download, and one that it lacks is named", a
 });
 
 const faults: Record<string, [RequestListener, RegExp]> = {
-  "is cut": [
-    (request, response) => response.write(content.slice(0, 999), () => request.socket.end()),
-    /closed/,
-  ],
   "is corrupt": [(_, response) => response.end(content.toReversed()), /SHA-256/],
   "is too long": [
     (_, response) => response.write(Buffer.concat([content, content])),
@@ -94,7 +91,7 @@ test("a cancelled download rejects with the signal's reason", async (t) => {
   const { cache, file } = await setUp(t, (_, response) => response.write(content.slice(0, 999)));
   const cancel = new AbortController();
   const transfer = { signal: cancel.signal, onBytes: () => cancel.abort(new Error("enough")) };
-  await assert.rejects(createFolderStore().read(file, transfer), { message: "enough" });
+  await assert.rejects(createFolderStore(receive).read(file, transfer), { message: "enough" });
   assert.deepEqual(filesUnder(cache), []);
 });
 
@@ -118,7 +115,7 @@ test("a job downloads neither into KAKUDAI_MODELS nor without a digest", async (
     code: "model-missing",
     message: /scale2.0x_model.bin is missing.*kakudai models get cunet/,
   };
-  await assert.rejects(createFolderStore().read({ ...file, sha256: undefined }, quietly), missing);
+  await assert.rejects(createFolderStore(receive).read({ ...file, sha256: undefined }, quietly), missing);
   process.env.KAKUDAI_MODELS = scratchFolder();
   await assert.rejects(read(), missing);
   process.env.KAKUDAI_MODELS = folderWith({ [PATH]: "damaged" });

@@ -1,6 +1,7 @@
 import { settingsOf } from "../../web/lib/api/settings.ts";
 import type { UpscaleOptions } from "../../web/lib/api/types.ts";
 import { createFolderStore } from "../../web/lib/node/folder-store.ts";
+import { receiveInNode } from "../../web/lib/node/receive-in-node.ts";
 import { GpuTrials } from "../../web/lib/worker/backends/gpu-trials.ts";
 import { createBackends } from "../../web/lib/worker/backends/registry.ts";
 import { Selector } from "../../web/lib/worker/backends/selector.ts";
@@ -10,6 +11,8 @@ import { Jobs } from "../../web/lib/worker/job/jobs.ts";
 import { JobMonitor } from "../../web/lib/worker/job/monitor.ts";
 import { Networks } from "../../web/lib/worker/models/networks.ts";
 import { Planner } from "../../web/lib/worker/models/planner.ts";
+
+export const receive = receiveInNode(() => import("../../web/lib/node/node-fetch.ts"));
 
 export const quietMonitor = () => new JobMonitor(new AbortController().signal, () => {});
 
@@ -25,7 +28,7 @@ export function workerParts(
   };
   const trials = new GpuTrials(core, new Verdicts(store, core.threads));
   const selector = new Selector(backends, trials, true);
-  const planner = new Planner(new Networks(core, backends["ort-wasm"], selector, createFolderStore()));
+  const planner = new Planner(new Networks(core, backends["ort-wasm"], selector, createFolderStore(receive)));
   const jobs = new Jobs(core, planner, selector);
   const requestOf = ({ model, ...options }: UpscaleOptions) => ({
     model: typeof model === "object" ? { name: "own", files: model as never } : model,

@@ -10,6 +10,9 @@ export const root = resolve(import.meta.dirname, "../..");
 /** Shared by every clone of this user. */
 export const cacheFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "kakudai");
 
+// curl, and git and conda through it, read this one variable only in lower case.
+if (process.env.HTTP_PROXY) process.env.http_proxy ||= process.env.HTTP_PROXY;
+
 /** @param {string[]} names  Candidates, best first. */
 export function findOnPath(...names) {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);

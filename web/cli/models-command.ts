@@ -3,12 +3,30 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { addModels, copyModels, getModels, listModels, type ModelChoice, modelsFolder } from "kakudai/node";
+import { noiseKind } from "kakudai";
+import {
+  addModels,
+  copyModels,
+  getModels,
+  type InstalledModel,
+  listModels,
+  type ModelChoice,
+  modelsFolder,
+} from "kakudai/node";
 import { parseNumber } from "./flags.ts";
 import { showStatus } from "./progress-bar.ts";
 import { printLine, UsageError } from "./terminal.ts";
 
 type Filter = Pick<ModelChoice, "scale" | "noise">;
+
+/** Such as "-1 conservative, 0 none". It is empty where each level is what its number suggests. */
+function unusualLevels({ name, networks }: InstalledModel): string {
+  return [...new Set(networks.flatMap(({ noise }) => noise))]
+    .map((level) => [level, noiseKind(name, level)] as const)
+    .filter(([level, kind]) => kind !== "fixed" && kind !== (level < 0 ? "none" : "graded"))
+    .map((pair) => pair.join(" "))
+    .join(", ");
+}
 
 function list({ json }: { json?: boolean }): void {
   const models = listModels();
@@ -18,9 +36,12 @@ function list({ json }: { json?: boolean }): void {
   }
   const row = (name: string, state: string, credit = "") =>
     console.log(`${name.padEnd(18)}${state.padEnd(19)}${credit}`.trimEnd());
-  for (const { name, networks, credit } of models) {
+  for (const model of models) {
+    const { name, networks, credit } = model;
+    const levels = unusualLevels(model);
     const count = networks.filter((network) => network.installed).length;
     row(name, count === 0 ? "not installed" : `${count} of ${networks.length} networks`, credit);
+    if (levels) row("", "", `Noise levels: ${levels}`);
   }
   row("lite", "built in");
   row("nearest", "built in");
@@ -49,6 +70,10 @@ export function addModelsCommand(program: Command, signal: AbortSignal): void {
     names,
     signal,
     onProgress: ({ path, bytes }) => showStatus(`${(bytes / 1e6).toFixed(1)} MB  ${path}`),
+    onRetry({ path, reason, seconds }) {
+      showStatus("");
+      printLine(`${path}: ${reason}. Trying again in ${Math.ceil(seconds)} s.`);
+    },
     onDownloaded({ path, verified }) {
       showStatus("");
       printLine(`Downloaded ${path}${verified ? "" : " (not verified: no SHA-256 is pinned for it)"}`);

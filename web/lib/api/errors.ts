@@ -33,9 +33,11 @@ export function hasCode(thrown: unknown, ...codes: ErrorCode[]): thrown is Kakud
   return thrown instanceof KakudaiError && codes.includes(thrown.code);
 }
 
-/** The text of anything thrown. */
+/** The text of anything thrown. Node's error for a host with several addresses has none of its own. */
 export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
+  if (!(thrown instanceof Error)) return String(thrown);
+  const parts = thrown instanceof AggregateError ? thrown.errors.map(messageOf) : [];
+  return thrown.message || parts.join(", ") || thrown.name;
 }
 
 /** Runs `work`, and puts the name of the file that it is about before any KakudaiError's message. */

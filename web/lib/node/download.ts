@@ -3,7 +3,7 @@ import { type UnzipFileInfo, unzipSync } from "fflate/browser";
 import { type CatalogueFile, MAX_FILE_BYTES } from "../api/catalogue.ts";
 import { KakudaiError, messageOf } from "../api/errors.ts";
 import type { Transfer } from "../api/model-store.ts";
-import { receive } from "../api/receive.ts";
+import type { Receive } from "../api/receive.ts";
 import { isIntact, locate } from "./models-folder.ts";
 
 const SILENCE_SECONDS = 8;
@@ -20,6 +20,7 @@ function sourceOf(file: CatalogueFile): { url: string; isArchived?: boolean } {
 }
 
 async function fromArchive(
+  receive: Receive,
   url: string,
   file: CatalogueFile,
   transfer: Transfer,
@@ -39,6 +40,7 @@ async function fromArchive(
 
 /** Fetches and verifies a file. `folder` is where a failure tells the user to put it by hand. */
 export async function download(
+  receive: Receive,
   file: CatalogueFile,
   folder: string,
   transfer: Transfer,
@@ -46,7 +48,9 @@ export async function download(
   const { url, isArchived } = sourceOf(file);
   try {
     const patience = { silenceSeconds: SILENCE_SECONDS, maxBytes: file.bytes ?? MAX_FILE_BYTES };
-    const content = await (isArchived ? fromArchive(url, file, transfer) : receive(url, patience, transfer));
+    const content = await (isArchived
+      ? fromArchive(receive, url, file, transfer)
+      : receive(url, patience, transfer));
     if (!isIntact(file, content)) throw new Error("what came does not have the expected SHA-256");
     return content;
   } catch (error) {

@@ -11,7 +11,10 @@ import {
   modelsFolder,
   readIntact,
 } from "./models-folder.ts";
+import { receiveInNode } from "./receive-in-node.ts";
 import { writeAtomically } from "./write-atomically.ts";
+
+const receive = receiveInNode(() => import("./node-fetch.ts"));
 
 export interface InstalledModel {
   name: CatalogueName;
@@ -30,6 +33,8 @@ export interface ModelChoice {
   signal?: AbortSignal;
   /** Called during each download, with what has come of it. */
   onProgress?: (file: { path: string; bytes: number }) => void;
+  /** Called before waiting to try a download again. */
+  onRetry?: (wait: { path: string; reason: string; seconds: number }) => void;
   /** Called after each download. `verified` is false where no digest is pinned. */
   onDownloaded?: (file: { path: string; verified: boolean }) => void;
 }
@@ -67,14 +72,15 @@ function chosenFiles({ names, scale, noise }: ModelChoice): CatalogueFile[] {
 }
 
 async function obtain(file: CatalogueFile, choice: ModelChoice): Promise<Uint8Array> {
-  const { signal = new AbortController().signal, onDownloaded, onProgress } = choice;
+  const { signal = new AbortController().signal, onDownloaded, onProgress, onRetry } = choice;
   signal.throwIfAborted();
   const folder = modelsFolder();
   const kept = await readIntact(folder, file);
   if (kept) return kept;
-  const content = await download(file, folder, {
+  const content = await download(receive, file, folder, {
     signal,
     onBytes: (bytes) => onProgress?.({ path: file.path, bytes }),
+    onRetry: (wait) => onRetry?.({ path: file.path, ...wait }),
   });
   await writeAtomically(locate(folder, file), content);
   onDownloaded?.({ path: file.path, verified: file.sha256 !== undefined });

@@ -1,7 +1,7 @@
 import { type CatalogueFile, catalogue, MAX_FILE_BYTES, type ModelIndex } from "../../api/catalogue.ts";
 import { KakudaiError, messageOf } from "../../api/errors.ts";
 import type { ModelStore, Transfer } from "../../api/model-store.ts";
-import { NotServed, receive } from "../../api/receive.ts";
+import { NotServed, type Receive } from "../../api/receive.ts";
 import { withCache } from "../cache.ts";
 import { digestOf } from "./digest.ts";
 
@@ -36,7 +36,7 @@ async function cachedPaths(): Promise<string[] | undefined> {
 }
 
 /** A site that has no list serves no models. A passing error says nothing. */
-async function fetchIndex(modelsUrl: string): Promise<string[] | undefined> {
+async function fetchIndex(receive: Receive, modelsUrl: string): Promise<string[] | undefined> {
   try {
     const patience = { silenceSeconds: SILENCE_SECONDS, maxBytes: MAX_FILE_BYTES };
     const content = await receive(new URL("index.json", modelsUrl).href, patience, undefined, "no-cache");
@@ -48,11 +48,11 @@ async function fetchIndex(modelsUrl: string): Promise<string[] | undefined> {
 }
 
 /** Nobody waits long for the list: a slow answer serves the next to ask, and the last good one stands in. */
-function watchIndex(modelsUrl: string): ModelStore["served"] {
+function watchIndex(receive: Receive, modelsUrl: string): ModelStore["served"] {
   let known: string[] | undefined;
   let coming: Promise<void> | undefined;
   return async () => {
-    coming ??= fetchIndex(modelsUrl).then((paths) => {
+    coming ??= fetchIndex(receive, modelsUrl).then((paths) => {
       known = paths ?? known;
       coming = undefined;
     });
@@ -62,6 +62,7 @@ function watchIndex(modelsUrl: string): ModelStore["served"] {
 }
 
 async function download(
+  receive: Receive,
   url: string,
   file: CatalogueFile,
   transfer: Transfer,
@@ -103,20 +104,20 @@ function readUnpinned(url: string): Promise<Uint8Array<ArrayBuffer> | undefined>
 }
 
 /** The models served under an address that ends in a slash, and those that the browser has kept. */
-export function createWebStore(modelsUrl: string): ModelStore {
+export function createWebStore(receive: Receive, modelsUrl: string): ModelStore {
   return {
     async kept() {
       const lists = await Promise.all([cachedPaths(), unpinnedPaths(modelsUrl)]);
       return new Set(lists.flatMap((paths) => paths ?? []));
     },
-    served: watchIndex(modelsUrl),
+    served: watchIndex(receive, modelsUrl),
     async read(file, transfer) {
       const digest = file.sha256;
       const kept = digest && (await readCached(digest));
       if (kept) return kept;
       const url = new URL(file.path, modelsUrl).href;
       // Nothing tells whether an unpinned copy is still the site's, so it serves only where the site does not.
-      const content = await download(url, file, transfer).catch(
+      const content = await download(receive, url, file, transfer).catch(
         async (error) => (await readUnpinned(url)) ?? Promise.reject(error),
       );
       const isPinned = digest && (!file.isReplaceable || digestOf(content) === digest);
