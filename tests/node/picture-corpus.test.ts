@@ -24,15 +24,14 @@ const TWINS: Record<string, string | undefined> = {
   "rgba16-4444.bmp": "rgba32.bmp",
   "12bit.cropped.rgb.tiff": "12bit.cropped.tiff",
 };
-/** Half a step of 4-bit colour and alpha, a step of 8-bit linear light near black, and another libheif's chroma. */
+/** Half a step of 4-bit colour and alpha, and a step of 8-bit linear light near black. */
 const COARSE: Record<string, number | undefined> = {
   "rgba16-4444.bmp": 17,
   "grayscale.jxl": 13,
-  "arrow.heic": 6,
 };
 
 /** Decoders round colour conversions differently. The others agree but for rounding to 8 bits. */
-const levelsFor = (name: string) => COARSE[name] ?? (/jpe?g|ycbcr|\.(avif|hei[cf]|jxl)$/.test(name) ? 4 : 1);
+const levelsFor = (name: string) => COARSE[name] ?? (/jpe?g|ycbcr|\.(avif|jxl)$/.test(name) ? 4 : 1);
 
 async function withLibvips(path: string): Promise<Pixels | undefined> {
   const file = await sharp(path, { ignoreIcc: true })

@@ -20,9 +20,17 @@ def describe(frame):
     return {"width": upright.width, "height": upright.height, "data": data}
 
 
+def read_deep_heic(path):
+    """The plugin drops the low bits before it converts to RGB, which costs up to 3 levels."""
+    deep = pillow_heif.open_heif(path, convert_hdr_to_8bit=False)
+    mode = deep.mode.removesuffix(";16")
+    return Image.frombytes(mode, deep.size, bytes(deep.data)[1::2], "raw", mode, deep.stride // 2)
+
+
 def read(path):
     with Image.open(path) as image:
-        still = describe(image)
+        is_deep_heic = image.format == "HEIF" and image.mode.startswith("RGB") and image.info["bit_depth"] > 8
+        still = describe(read_deep_heic(path) if is_deep_heic else image)
         frames = [
             {**describe(frame), "milliseconds": frame.info.get("duration", 0)}
             for frame in ImageSequence.Iterator(image)

@@ -4,6 +4,7 @@ set(tiff_LIBRARIES tiff)
 set(webp_LIBRARIES webp)
 set(avif_decoder_LIBRARIES avif-decode aom)
 set(avif_encoder_LIBRARIES avif-encode aom)
+set(heic_LIBRARIES heif de265)
 set(jxl_LIBRARIES jxl lcms)
 
 add_library(module INTERFACE)

@@ -1,5 +1,6 @@
 // The C and C++ libraries that are compiled from source.
 const DEBIAN = "https://deb.debian.org/debian/pool/main";
+const DEBIAN_SECURITY = "https://deb.debian.org/debian-security/pool/updates/main";
 
 /**
  * Each library comes from its maker, or else from Debian's copy of that release. Debian repacks some archives,
@@ -82,11 +83,11 @@ export const CODEC_SOURCES = {
   },
   libtiff: {
     urls: [
-      "https://download.osgeo.org/libtiff/tiff-4.7.0.tar.gz",
-      `${DEBIAN}/t/tiff/tiff_4.7.0.orig.tar.bz2`,
+      "https://download.osgeo.org/libtiff/tiff-4.7.2.tar.gz",
+      `${DEBIAN}/t/tiff/tiff_4.7.2.orig.tar.bz2`,
     ],
     keep: /^(LICENSE\.md|libtiff\/(tif_(?!win32|config)\w+\.[ch]|(t4|tiff|tiffiop?|uvcode)\.h|\w+\.h\.cmake\.in))$/,
-    sha256: "91c07411cf892adfa047197914a9f5a8edb44904ceb333360eb8a55058a42408",
+    sha256: "ba2d2b4cb5e3a7ef0ec88a0b6068ee9341374058952a55d88db2a92db8a350c4",
     include: "libtiff",
     headers: ["tif_config", "tiffconf", "tiffvers"].map((name) => `libtiff/${name}.h.cmake.in`),
     settings: {
@@ -140,6 +141,29 @@ export const CODEC_SOURCES = {
     ],
     keep: /^(LICENSE|PATENTS|CHANGELOG|(?!doc\/|\.|.*\/\.|third_party\/(googletest|libwebm|libyuv)).*\.\w+|.*\/exports_\w+)$/,
     sha256: "d5fdc92a2cc9a9d2c412f751ed9527c2e1ae4f069c319199702b3d12a5ed1950",
+  },
+  libheif: {
+    urls: [
+      "https://github.com/strukturag/libheif/releases/download/v1.23.7/libheif-1.23.7.tar.gz",
+      `${DEBIAN_SECURITY}/libh/libheif/libheif_1.23.7.orig.tar.gz`,
+    ],
+    keep: /^(COPYING|libheif\/(.*\.h(\.in)?|(?!plugins|.*\/(unc_|heif_experimental)).*\.cc|plugins\/(encoder_mask|nalu_utils)\.cc))$/,
+    sha256: "0c092cb047e4435c9e94213e49e5d6a8815b62b46dc168b5cda0859dd2171ff2",
+    include: "libheif/api",
+    headers: ["libheif/api/libheif/heif_version.h.in"],
+    settings: { PROJECT_VERSION_MAJOR: 1, PROJECT_VERSION_MINOR: 23, PROJECT_VERSION_PATCH: 7 },
+  },
+  libde265: {
+    urls: [
+      "https://github.com/strukturag/libde265/releases/download/v1.1.3/libde265-1.1.3.tar.gz",
+      `${DEBIAN}/libd/libde265/libde265_1.1.3.orig.tar.gz`,
+      `${DEBIAN_SECURITY}/libd/libde265/libde265_1.1.3.orig.tar.gz`,
+    ],
+    keep: /^(COPYING|libde265\/(?!image-io|quality|visualize\.cc)[\w-]+\.(cc|h|h\.in))$/,
+    sha256: "86a26cea261eca1628eb0ecd86b51d76155687e35c2014cf59c76a202298d7e7",
+    include: ".",
+    headers: ["libde265/de265-version.h.in"],
+    settings: { NUMERIC_VERSION: "0x01010300", PACKAGE_VERSION: "1.1.3" },
   },
   libjxl: {
     urls: [

@@ -60,6 +60,7 @@ function writeHeaders({ headers = [], settings = {} }, folder) {
       .replace(/^#cmakedefine (\w+)(.*)/gm, (_, name, rest) =>
         name in settings ? `#define ${name}${rest}` : "",
       )
+      .replace(/^#cmakedefine01 (\w+)/gm, (_, name) => `#define ${name} ${settings[name] ? 1 : 0}`)
       .replace(/@(\w+)@/g, (_, name) => `${settings[name] ?? ""}`);
     writeFileSync(join(folder, template.replace(/(\.cmake)?\.in$/, "")), text);
   }

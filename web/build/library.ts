@@ -39,9 +39,7 @@ export async function buildLibrary(dist: Dist): Promise<void> {
 
   for (const [name, source] of Object.entries<string>(packageAssets)) {
     const file = join(root, "node_modules", source);
-    // libheif's glue would ask Node for modules that it has no use for here.
-    const define = name.startsWith("heic") ? { process: "undefined" } : undefined;
-    if (/\.m?js$/.test(name)) await bundle(dist, file, `lib/${name}`, { ...thirdParty, define });
+    if (/\.m?js$/.test(name)) await bundle(dist, file, `lib/${name}`, thirdParty);
     else dist.copy(`lib/${name}`, file);
   }
 

@@ -10,6 +10,10 @@ namespace kakudai {
 
 extern const Reading kModuleReading;
 
+inline Error zerosForPixels() {
+  return damagedPicture("its pixel data ends in zeros, as after an interrupted download");
+}
+
 // Takes what the core's sink has packed, frame after frame or page after page.
 class FileWriter {
  public:

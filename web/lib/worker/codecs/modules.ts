@@ -24,7 +24,7 @@ const compiled = new Map<string, WebAssembly.Module>();
  * Starts a new instance, for one file. So nothing of a picture is left for the next, not even after a trap, and
  * the codec's heap, which could never shrink, is collected.
  */
-export async function instantiate<Module>(name: string): Promise<Module> {
+async function instantiate<Module>(name: string): Promise<Module> {
   const [glue, module] = await Promise.all([
     importAsset<{ default(options: object): Promise<Module> | Module }>(`${name}.js`),
     compiled.get(name) ?? compileAsset(`${name}.wasm`),

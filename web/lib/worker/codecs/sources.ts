@@ -2,7 +2,6 @@
 
 import type { Size } from "../../api/types.ts";
 import type { Core, Picture } from "../core/core.ts";
-import { openHeic } from "./heic.ts";
 import { type DecoderModule, type Source, startModule } from "./modules.ts";
 
 type Open = (core: Core, file: Uint8Array, format: string) => Source | Promise<Source>;
@@ -36,7 +35,7 @@ export const homeOf = (format: string) =>
 
 export const openSource: Open = (core, file, format) => {
   if (homeOf(format) === "core") return new core.Decoder(file);
-  return (format === "heic" ? openHeic : openInModule)(core, file, format);
+  return openInModule(core, file, format);
 };
 
 /** Bare 8-bit RGBA. */
