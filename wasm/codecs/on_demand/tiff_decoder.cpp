@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "codecs/exif.h"
+#include "codecs/on_demand/tiff_checksums.h"
 #include "codecs/on_demand/tiff_file.h"
 #include "image/conversions.h"
 
@@ -25,17 +26,33 @@ void checkDecoding(TiffFile& tiff, bool succeeded) {
   if (!succeeded) throw truncatedPicture();
 }
 
-bool isThumbnail(const TiffFile& tiff) {
-  return (tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
+// A thumbnail, a level of a pyramid or a mask.
+bool isExtra(const TiffFile& tiff) {
+  return (tiff.get<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0 ||
+         tiff.get<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_MASK;
 }
 
-bool findNextPage(TiffFile& tiff) {
-  do {
-    tiff.takeMessages();
-    if (TIFFReadDirectory(tiff) == 0) return false;
-  } while (isThumbnail(tiff));
-  return true;
-}
+// Goes through a file's pages, starting at the first. Extras are pages only in a file that has nothing else.
+class PageFinder {
+ public:
+  explicit PageFinder(TiffFile& tiff) : tiff_(tiff) {
+    if (!isExtra(tiff) || findNext()) return;
+    skipsExtras_ = false;
+    if (TIFFSetDirectory(tiff, 0) == 0) throw truncatedPicture();
+  }
+
+  bool findNext() {
+    do {
+      tiff_.takeMessages();
+      if (TIFFReadDirectory(tiff_) == 0) return false;
+    } while (skipsExtras_ && isExtra(tiff_));
+    return true;
+  }
+
+ private:
+  TiffFile& tiff_;
+  bool skipsExtras_ = true;
+};
 
 // How a page stores its pixels.
 struct Storage {
@@ -101,12 +118,13 @@ Header readPage(const TiffFile& tiff, const Storage& storage) {
 Header readTiff(ByteView file) {
   if (hasAt(file, 8, "CR\x02")) throw unsupportedPicture("Camera raw");
   TiffFile tiff(file);
-  if (isThumbnail(tiff) && !tiff.list<std::uint64_t, std::uint16_t>(TIFFTAG_SUBIFD).empty())
+  if (isExtra(tiff) && !tiff.list<std::uint64_t, std::uint16_t>(TIFFTAG_SUBIFD).empty())
     throw unsupportedPicture("Camera raw");
+  PageFinder pages(tiff);
   Header header = readPage(tiff, Storage(tiff));
   header.paged = true;
   while (TIFFLastDirectory(tiff) == 0) {
-    const bool isFound = findNextPage(tiff);
+    const bool isFound = pages.findNext();
     // A page that cannot be read is counted, so that it fails the job that gets to it.
     if (isFound || !tiff.takeMessages().empty()) ++header.frames;
     if (!isFound) break;
@@ -224,21 +242,25 @@ Samples readConverted(TiffFile& tiff, Size size) {
 
 class TiffPages : public FrameSource {
  public:
-  TiffPages(ByteView file, const Header& /*header*/) : tiff_(file), exif_(Exif(file).written()) {}
+  TiffPages(ByteView file, const Header& /*header*/)
+      : file_(file), tiff_(file), pages_(tiff_), exif_(Exif(file).written()) {}
 
   Frame next() override {
-    if (std::exchange(started_, true) && !findNextPage(tiff_))
+    if (std::exchange(started_, true) && !pages_.findNext())
       throw damagedPicture("one of its pages cannot be read");
     const Storage storage(tiff_);
     Header header = readPage(tiff_, storage);
     header.metadata.exif = std::exchange(exif_, {});
+    verifyChecksums(tiff_, file_);
     if (storage.isConverted()) return {readConverted(tiff_, header.size), 0, header};
     const auto read = storage.bits > 8 ? readStored<std::uint16_t> : readStored<std::uint8_t>;
     return {read(tiff_, storage, header.size), 0, header};
   }
 
  private:
+  ByteView file_;
   TiffFile tiff_;
+  PageFinder pages_;
   ByteBuffer exif_;
   bool started_ = false;
 };

@@ -20,6 +20,44 @@ ByteView findChunk(const Demuxer& demuxer, const char* name) {
   return {found.chunk.bytes, found.chunk.size};
 }
 
+// libwebp takes zeros for empty chunks of a kind that it does not know, and skips them.
+bool hasZerosForChunks(const Demuxer& demuxer) {
+  WebPChunkIterator found{};
+  return WebPDemuxGetChunk(demuxer.get(), "\0\0\0\0", 1, &found) != 0;
+}
+
+// The content of a frame's VP8 or VP8L chunk, which follows its alpha.
+ByteView codedPixelsOf(const WebPIterator& frame) {
+  for (ByteReader reader({frame.fragment.bytes, frame.fragment.size}, Endian::Little);;) {
+    const bool isFound = reader.tag().starts_with("VP8");
+    const ByteView content = reader.take(reader.u32());
+    if (isFound) return content;
+    reader.skip(content.size() % 2);
+  }
+}
+
+bool holdsAllPixels(ByteView coded) {
+  WebPDecoderConfig config;
+  WebPInitDecoderConfig(&config);
+  config.options.use_scaling = config.options.scaled_width = config.options.scaled_height = 1;
+  const VP8StatusCode status = WebPDecode(coded.data(), coded.size(), &config);
+  WebPFreeDecBuffer(&config.output);
+  if (status == VP8_STATUS_OUT_OF_MEMORY) throw std::bad_alloc();
+  return status == VP8_STATUS_OK;
+}
+
+// Zeros are valid data. Where they stand for a flat area the decoder needs all of them, and where they are
+// padding it needs none. Where a download was interrupted, the picture ends somewhere among them.
+void checkZeroTail(ByteView coded) {
+  // Encoders end their data with up to about half as many spare bytes.
+  constexpr std::size_t kSpareBytes = 8;
+  const std::size_t withoutZeros = asText(coded).find_last_not_of('\0') + 1 + kSpareBytes;
+  if (withoutZeros + kSpareBytes < coded.size() && holdsAllPixels(coded.first(coded.size() - kSpareBytes)) &&
+      !holdsAllPixels(coded.first(withoutZeros))) {
+    throw zerosForPixels();
+  }
+}
+
 Header readWebp(ByteView file) {
   constexpr int kLossy = 1;
   WebPBitstreamFeatures features{};
@@ -31,6 +69,7 @@ Header readWebp(ByteView file) {
   WebPIterator first{};
   if (!demuxer || WebPDemuxGetFrame(demuxer.get(), 1, &first) == 0)
     throw damagedPicture("it is cut short or corrupt");
+  if (features.has_animation != 0 && hasZerosForChunks(demuxer)) throw zerosForPixels();
   checkWebp(WebPGetFeatures(first.fragment.bytes, first.fragment.size, &features));
   header.lossy = features.format == kLossy;
   header.frames = first.num_frames;
@@ -49,6 +88,9 @@ class WebpFrames : public FrameSource {
   }
 
   Frame next() override {
+    WebPIterator frame{};
+    WebPDemuxGetFrame(WebPAnimDecoderGetDemuxer(decoder_.get()), ++number_, &frame);
+    checkZeroTail(codedPixelsOf(frame));
     std::uint8_t* rgba = nullptr;
     const int start = end_;
     if (WebPAnimDecoderGetNext(decoder_.get(), &rgba, &end_) == 0)
@@ -59,6 +101,7 @@ class WebpFrames : public FrameSource {
  private:
   SampleLayout layout_;
   Owned<WebPAnimDecoder, WebPAnimDecoderDelete> decoder_;
+  int number_ = 0;
   int end_ = 0;
 };
 
