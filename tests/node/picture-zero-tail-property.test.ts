@@ -60,6 +60,10 @@ const KINDS: Record<string, Save> = {
   HEIC: withPillow("HEIF", { quality: 60 }),
   "HEIC grid": withPillow("HEIF", { quality: 60, tile_size: 64 }),
   AVIF: withSharp("avif", { effort: 0 }),
+  "lossy JPEG XL": withPillow("JXL", { lossless: false, quality: 85, effort: 3 }),
+  "lossless JPEG XL": withPillow("JXL", { lossless: true, effort: 3 }),
+  "quick lossless JPEG XL": withPillow("JXL", { lossless: true, effort: 1 }),
+  "quick lossy JPEG XL": withPillow("JXL", { lossless: false, quality: 85, effort: 1 }),
 };
 
 for (const [kind, save] of Object.entries(KINDS)) {

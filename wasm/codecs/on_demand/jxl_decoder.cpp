@@ -151,8 +151,39 @@ class JxlFrames : public FrameSource {
   int depth_;
 };
 
+std::optional<ByteBuffer> tryLastFrame(ByteView file, const Header& header) {
+  try {
+    JxlFrames frames(file, header);
+    for (int index = 1; index < header.frames; ++index) frames.next();
+    return frames.next().samples.bytes;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// The quickest settings use prefix codes, which end with no check, so that zeros pass for pixels. Those of an
+// interrupted download give the picture before they are used up.
+void checkZeroTail(ByteView file, const Header& header) {
+  constexpr std::size_t kSpareBytes = 16;
+  if (file.size() - withoutZeroTail(file).size() < kSpareBytes) return;
+  // The zeros might be those of a channel that is not shown, or lie after the coded data.
+  JxlFile jxl(file, 0);
+  jxl.nextEvent();
+  if (jxl.info().num_extra_channels > (jxl.info().alpha_bits > 0 ? 1 : 0)) return;
+  if (tryLastFrame(file.first(file.size() - 1), header)) return;
+  ByteBuffer changed(file.begin(), file.end());
+  std::ranges::fill(std::span(changed).last(kSpareBytes), 0xff);
+  const auto samples = tryLastFrame(changed, header);
+  if (samples && samples == tryLastFrame(file, header)) throw zerosForPixels();
+}
+
+std::unique_ptr<FrameSource> openJxl(ByteView file, const Header& header, Workers& workers) {
+  checkZeroTail(file, header);
+  return openSource<JxlFrames>(file, header, workers);
+}
+
 }  // namespace
 
-const Reading kModuleReading{readJxl, openSource<JxlFrames>};
+const Reading kModuleReading{readJxl, openJxl};
 
 }  // namespace kakudai
