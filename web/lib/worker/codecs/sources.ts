@@ -64,6 +64,7 @@ export function pixelSource(core: Core, rgba: Uint8Array, size: Size): Source {
     cmyk: false,
     lossy: false,
     jpegQuality: 0,
+    resolution: undefined,
   };
   return { summary: () => summary, still, next: still, milliseconds: () => 0, delete() {} };
 }
