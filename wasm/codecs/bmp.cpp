@@ -1,7 +1,8 @@
+#include <array>
 #include <cstdlib>
 
+#include "codecs/bit_fields.h"
 #include "codecs/formats.h"
-#include "codecs/stb.h"
 #include "image/conversions.h"
 
 namespace kakudai {
@@ -9,28 +10,28 @@ namespace {
 
 constexpr int kFileHeaderBytes = 14;
 constexpr std::uint32_t kOs2HeaderBytes = 12;
+// OS/2's second header may be cut anywhere between these.
+constexpr std::uint32_t kLeastHeaderBytes = 16;
+constexpr std::uint32_t kWholeOs2HeaderBytes = 64;
 constexpr std::uint32_t kWindowsHeaderBytes = 40;
 constexpr std::uint32_t kAlphaMaskHeaderBytes = 56;
-constexpr std::uint32_t kVersion4HeaderBytes = 108;
 constexpr std::uint32_t kVersion5HeaderBytes = 124;
 
-enum BmpCompression : std::uint8_t { kPlain, kRunsOf8Bits, kRunsOf4Bits, kBitFields };
+enum BmpCompression : std::uint8_t { kPlain, kRunsOf8Bits, kRunsOf4Bits, kBitFields, kAlphaBitFields = 6 };
 
 struct Bitmap {
   Header header;
   bool topDown = false;
   int bitsPerPixel = 0;
   std::uint32_t compression = kPlain;
-  ByteView masks;
+  // Red, green, blue and alpha. All are 0 where the file has none.
+  std::array<std::uint32_t, 4> masks{};
   ByteView palette;
   int paletteEntryBytes = 4;
   // To the end of the file, where they are runs.
   ByteView pixels;
 
   [[nodiscard]] bool hasRuns() const { return compression == kRunsOf8Bits || compression == kRunsOf4Bits; }
-  [[nodiscard]] bool declaresAlpha() const {
-    return masks.size() == 16 && ByteReader(masks).skip(12).u32() != 0;
-  }
 };
 
 std::uint64_t bmpRowBytes(std::uint64_t width, int bitsPerPixel) {
@@ -40,14 +41,21 @@ std::uint64_t bmpRowBytes(std::uint64_t width, int bitsPerPixel) {
 // Reads what follows the bits per pixel. `info` is the file from the start of this header on.
 void readWindowsFields(ByteView info, std::uint32_t headerBytes, Bitmap& bitmap) {
   const auto at = [&](std::uint32_t offset) { return ByteReader(info, Endian::Little).skip(offset); };
-  bitmap.compression = at(16).u32();
-  if (bitmap.compression > kBitFields) throw unsupportedPicture("BMP with this kind of compression");
-  bitmap.header.setResolution(at(24).u32(), at(28).u32(), 1);
-  if (bitmap.compression == kBitFields)
-    bitmap.masks = at(kWindowsHeaderBytes).take(headerBytes >= kAlphaMaskHeaderBytes ? 16 : 12);
+  const auto field = [&](std::uint32_t offset) { return offset + 4 <= headerBytes ? at(offset).u32() : 0; };
+  bitmap.compression = field(16);
+  bitmap.header.setResolution(field(24), field(28), 1);
   if (headerBytes == kVersion5HeaderBytes && at(56).tag() == "DEBM") {
     append(bitmap.header.metadata.profile, at(at(112).u32()).take(at(116).u32()));
   }
+  if (bitmap.compression <= kRunsOf4Bits) return;
+  // OS/2 gives the number of bit fields to a fax code.
+  const bool isOs2 = headerBytes < kWindowsHeaderBytes || headerBytes == kWholeOs2HeaderBytes;
+  const bool hasAlphaMask = bitmap.compression == kAlphaBitFields || headerBytes >= kAlphaMaskHeaderBytes;
+  if (isOs2 || bitmap.bitsPerPixel < 16 ||
+      (bitmap.compression != kBitFields && bitmap.compression != kAlphaBitFields))
+    throw unsupportedPicture("BMP with this kind of compression");
+  for (int channel = 0; channel < (hasAlphaMask ? 4 : 3); ++channel)
+    bitmap.masks[channel] = at(kWindowsHeaderBytes + 4 * channel).u32();
 }
 
 Bitmap readBitmap(ByteView file) {
@@ -55,7 +63,7 @@ Bitmap readBitmap(ByteView file) {
   const std::uint32_t pixelsOffset = reader.skip(10).u32();
   const std::uint32_t headerBytes = reader.u32();
   const bool isOs2 = headerBytes == kOs2HeaderBytes;
-  if (!isOs2 && (headerBytes < kWindowsHeaderBytes || headerBytes > kVersion5HeaderBytes)) {
+  if (!isOs2 && (headerBytes < kLeastHeaderBytes || headerBytes > kVersion5HeaderBytes)) {
     throw damagedPicture("its BMP header is of no known kind");
   }
   Bitmap bitmap{.paletteEntryBytes = isOs2 ? 3 : 4};
@@ -65,6 +73,11 @@ Bitmap readBitmap(ByteView file) {
   bitmap.topDown = height < 0;
   bitmap.bitsPerPixel = reader.skip(2).u16();
   if (!isOs2) readWindowsFields(file.subspan(kFileHeaderBytes), headerBytes, bitmap);
+  if (bitmap.hasRuns()) bitmap.bitsPerPixel = 8;
+  const unsigned bits = bitmap.bitsPerPixel;
+  if (bits == 64) throw unsupportedPicture("BMP with 64 bits a pixel");
+  if (bits != 24 && (bits > 32 || !std::has_single_bit(bits)))
+    throw damagedPicture("its depth is of no known kind");
 
   ByteReader parts(file);
   bitmap.palette = ByteReader(parts.take(pixelsOffset)).skip(kFileHeaderBytes + headerBytes).rest();
@@ -112,46 +125,39 @@ ByteBuffer expandRuns(const Bitmap& bitmap) {
   return indices;
 }
 
-// A copy with a version 4 header, no gaps and no runs. stb_image misreads several of the other forms.
-ByteBuffer plainBmp(const Bitmap& bitmap) {
+BitFields fieldsOf(const Bitmap& bitmap) {
+  const auto [red, green, blue, alpha] = bitmap.masks;
+  if ((red | green | blue) != 0)
+    return alpha == 0 ? BitFields{red, green, blue} : BitFields{red, green, blue, alpha};
+  if (bitmap.bitsPerPixel == 16) return {0x7c00, 0x3e0, 0x1f};
+  if (bitmap.bitsPerPixel == 32) return {0xff0000, 0xff00, 0xff, 0xff000000};
+  return {0xff0000, 0xff00, 0xff};
+}
+
+// An index past the palette is black.
+Samples unpackBitmap(const Bitmap& bitmap, ByteView pixels) {
   const Size size = bitmap.header.size;
-  const int bitsPerPixel = bitmap.hasRuns() ? 8 : bitmap.bitsPerPixel;
-  const int paletteEntries = bitsPerPixel <= 8 ? 256 : 0;
-  const int pixelsOffset = kFileHeaderBytes + kVersion4HeaderBytes + 4 * paletteEntries;
-  ByteBuffer plain{'B', 'M'};
-  const auto add = [&](std::int64_t value, int length) {
-    appendNumber(plain, value, length, Endian::Little);
-  };
-  add(0, 8);
-  add(pixelsOffset, 4);
-  add(kVersion4HeaderBytes, 4);
-  add(size.width, 4);
-  add(bitmap.topDown ? -size.height : size.height, 4);
-  add(1, 2);  // planes
-  add(bitsPerPixel, 2);
-  add(bitmap.masks.empty() ? kPlain : kBitFields, 4);
-  plain.resize(kFileHeaderBytes + kWindowsHeaderBytes);
-  append(plain, bitmap.masks);
-  plain.resize(kFileHeaderBytes + kVersion4HeaderBytes);
-  ByteReader palette(bitmap.palette, Endian::Little);
-  const int storedEntries = bitmap.palette.size() / bitmap.paletteEntryBytes;
-  for (int entry = 0; entry < paletteEntries; ++entry) {
-    add(entry < storedEntries ? palette.number(bitmap.paletteEntryBytes) : 0, 4);
-  }
-  append(plain, bitmap.hasRuns() ? ByteView(expandRuns(bitmap)) : bitmap.pixels);
-  return plain;
+  const int bits = bitmap.bitsPerPixel;
+  std::array<std::uint32_t, 256> palette{};
+  ByteReader entries(bitmap.palette, Endian::Little);
+  for (std::size_t index = 0;
+       index < std::min(palette.size(), bitmap.palette.size() / bitmap.paletteEntryBytes); ++index)
+    palette[index] = entries.number(bitmap.paletteEntryBytes);
+  ByteReader rows(pixels);
+  ByteReader row(pixels);
+  return fieldsOf(bitmap).unpack(size, bitmap.topDown, [&](int x) -> std::uint32_t {
+    if (x == 0) row = ByteReader(rows.take(bmpRowBytes(size.width, bits)), Endian::Little);
+    if (bits > 8) return row.number(bits / 8);
+    return palette[row.rest()[x * bits / 8] >> (8 - bits - x * bits % 8) & ((1 << bits) - 1)];
+  });
 }
 
 // Programs store alpha in a fourth byte that is declared unused, and leave a declared one at zero. An
 // undeclared one counts where it looks like a mask: mostly clear or opaque.
 bool holdsAlpha(const Samples& rgba, bool isDeclared) {
-  std::size_t clear = 0;
-  std::size_t opaque = 0;
-  for (std::size_t at = 3; at < rgba.bytes.size(); at += 4) {
-    clear += rgba.bytes[at] == 0 ? 1 : 0;
-    opaque += rgba.bytes[at] == UINT8_MAX ? 1 : 0;
-  }
-  const std::size_t pixels = rgba.bytes.size() / 4;
+  const std::size_t clear = countAlpha(rgba, 0);
+  const std::size_t opaque = countAlpha(rgba, UINT8_MAX);
+  const std::size_t pixels = rgba.bytes.size() / rgba.layout.pixelBytes();
   return isDeclared ? clear < pixels : opaque > 0 && 4 * (clear + opaque) > 3 * pixels;
 }
 
@@ -161,8 +167,8 @@ bool isBmp(ByteView file) { return hasAt(file, 0, "BM"); }
 
 std::unique_ptr<FrameSource> decodeBmp(ByteView file, const Header& /*header*/, Workers& /*workers*/) {
   const Bitmap bitmap = readBitmap(file);
-  Samples samples = decodeWithStb(plainBmp(bitmap), 8);
-  if (samples.layout.channels == 4 && !holdsAlpha(samples, bitmap.declaresAlpha())) {
+  Samples samples = unpackBitmap(bitmap, bitmap.hasRuns() ? ByteView(expandRuns(bitmap)) : bitmap.pixels);
+  if (samples.layout.channels == 4 && !holdsAlpha(samples, bitmap.masks[3] != 0)) {
     samples.bytes = withChannelsOf(samples.layout, samples.bytes, 3);
     samples.layout.channels = 3;
   }

@@ -26,8 +26,6 @@ void* noteFailure(void* memory) {
 #define STBI_FREE(memory) std::free(memory)
 #define STB_IMAGE_IMPLEMENTATION
 #define STBI_ONLY_PNG
-#define STBI_ONLY_TGA
-#define STBI_ONLY_BMP
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
 // Its assertions can fail on a damaged file, and would take the whole core down.

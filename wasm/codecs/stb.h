@@ -4,8 +4,7 @@
 
 namespace kakudai {
 
-// Decodes PNG, BMP or TGA. stb_image is lenient with damage, so each format checks a file before it gets
-// here.
+// Decodes PNG. stb_image is lenient with damage, so a file is checked before it gets here.
 Samples decodeWithStb(ByteView file, int depth);
 
 }  // namespace kakudai
