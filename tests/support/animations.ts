@@ -1,6 +1,7 @@
 import { deflateSync } from "node:zlib";
+import sharp from "sharp";
 import { bigEndian, concat, pngFrom } from "./picture-files.ts";
-import { draw, type Pixels, pixelAt } from "./pictures.ts";
+import { crop, decode, draw, type Pixels, pixelAt, visible } from "./pictures.ts";
 
 /** An APNG of whole 8-bit frames, each shown for this many milliseconds. */
 export function apng(frames: Pixels[], delays: number[] = [], plays = 0): Buffer {
@@ -36,3 +37,17 @@ export const withSprite = (background: Pixels, left: number, top: number, side: 
       ? [250, 40 + 20 * ((x - left) % 4), 30, 255].slice(0, background.channels)
       : pixelAt(background, x, y),
   );
+
+/** libvips composes GIF and WebP as browsers do. */
+export async function framesByLibvips(file: Uint8Array) {
+  const { pages = 1, delay, loop } = await sharp(file, { animated: true }).metadata();
+  const strip = await decode(await sharp(file, { animated: true, ignoreIcc: true }).png().toBuffer());
+  const height = strip.height / pages;
+  return {
+    frames: Array.from({ length: pages }, (_, page) =>
+      visible(crop(strip, 0, page * height, strip.width, height)),
+    ),
+    delay,
+    loop,
+  };
+}

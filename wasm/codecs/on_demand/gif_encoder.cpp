@@ -5,13 +5,15 @@
 #include <stdexcept>
 
 #include "codecs/on_demand/module.h"
-#include "codecs/on_demand/palette.h"
+#include "codecs/on_demand/shared_palette.h"
 
 namespace kakudai {
 namespace {
 
 constexpr Colour kClear = 1 << 24;
 constexpr std::size_t kPaletteSize = 256;
+// One entry is for transparency.
+constexpr std::size_t kMostColours = kPaletteSize - 1;
 
 void closeWrittenGif(GifFileType* gif) { EGifCloseFile(gif, nullptr); }
 
@@ -54,7 +56,7 @@ class GifWriter : public CanvasWriter {
     }
     forDots(spec.frame.part, [&](Dot& dot, int x, int y) { dot.wanted = colourAt(x, y); });
     pending_ = part;
-    delay_ = delayFor(spec.frame.milliseconds);
+    delay_ = std::min<std::int64_t>(std::llround(spec.frame.milliseconds / 10), UINT16_MAX);
   }
 
   template <typename Visit>
@@ -96,18 +98,21 @@ class GifWriter : public CanvasWriter {
     check(EGifPutExtensionTrailer(gif_.get()));
   }
 
-  // In hundredths, without drift. Browsers show a frame of less than two for a tenth of a second.
-  int delayFor(double milliseconds) {
-    const auto start = std::llround(elapsed_ / 10);
-    elapsed_ += milliseconds;
-    return std::clamp<std::int64_t>(std::llround(elapsed_ / 10) - start, milliseconds > 10 ? 2 : 0,
-                                    UINT16_MAX);
+  // The squared error of the worst box, were these pixels saved as a picture of their own.
+  double usualErrorOf(Rect rect) {
+    Histogram wanted;
+    forDots(rect, [&](const Dot& dot, int, int) {
+      if (dot.wanted != kClear) ++wanted[dot.wanted];
+    });
+    auto colours = sortedColours(wanted);
+    return std::ranges::max(boxesOf(colours, kMostColours), {}, &ColourBox::error).error();
   }
 
-  // Colours that are drawn again come first, and the new ones get the room that is left.
   Palette paletteFor(Rect rect, bool& isWhole) {
     // Where everything may have to be drawn again, later frames need some room.
     constexpr std::size_t kMostAtFirst = 208;
+    // Of more, so few could stay that it is not worth the search.
+    constexpr std::size_t kMostHeld = 8 * kPaletteSize;
     Histogram held;
     Histogram fresh;
     Histogram all;
@@ -119,16 +124,17 @@ class GifWriter : public CanvasWriter {
     isWhole = all.size() == kPaletteSize && !all.contains(kClear);
     if (isWhole) return Palette(chooseColours(all, kPaletteSize));
     std::erase_if(fresh, [&](const auto& entry) { return held.contains(entry.first); });
-    const bool isExact = held.size() + fresh.size() < kPaletteSize;
-    std::vector<Colour> colours = chooseColours(held, isExact ? kPaletteSize : kPaletteSize - 9);
-    const std::size_t room = kPaletteSize - 1 - colours.size();
-    for (const Colour colour :
-         chooseColours(fresh, redraws_ && !isExact ? std::min(room, kMostAtFirst) : room))
-      colours.push_back(colour);
-    return Palette(colours);
+    if (held.size() + fresh.size() <= kMostColours || held.size() > kMostHeld) {
+      fresh.merge(held);
+      return Palette(chooseColours(fresh, kMostColours));
+    }
+    if (held.empty()) return Palette(chooseColours(fresh, redraws_ ? kMostAtFirst : kMostColours));
+    auto colours = sortedColours(fresh);
+    return Palette(
+        SharedPalette(held, boxesOf(colours, 2 * kPaletteSize), usualErrorOf(rect)).choose(kMostColours));
   }
 
-  // Floyd and Steinberg's dither, among the new pixels alone.
+  // Floyd and Steinberg's dither, among the new pixels and those whose colour has had to give way.
   void chooseNew(Rect rect, Palette& palette) {
     constexpr int kMostError = 16 * 12;
     using Errors = std::vector<std::array<int, 3>>;
@@ -137,7 +143,7 @@ class GifWriter : public CanvasWriter {
     forDots(rect, [&](Dot& dot, int x, int /*y*/) {
       const int at = x - rect.x + 1;
       if (at == 1) here = std::exchange(below, Errors(rect.width + 2));
-      if (!dot.isNew()) return;
+      if (!dot.isNew() && (!dot.needsDrawing() || palette.has(dot.chosen))) return;
       dot.chosen = dot.chosenFor = dot.wanted;
       dot.isShown = false;
       if (dot.wanted == kClear || palette.has(dot.wanted)) return;
@@ -200,7 +206,6 @@ class GifWriter : public CanvasWriter {
   bool redraws_ = false;
   Rect pending_;
   int delay_ = 0;
-  double elapsed_ = 0;
 };
 
 }  // namespace

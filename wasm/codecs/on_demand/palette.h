@@ -22,16 +22,20 @@ constexpr Colour colourOf(const std::array<int, 3>& channels) {
   return channels[0] << 16 | channels[1] << 8 | channels[2];
 }
 
+inline Colour roundedColour(const std::array<double, 3>& channels) {
+  const auto rounded = [&](int channel) { return static_cast<int>(std::lround(channels[channel])); };
+  return colourOf({rounded(0), rounded(1), rounded(2)});
+}
+
 // Some of a histogram's colours.
 class ColourBox {
  public:
   using Counted = std::pair<Colour, int>;
 
   explicit ColourBox(std::span<Counted> colours) : colours_(colours) {
-    double pixels = 0;
     std::array<double, 3> squares{};
     for (const auto& [colour, count] : colours) {
-      pixels += count;
+      pixels_ += count;
       for (int channel = 0; channel < 3; ++channel) {
         const double value = channelOf(colour, channel);
         mean_[channel] += count * value;
@@ -39,8 +43,8 @@ class ColourBox {
       }
     }
     for (int channel = 0; channel < 3; ++channel) {
-      mean_[channel] /= pixels;
-      const double error = squares[channel] - pixels * mean_[channel] * mean_[channel];
+      mean_[channel] /= pixels_;
+      const double error = squares[channel] - pixels_ * mean_[channel] * mean_[channel];
       if (colours.size() == 1 || error <= error_) continue;
       error_ = error;
       widest_ = channel;
@@ -48,10 +52,8 @@ class ColourBox {
   }
 
   [[nodiscard]] double error() const { return error_; }
-  [[nodiscard]] Colour mean() const {
-    const auto rounded = [&](int channel) { return static_cast<int>(std::lround(mean_[channel])); };
-    return colourOf({rounded(0), rounded(1), rounded(2)});
-  }
+  [[nodiscard]] double pixels() const { return pixels_; }
+  [[nodiscard]] Colour mean() const { return roundedColour(mean_); }
 
   // At the mean of the channel that varies most. It keeps one half, and gives the other.
   ColourBox split() {
@@ -64,20 +66,32 @@ class ColourBox {
 
  private:
   std::span<Counted> colours_;
+  double pixels_ = 0;
   std::array<double, 3> mean_{};
   double error_ = 0.25;  // less than any two colours have
   int widest_ = 0;
 };
 
-// The colours themselves if they are few enough, and else the means of boxes that are split until there are
-// enough.
-inline std::vector<Colour> chooseColours(const Histogram& histogram, std::size_t most) {
+// So that nothing depends on the order of a hash table.
+inline std::vector<ColourBox::Counted> sortedColours(const Histogram& histogram) {
   std::vector<ColourBox::Counted> colours(histogram.begin(), histogram.end());
   std::ranges::sort(colours);
-  if (colours.empty() || most == 0) return {};
+  return colours;
+}
+
+// Splits the worst box until there are `most`, or each colour has its own. The boxes refer to `colours`.
+inline std::vector<ColourBox> boxesOf(std::span<ColourBox::Counted> colours, std::size_t most) {
+  if (colours.empty()) return {};
   std::vector<ColourBox> boxes{ColourBox(colours)};
   while (boxes.size() < std::min(most, colours.size()))
     boxes.push_back(std::ranges::max_element(boxes, {}, &ColourBox::error)->split());
+  return boxes;
+}
+
+// The colours themselves if they are few enough.
+inline std::vector<Colour> chooseColours(const Histogram& histogram, std::size_t most) {
+  std::vector<ColourBox::Counted> colours = sortedColours(histogram);
+  const std::vector<ColourBox> boxes = boxesOf(colours, most);
   std::vector<Colour> chosen(boxes.size());
   std::ranges::transform(boxes, chosen.begin(), &ColourBox::mean);
   return chosen;

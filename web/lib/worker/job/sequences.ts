@@ -2,6 +2,7 @@
 
 import type { Input } from "../codecs/input.ts";
 import type { Picture } from "../core/core.ts";
+import { delaysIn } from "./delays.ts";
 import { jobSpecOf, type Recipe, renderPicture, runJob, type Stage, startOutput } from "./render.ts";
 
 /** Decoding and writing a frame in which nothing changed, against enlarging a whole one. */
@@ -9,8 +10,8 @@ const LEAST_WORK = 0.02;
 
 type Visit = (picture: Picture, index: number, milliseconds: number) => void | Promise<void>;
 
-async function forEachFrame({ target, monitor, request }: Stage, input: Input, visit: Visit): Promise<void> {
-  for (let index = 0; index < target.frames; index++) {
+async function forEachFrame({ monitor, request }: Stage, input: Input, visit: Visit): Promise<void> {
+  for (let index = 0; index < input.info.frames; index++) {
     monitor.chargeTo("decode");
     const { picture, milliseconds } = input.next();
     try {
@@ -24,11 +25,15 @@ async function forEachFrame({ target, monitor, request }: Stage, input: Input, v
 }
 
 /** Gives where each frame's share of the whole work starts, and then 1. */
-async function weigh(stage: Stage, input: Input, workOf: (picture: Picture) => number): Promise<number[]> {
+async function weigh(
+  stage: Stage,
+  input: Input,
+  workOf: (picture: Picture, milliseconds: number) => number,
+): Promise<number[]> {
   const sums = [0];
-  await forEachFrame(stage, input, (picture, index) => {
-    sums.push(sums[index]! + workOf(picture));
-    stage.monitor.report("decode", (index + 1) / stage.target.frames);
+  await forEachFrame(stage, input, (picture, index, milliseconds) => {
+    sums.push(sums[index]! + workOf(picture, milliseconds));
+    stage.monitor.report("decode", (index + 1) / input.info.frames);
   });
   return sums.map((sum) => sum / sums.at(-1)!);
 }
@@ -43,12 +48,20 @@ export async function renderAnimation(
   const own = <T extends { delete(): void }>(made: T) => owned[owned.push(made) - 1] as T;
   try {
     const survey = own(new core.Survey());
-    const starts = await weigh(stage, input, (picture) => survey.add(picture) + LEAST_WORK);
+    const sourceDelays: number[] = [];
+    const starts = await weigh(stage, input, (picture, milliseconds) => {
+      sourceDelays.push(milliseconds);
+      return survey.add(picture) + LEAST_WORK;
+    });
+    const delays = delaysIn(target.format, sourceDelays);
+    target.frames = delays.filter((delay) => delay !== undefined).length;
     const keyFrame = own(survey.keyFrame());
     const recipe = await recipeFor(keyFrame);
     const animation = own(new core.Animation(keyFrame, jobSpecOf(stage, recipe)));
     startOutput(stage, keyFrame, recipe, { frames: target.frames, plays: input.summary.plays });
-    await forEachFrame(stage, input, async (picture, index, milliseconds) => {
+    await forEachFrame(stage, input, async (picture, index) => {
+      const milliseconds = delays[index];
+      if (milliseconds === undefined) return;
       const [start, share] = [starts[index]!, starts[index + 1]! - starts[index]!];
       animation.show(picture);
       for (let job = animation.nextJob(); job; job = animation.nextJob()) {
