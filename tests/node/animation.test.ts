@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import type { Progress, UpscaleOptions } from "kakudai";
 import sharp from "sharp";
-import { apng, withSprite } from "../support/animations.ts";
+import { apng, framesByLibvips, withSprite } from "../support/animations.ts";
 import { testData, testModel } from "../support/data.ts";
 import { assertWithin } from "../support/model-jobs.ts";
 import { bigEndian, withChunks } from "../support/picture-files.ts";
@@ -31,20 +31,6 @@ const all = { ...unchanged, frames: "all" } as const;
 const framesOf = (file: string | Uint8Array) => readWithPillow(file)!.frames;
 const moving = (background: Pixels, count: number, side = 8) =>
   Array.from({ length: count }, (_, index) => withSprite(background, 3 + 5 * index, 2 + 3 * index, side));
-
-/** libvips composes GIF and WebP as browsers do. */
-async function framesByLibvips(file: Uint8Array) {
-  const { pages = 1, delay, loop } = await sharp(file, { animated: true }).metadata();
-  const strip = await decode(await sharp(file, { animated: true, ignoreIcc: true }).png().toBuffer());
-  const height = strip.height / pages;
-  return {
-    frames: Array.from({ length: pages }, (_, page) =>
-      visible(crop(strip, 0, page * height, strip.width, height)),
-    ),
-    delay,
-    loop,
-  };
-}
 
 function assertSameFrames(actual: Pixels[], expected: Pixels[], levels = 0): void {
   assert.equal(actual.length, expected.length);
@@ -275,7 +261,10 @@ test("too many frames are refused at once, and a damaged frame before the long w
     run(interrupted, { model: "lite", frames: "all", onProgress: ({ stage }) => stages.add(stage) }),
     { code: "bad-picture" },
   );
-  assert.deepEqual([[...stages], (await run(interrupted)).codes], [["decode"], ["first-frame"]]);
+  assert.deepEqual(
+    [[...stages], (await run(interrupted, { ...unchanged, frames: "first" })).codes],
+    [["decode"], ["first-frame"]],
+  );
 });
 
 test("a TIFF's pages give a TIFF's pages, and a format without frames says what it drops", async () => {

@@ -85,13 +85,32 @@ test("a picture of a kind that is not read fails in a folder, by its name", asyn
   );
 });
 
-test("several pictures in a pipe get a word", async () => {
-  for (const format of ["png", "jpeg", "gif", "webp", "tiff", "avif"] as const) {
-    const file = await toSharp(pattern(8, 6)).toFormat(format).toBuffer();
-    const said = async (stdin: Buffer) =>
-      /Several pictures/.test((await runCommand("-i - -o - -m nearest", { stdin })).stderr);
-    assert.deepEqual(await Promise.all([said(file), said(concat(file, file))]), [false, true], format);
+test("of several pictures in a pipe the first is written, and the run fails with a word", async () => {
+  const said = async (stdin: Buffer) => {
+    const { status, stderr, stdout } = await runCommand("-i - -o - -m nearest", { stdin });
+    return [status, /Several pictures/.test(stderr), (await decode(stdout)).width];
+  };
+  const files = await Promise.all(
+    (["jpeg", "png", "gif", "webp", "tiff", "avif"] as const).map((format) =>
+      toSharp(pattern(8, 6)).toFormat(format).toBuffer(),
+    ),
+  );
+  // A phone's photo, whose index counts a second image.
+  const index = concat(
+    "MPF\0II*\0",
+    littleEndian(4, 8),
+    littleEndian(2, 1, 0xb001, 4),
+    littleEndian(4, 1, 2, 0),
+  );
+  const jpeg = files[0]!;
+  const photo = concat("\xff\xd8\xff\xe2\0", [index.length + 2], index, jpeg.subarray(2), jpeg);
+  for (const file of [...files, photo]) {
+    assert.deepEqual(await Promise.all([said(file), said(concat(file, file))]), [
+      [0, false, 16],
+      [1, true, 16],
+    ]);
   }
+  assert.deepEqual(await said(concat(png, "\n", files[5]!)), [1, true, 16]);
 });
 
 test("control and direction characters reach the terminal escaped", async () => {

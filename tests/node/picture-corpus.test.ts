@@ -6,7 +6,7 @@ import { after, test } from "node:test";
 import sharp from "sharp";
 import startVips from "wasm-vips";
 import { testData } from "../support/data.ts";
-import { deepSamples, pictureJobs } from "../support/picture-jobs.ts";
+import { deepSamples, pictureJobs, unchanged } from "../support/picture-jobs.ts";
 import { decode, maxDifference, type Pixels, pixelAt, visible } from "../support/pictures.ts";
 import { readWithPillow } from "../support/pillow.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
@@ -88,7 +88,7 @@ for (const folder of ["apng", "avif", "bmp", "heic", "jxl", "reported", "tga", "
       for (const name of names) {
         await t.test(name, async () => {
           const path = join(samples.path, folder, name);
-          const job = run(readFileSync(path));
+          const job = run(readFileSync(path), { ...unchanged, frames: "first" });
           if (REFUSED[name])
             return assert.rejects(job, { code: "unsupported-format", message: REFUSED[name] });
           const pixels = asShown(await (await job).pixels());

@@ -153,7 +153,7 @@ test("CMYK and YCCK JPEG are not inverted, and lose their profile", async () => 
   assert.ok(psnr(await (await run(unmarked)).pixels(), await decodeCmyk(unmarked)) > 40);
 });
 
-test("of several frames or pages the first is used, with a notice", async () => {
+test("of several frames or pages the first is used where it is asked for, with a notice", async () => {
   const frames = await Promise.all([200, 40].map((red) => encodePng(draw(8, 8, () => [red, 0, 100]))));
   const animation = () => sharp(frames, { join: { animated: true } });
   const files = [
@@ -163,7 +163,7 @@ test("of several frames or pages the first is used, with a notice", async () => 
   ];
   const apng = withChunks(frames[0]!, { acTL: bigEndian(4, 2, 0) });
   for (const file of [apng, ...(await Promise.all(files.map((image) => image.toBuffer())))]) {
-    const result = await run(file);
+    const result = await run(file, { ...unchanged, frames: "first" });
     assert.deepEqual(result.codes, ["first-frame"]);
     assert.deepEqual(await result.pixels(), await decode(frames[0]!));
   }

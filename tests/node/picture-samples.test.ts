@@ -64,7 +64,7 @@ test("every other sample file is read and upscaled", { skip }, async (t) => {
       const read = await run(file);
       const decoded = await onWhite(sharp(read.file, { ignoreIcc: true }));
       assert.ok(psnr(decoded, expected) > 42, `${psnr(decoded, expected)} dB`);
-      assert.equal(read.codes.includes("first-frame"), /anim|apng/.test(name));
+      assert.equal(read.frames > 1, /anim|apng/.test(name));
 
       const side = Math.min(expected.width, expected.height, 64);
       const [x, y] = [(expected.width - side) >> 1, (expected.height - side) >> 1];

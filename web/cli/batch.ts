@@ -1,11 +1,11 @@
 import { pathToFileURL } from "node:url";
-import { createUpscaler, type Progress } from "kakudai";
+import { createUpscaler, type Progress, type Upscaler } from "kakudai";
 import type { Flags } from "./flags.ts";
 import { chooseModel } from "./model-flag.ts";
-import { planTasks } from "./plan.ts";
+import { planTasks, type Task } from "./plan.ts";
 import { ProgressBar } from "./progress-bar.ts";
 import { Report } from "./report.ts";
-import { runTask } from "./task.ts";
+import { runTask, type TaskOptions } from "./task.ts";
 import { printLine } from "./terminal.ts";
 
 const MODEL_FAILURES = ["model-missing", "download-failed", "bad-model", "unsupported-model"];
@@ -20,10 +20,33 @@ function endsBatch(code: string, { region, width, height }: Flags): boolean {
 
 const toUrl = (place: string) => (/^(https?|file):/.test(place) ? new URL(place) : pathToFileURL(place));
 
+async function runTasks(
+  tasks: Task[],
+  upscaler: Upscaler,
+  options: TaskOptions,
+  flags: Flags,
+): Promise<void> {
+  const { signal } = options;
+  const report = new Report(flags);
+  const bar = new ProgressBar(tasks.length);
+  try {
+    for (const task of tasks) {
+      const onProgress = (progress: Progress) => bar.update(task.path, progress);
+      const outcome = await runTask(task, upscaler, { ...options, onProgress });
+      bar.endFile("notices" in outcome);
+      if (!(signal.aborted && "error" in outcome)) report.add(task, outcome);
+      signal.throwIfAborted();
+      if ("error" in outcome && endsBatch(outcome.error.code, flags)) break;
+    }
+  } finally {
+    report.summarise(tasks.length);
+  }
+  if (report.counts.failed > 0) process.exitCode = 1;
+}
+
 export async function runBatch(flags: Flags, signal: AbortSignal): Promise<void> {
   const { input, output, modelsUrl, threads, gpu, x, verbose, json, modelRange, modelOrder, ...options } =
     flags;
-  const tasks = planTasks(flags);
   const { model, folder, scale = flags.scale } = await chooseModel(flags);
   const noise = typeof flags.noise === "object" ? -1 : flags.noise;
   const asksForGpu = gpu?.some((id) => id >= 0);
@@ -36,20 +59,10 @@ export async function runBatch(flags: Flags, signal: AbortSignal): Promise<void>
     gpu: asksForGpu,
     modelsUrl: modelsUrl ? toUrl(modelsUrl) : folder,
   });
-  const report = new Report(flags);
-  const bar = new ProgressBar(tasks.length);
   try {
-    for (const task of tasks) {
-      const onProgress = (progress: Progress) => bar.update(task.path, progress);
-      const outcome = await runTask(task, upscaler, { ...options, model, scale, noise, signal, onProgress });
-      bar.endFile("notices" in outcome);
-      if (!(signal.aborted && "error" in outcome)) report.add(task, outcome);
-      signal.throwIfAborted();
-      if ("error" in outcome && endsBatch(outcome.error.code, flags)) break;
-    }
+    const tasks = await planTasks(flags, upscaler, signal);
+    await runTasks(tasks, upscaler, { ...options, model, scale, noise, signal }, flags);
   } finally {
-    report.summarise(tasks.length);
     await upscaler.dispose();
   }
-  if (report.counts.failed > 0) process.exitCode = 1;
 }

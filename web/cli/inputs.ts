@@ -10,6 +10,7 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { ArchiveKind } from "kakudai/archive";
 import { onDisk, pathOf } from "./paths.ts";
 
 export interface Input {
@@ -18,6 +19,8 @@ export interface Input {
   relativePath: string;
   /** Found in a folder and not named by the user, so it may be no picture. */
   found: boolean;
+  /** Where the user has named an archive. Those in a folder are skipped, like any other file that is no picture. */
+  archive?: ArchiveKind;
   /** Why a folder could not be listed. */
   error?: unknown;
 }

@@ -1,6 +1,5 @@
 /** The `kakudai` command. docs/command.md describes it. */
 
-import { constants } from "node:os";
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { runBatch } from "./batch.ts";
@@ -8,21 +7,12 @@ import { addUpscaleFlags, type Flags } from "./flags.ts";
 import { addModelsCommand } from "./models-command.ts";
 import { commandArguments } from "./paths.ts";
 import { showStatus } from "./progress-bar.ts";
+import { watchForInterruption } from "./signals.ts";
 import { describeError, printable, printLine, UsageError } from "./terminal.ts";
 
 const USAGE_STATUS = 2;
 
-// The first signal lets a write in progress end cleanly; a second one kills at once.
-const interruption = new AbortController();
-for (const name of ["SIGINT", "SIGTERM"] as const) {
-  process.once(name, () => interruption.abort(128 + constants.signals[name]));
-}
-// EPIPE means that its reader has gone, as after `| head`.
-process.stdout.on("error", (error) => {
-  if (describeError(error).code === "EPIPE") interruption.abort(128 + constants.signals.SIGPIPE);
-  else process.exitCode = 1;
-});
-const { signal } = interruption;
+const signal = watchForInterruption();
 
 const program = new Command("kakudai")
   .description("Upscale pictures with waifu2x and other networks.")

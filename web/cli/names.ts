@@ -1,8 +1,8 @@
 /** What a file's name says about it, and the names of a folder of results. */
 
 import { extname } from "node:path";
-import type { UpscaleOptions } from "kakudai";
-import { type Input, startOf } from "./inputs.ts";
+import type { PictureInfo, UpscaleOptions } from "kakudai";
+import type { Input } from "./inputs.ts";
 import { isEscaped } from "./paths.ts";
 
 export type Format = NonNullable<UpscaleOptions["format"]>;
@@ -14,32 +14,30 @@ const OTHER_PICTURE_EXTENSION = /\.(dds|pcx|ico|cur|svgz?|exr|hdr|jp2|xcf|dng|cr
 export const looksLikePicture = (path: string) =>
   PICTURE_EXTENSION.test(path) || OTHER_PICTURE_EXTENSION.test(path);
 export const extensionOf = (path: string) => extname(path).slice(1).toLowerCase();
-/** Those in a folder are bystanders, like any other file that is no picture. */
-export const isArchive = ({ path, found }: Input) => !found && /\.(cbz|zip)$/i.test(path);
 
 /** Some file systems tell neither case nor Unicode forms apart. */
 const fold = (path: string) => (isEscaped(path) ? path : path.normalize().toLowerCase());
 
-const isAvifSequence = (path: string) => startOf(path, 32).includes("avis");
-
-/** For a result in a folder, whose name must be known before its input is read. */
+/** For a result in a folder, whose name must be known before the work. `sequence` is what there is to keep. */
 export function formatFor(
   input: Input,
-  { format, frames }: Pick<UpscaleOptions, "format" | "frames">,
+  format: Format | undefined,
+  sequence: PictureInfo | undefined,
 ): Format {
   const extension = extensionOf(input.path);
-  if (isArchive(input)) return format ?? "same";
+  if (input.archive) return format ?? "same";
+  if (format && format !== "same") return format;
   // Only TIFF holds pages.
-  if (!format) return frames === "all" && /^tiff?$/.test(extension) ? "same" : "png";
-  if (format !== "same") return format;
+  if (sequence?.paged) return /^tiff?$/.test(extension) ? "same" : "tiff";
+  if (!format) return "png";
+  if (sequence?.format === "avif") return "webp";
   if (/^hei[cf]$/.test(extension)) return "jpeg";
-  if (extension === "avif" && frames === "all") return isAvifSequence(input.path) ? "webp" : "avif";
   return /^(bmp|tga|jxl)$/.test(extension) ? "png" : format;
 }
 
 /** a.png stays a.png, and an a.jpg beside it becomes a-jpg.png. */
 export function nameOutputs(formats: Map<Input, Format>): Map<Input, string> {
-  const keepsName = (input: Input) => formats.get(input) === "same" || isArchive(input);
+  const keepsName = (input: Input) => formats.get(input) === "same" || input.archive !== undefined;
   const extensionFor = (input: Input) => formats.get(input)!.replace("jpeg", "jpg");
   const rank = (input: Input) =>
     keepsName(input)

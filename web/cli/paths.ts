@@ -6,6 +6,9 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readFileSync } from "node:fs";
 
+/** In place of a path: standard input or output. */
+export const STANDARD_STREAM = "-";
+
 const ESCAPE = 0xdc00;
 const ARGUMENTS = "/proc/self/cmdline";
 

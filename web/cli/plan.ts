@@ -2,16 +2,18 @@
 
 import { fstatSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import type { Upscaler } from "kakudai";
 import { type Flags, FORMATS } from "./flags.ts";
 import { destinationOf, type Input, identityOf, identityOfStatus, statusOf, walk, within } from "./inputs.ts";
-import { extensionOf, type Format, formatFor, isArchive, nameOutputs } from "./names.ts";
+import { sequenceIn, withArchiveKind } from "./kinds.ts";
+import { extensionOf, type Format, formatFor, nameOutputs } from "./names.ts";
+import { STANDARD_STREAM } from "./paths.ts";
 import { UsageError } from "./terminal.ts";
-
-export const STANDARD_STREAM = "-";
 
 export interface Task extends Input {
   output: string;
-  format: Format;
+  /** Without one, the library takes a format that holds the frames or pages. */
+  format: Format | undefined;
   /** Throws if writing to the output, as things are now, would overwrite an input. */
   protectInputs(): void;
 }
@@ -20,43 +22,65 @@ type Planned = Omit<Task, "protectInputs">;
 
 const namedInput = (path: string): Input => ({ path, relativePath: basename(path), found: false });
 
-function planFolder(paths: string[], folder: string, flags: Flags): Planned[] {
+async function planFolder(
+  paths: string[],
+  folder: string,
+  flags: Flags,
+  upscaler: Upscaler,
+  signal: AbortSignal,
+): Promise<Planned[]> {
   if (paths.includes(STANDARD_STREAM))
     throw new UsageError("Standard input needs a file or - as its output.");
   if (folder === STANDARD_STREAM || statusOf(folder)?.isDirectory() === false) {
     throw new UsageError(`For several pictures the output must be a folder, and ${folder} is not one.`);
   }
-  const inputs = paths.flatMap((path) =>
+  const listed = paths.flatMap((path) =>
     statusOf(path)?.isDirectory()
       ? walk(path, paths.length > 1 ? basename(resolve(path)) : "", [identityOf(destinationOf(folder))])
       : namedInput(path),
   );
-  if (inputs.length === 0) throw new UsageError(`There are no files in ${paths.join(", ")}.`);
-  const formats = new Map(inputs.map((input) => [input, formatFor(input, flags)]));
+  if (listed.length === 0) throw new UsageError(`There are no files in ${paths.join(", ")}.`);
+  const keepsSequences = flags.frames !== "first" && (flags.format ?? "same") === "same";
+  const formats = new Map<Input, Format>();
+  for (const file of listed) {
+    signal.throwIfAborted();
+    const input = file.found ? file : await withArchiveKind(file);
+    const sequence = keepsSequences ? await sequenceIn(input.path, upscaler, signal) : undefined;
+    formats.set(input, formatFor(input, flags.format, sequence));
+  }
   const names = nameOutputs(formats);
-  return inputs.map((input) => ({
+  return [...formats].map(([input, format]) => ({
     ...input,
     output: within(folder, names.get(input)!),
-    format: formats.get(input)!,
+    format,
   }));
 }
 
-function planFile(path: string, output: string, chosenFormat: Format | undefined): Planned {
+const ZIP_ENDING = /\.(cbz|zip)$/i;
+
+function mayHoldArchive(output: string, { path, archive }: Input): boolean {
+  // The other kinds are refused by name, which tells the user more than a complaint about the output would.
+  if (archive !== "zip" && archive !== "epub") return true;
+  return ZIP_ENDING.test(output) || [extensionOf(path), archive].includes(extensionOf(output));
+}
+
+async function planFile(path: string, output: string, chosenFormat: Format | undefined): Promise<Planned> {
   if (output === STANDARD_STREAM && process.stdout.isTTY) {
     throw new UsageError("Standard output is a terminal. Redirect it, or give -o a file.");
   }
-  const input = namedInput(path);
-  if (!isArchive(input) && isArchive(namedInput(output)) && !chosenFormat)
-    throw new UsageError(`${output} needs a .cbz or .zip as its input.`);
+  const input = await withArchiveKind(namedInput(path));
   const isStream = output === STANDARD_STREAM || statusOf(output)?.isFile() === false;
-  const forArchive = isStream || isArchive(namedInput(output)) ? (chosenFormat ?? "same") : undefined;
-  const format = isArchive(input)
-    ? forArchive
-    : (FORMATS.get(extensionOf(output)) ?? chosenFormat ?? (isStream ? "png" : undefined));
-  if (!format) {
-    const endings = isArchive(input) ? ".cbz or .zip" : ".png, .jpg, .webp, .avif, .gif or .tif";
-    throw new UsageError(`${output} must end in ${endings}, or in a slash for a new folder.`);
+  const wrongEnding = (endings: string) =>
+    new UsageError(`${output} must end in ${endings}, or in a slash for a new folder.`);
+  if (input.archive) {
+    if (!isStream && !mayHoldArchive(output, input))
+      throw wrongEnding(input.archive === "epub" ? ".epub" : ".cbz or .zip");
+    return { ...input, output, format: chosenFormat };
   }
+  if (ZIP_ENDING.test(output) && !chosenFormat)
+    throw new UsageError(`${output} needs a .cbz or .zip as its input.`);
+  const format = FORMATS.get(extensionOf(output)) ?? chosenFormat;
+  if (!format && !isStream) throw wrongEnding(".png, .jpg, .webp, .avif, .gif or .tif");
   return { ...input, output, format };
 }
 
@@ -69,7 +93,7 @@ function identifyInputs(tasks: Planned[]): Map<string | undefined, string> {
   );
 }
 
-export function planTasks(flags: Flags): Task[] {
+export async function planTasks(flags: Flags, upscaler: Upscaler, signal: AbortSignal): Promise<Task[]> {
   const { input: paths = [], output } = flags;
   const [first] = paths;
   if (!first || !output)
@@ -78,7 +102,9 @@ export function planTasks(flags: Flags): Task[] {
     paths.length > 1 ||
     /[/\\]$/.test(output) ||
     [first, output].some((path) => statusOf(path)?.isDirectory());
-  const planned = toFolder ? planFolder(paths, output, flags) : [planFile(first, output, flags.format)];
+  const planned = toFolder
+    ? await planFolder(paths, output, flags, upscaler, signal)
+    : [await planFile(first, output, flags.format)];
   const inputs = identifyInputs(planned);
   const tasks = planned.map((task) => ({
     ...task,

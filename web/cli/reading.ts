@@ -5,8 +5,8 @@ import { readFile, stat } from "node:fs/promises";
 import { addAbortSignal, type Readable } from "node:stream";
 import { KakudaiError, type Notice } from "kakudai";
 import { statusOf } from "./inputs.ts";
-import { onDisk } from "./paths.ts";
-import { STANDARD_STREAM } from "./plan.ts";
+import { onDisk, STANDARD_STREAM } from "./paths.ts";
+import { holdsSeveral } from "./piped.ts";
 import { printable } from "./terminal.ts";
 
 /** The library's limit. Reading a larger file only to have it refused would take several times its size. */
@@ -30,21 +30,7 @@ async function readStream(name: string, stream: Readable): Promise<Buffer<ArrayB
   return Buffer.concat(chunks);
 }
 
-/** A pipe has no way to say where one file ends, so this looks for one's end at another's start. */
-function holdsSeveral(content: Buffer): boolean {
-  const starts = ["\x89PNG\r\n", "\xff\xd8\xff", "GIF89a", "GIF87a", "RIFF", "II*\0", "MM\0*"];
-  const has = (text: string, from = 0) => content.includes(text, from, "latin1");
-  const textAt = (start: number, length: number) => content.toString("latin1", start, start + length);
-  // A phone's JPEG may be followed by its own depth or gain map.
-  const end = { "\x89P": "IEND\xaeB`\x82", "\xff\xd8": !has("MPF\0") && "\xff\xd9", GI: "\0;" }[textAt(0, 2)];
-  if (end !== undefined) return end !== false && starts.some((start) => has(end + start));
-  const declared =
-    content.length > 8 && { RI: content.readUInt32LE(4) + 8, BM: content.readUInt32LE(2) }[textAt(0, 2)];
-  if (declared) return [...starts, "BM"].some((start) => textAt(declared, start.length) === start);
-  return content.length > 12 && has(textAt(0, textAt(4, 4) === "ftyp" ? 12 : 8), 12);
-}
-
-const SEVERAL: Notice = {
+export const SEVERAL_IN_PIPE: Notice = {
   code: "first-frame",
   message:
     "Several pictures came through the pipe, and only the first is used. Give each a command of its own, or use a folder.",
@@ -64,7 +50,7 @@ export async function readPicture(
     name,
     addAbortSignal(signal, status ? createReadStream(onDisk(path)) : process.stdin),
   );
-  return { picture: new File([content], name), notices: holdsSeveral(content) ? [SEVERAL] : [] };
+  return { picture: new File([content], name), notices: holdsSeveral(content) ? [SEVERAL_IN_PIPE] : [] };
 }
 
 /** It stays on the disk. */

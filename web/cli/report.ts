@@ -1,5 +1,8 @@
+import type { Notice } from "kakudai";
 import type { Flags } from "./flags.ts";
-import { STANDARD_STREAM, type Task } from "./plan.ts";
+import { STANDARD_STREAM } from "./paths.ts";
+import type { Task } from "./plan.ts";
+import { SEVERAL_IN_PIPE } from "./reading.ts";
 import type { Outcome } from "./task.ts";
 import { printable, printLine } from "./terminal.ts";
 
@@ -25,19 +28,21 @@ export class Report {
       printLine(isNamed ? `kakudai: ${message}` : `kakudai: ${path}: ${message}`);
     } else if ("skipped" in outcome) {
       this.counts.skipped++;
-      if (outcome.skipped === "not-a-picture") printLine(`${path}: skipped, as it is not a picture`);
+      if (outcome.archive)
+        printLine(`${path}: skipped, as it is an archive. Only one that -i names is opened.`);
+      else if (outcome.skipped === "not-a-picture") printLine(`${path}: skipped, as it is not a picture`);
       else if (this.#flags.verbose) printLine(`${path}: skipped, as ${output} exists`);
     } else if ("pages" in outcome) {
       const { pages, failures, notices } = outcome;
       this.counts[failures.length > 0 ? "failed" : "upscaled"]++;
-      for (const { message } of notices) this.#notice(path, message);
+      for (const notice of notices) this.#notice(path, notice);
       for (const { message } of failures)
         printLine(`kakudai: ${path}: ${message} That page was kept as it was.`);
       if (this.#flags.verbose) printLine(`${path} -> ${output} done (${pages.length} pages)`);
     } else {
-      this.counts.upscaled++;
       const { width, height, model, noise, gpu, engineRefusal, timings, notices } = outcome;
-      for (const { message } of notices) this.#notice(path, message);
+      this.counts[notices.includes(SEVERAL_IN_PIPE) ? "failed" : "upscaled"]++;
+      for (const notice of notices) this.#notice(path, notice);
       const details = `${width}×${height}, ${model}, noise ${noise}, ${gpu ? `${gpu}, ` : ""}${(timings.total / 1000).toFixed(1)} s`;
       if (this.#flags.verbose) printLine(`${path} -> ${output} done (${details})`);
       if (this.#flags.verbose && engineRefusal)
@@ -52,9 +57,10 @@ export class Report {
     if (fileCount > 1) printLine(parts.map(([state, count]) => `${count} ${state}`).join(", "));
   }
 
-  /** The same notice for a thousand files would bury the failures. */
-  #notice(path: string, message: string): void {
-    if (this.#flags.verbose || !this.#seenNotices.has(message)) printLine(`${path}: ${message}`);
+  /** The same notice for a thousand files would bury the failures. But each file that loses frames unasked is named. */
+  #notice(path: string, { code, message }: Notice): void {
+    const isLoss = code === "first-frame" && this.#flags.frames !== "first";
+    if (this.#flags.verbose || isLoss || !this.#seenNotices.has(message)) printLine(`${path}: ${message}`);
     this.#seenNotices.add(message);
   }
 }

@@ -5,20 +5,23 @@ import { access, mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { UpscaleOptions, UpscaleResult, Upscaler } from "kakudai";
-import { type ArchiveResult, upscaleArchive } from "kakudai/archive";
+import { type ArchiveKind, type ArchiveResult, upscaleArchive } from "kakudai/archive";
 import { writeAtomically } from "kakudai/node";
 import { destinationOf, startOf, statusOf } from "./inputs.ts";
-import { isArchive, looksLikePicture } from "./names.ts";
-import { onDisk } from "./paths.ts";
-import { STANDARD_STREAM, type Task } from "./plan.ts";
+import { withArchiveKind } from "./kinds.ts";
+import { looksLikePicture } from "./names.ts";
+import { onDisk, STANDARD_STREAM } from "./paths.ts";
+import type { Task } from "./plan.ts";
 import { openArchive, readPicture } from "./reading.ts";
 import { describeError } from "./terminal.ts";
 
 export type Outcome =
   | Omit<UpscaleResult, "blob">
   | ArchiveResult
-  | { skipped: "output-exists" | "not-a-picture" }
+  | { skipped: "output-exists" | "not-a-picture"; archive?: ArchiveKind }
   | { error: ReturnType<typeof describeError> };
+
+export type TaskOptions = UpscaleOptions & { signal: AbortSignal; skipExisting?: boolean };
 
 type Write = (content: ReadableStream<Uint8Array>) => Promise<void>;
 
@@ -79,15 +82,16 @@ function naming(output: string): (error: unknown) => never {
 export async function runTask(
   task: Task,
   upscaler: Upscaler,
-  { skipExisting, ...given }: UpscaleOptions & { signal: AbortSignal; skipExisting?: boolean },
+  { skipExisting, ...given }: TaskOptions,
 ): Promise<Outcome> {
   const options = { ...given, format: task.format };
   const cannotWrite = naming(task.output);
   try {
     if (task.error) throw task.error;
     if (skipExisting && existsSync(onDisk(destinationOf(task.output)))) return { skipped: "output-exists" };
-    if (await isBystander(task, upscaler)) return { skipped: "not-a-picture" };
-    if (isArchive(task)) {
+    if (await isBystander(task, upscaler))
+      return { skipped: "not-a-picture", archive: (await withArchiveKind(task)).archive };
+    if (task.archive) {
       const archive = await openArchive(task.path);
       const write = await openOutput(task).catch(cannotWrite);
       const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();

@@ -79,7 +79,7 @@ export async function pickFolder(offers: () => Offer[]): Promise<void> {
 async function asPng(blob: Blob): Promise<Blob> {
   if (blob.type === "image/png") return blob;
   const upscaler = await getUpscaler();
-  return (await upscaler.upscale(blob, { model: "nearest", scale: 1 })).blob;
+  return (await upscaler.upscale(blob, { model: "nearest", scale: 1, frames: "first" })).blob;
 }
 
 /** Clipboards take PNG alone. Safari wants the write to start within the click, so it is handed a promise. */

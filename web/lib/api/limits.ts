@@ -45,6 +45,6 @@ export function checkFrames(frames: number, { width, height }: Size, kind: strin
     "too-large",
     `The result would have ${frames} frames of ${width}×${height} pixels. The limits are ${MAX_FRAMES} frames, ` +
       `${MAX_MEGAPIXELS_OF_FRAMES} megapixels in all, and ${MAX_MEGAPIXELS_ANIMATED} in a frame of an animation. ` +
-      "Choose a smaller scale, or cut it into parts.",
+      "Choose a smaller scale or only the first frame, or cut it into parts.",
   );
 }

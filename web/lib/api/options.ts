@@ -111,15 +111,18 @@ export const upscaleOptions = {
     flag: {
       short: "f",
       argument: "format",
-      help: "png (default), jpg, webp, avif, gif, tiff or same, unless OUT's extension tells",
+      help: "png (default; tiff for pages), jpg, webp, avif, gif, tiff or same, unless OUT's extension tells",
     },
   },
   /** At 100, WebP is lossless. */
   quality: { ...whole(1, 100), flag: { argument: "percent", help: "1 to 100; at 100 WebP is lossless" } },
   frames: {
-    ...oneOf("first", "all"),
-    default: "first" as const,
-    flag: { argument: "which", help: "of an animation, or of a TIFF's pages" },
+    ...oneOf("all", "first"),
+    default: "all" as const,
+    flag: {
+      argument: "which",
+      help: "all (default) or the first of an animation's frames or a TIFF's pages",
+    },
   },
   metadata: {
     ...oneOf(...METADATA),

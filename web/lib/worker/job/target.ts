@@ -10,6 +10,7 @@ export interface Target {
   /** 0 for the format's default. */
   quality: number;
   kind: "picture" | "animation" | "pages";
+  /** Of the result. `renderAnimation` lowers it once it knows which frames the format is too slow for. */
   frames: number;
   notices: Notice[];
 }
@@ -23,6 +24,12 @@ function sameFormat(format: string, kind: Target["kind"]): OutputFormat {
   return format === "heic" ? "jpeg" : "png";
 }
 
+function describeLoss(count: number, wanted: Target["kind"], format: OutputFormat): string {
+  if (wanted === "picture") return "The file has several frames or pages. Only the first is used.";
+  const [parts, holders] = wanted === "pages" ? ["pages", "TIFF"] : ["frames", "GIF, PNG or WebP"];
+  return `The file has ${count} ${parts}, and ${outputFormats[format].label} holds only the first. Save it as ${holders} to keep them.`;
+}
+
 export function chooseTarget({ info, summary }: Description, settings: Settings): Target {
   const several = info.paged ? "pages" : "animation";
   const wanted = settings.frames === "all" && info.frames > 1 ? several : "picture";
@@ -33,10 +40,7 @@ export function chooseTarget({ info, summary }: Description, settings: Settings)
 
   const notices: Notice[] = [];
   if (info.frames > 1 && kind === "picture") {
-    const remedy =
-      wanted === "pages" ? " Save it as TIFF to keep them." : " Save it as GIF, PNG or WebP to keep them.";
-    const message = `The file has several frames or pages. Only the first is used.${wanted === "picture" ? "" : remedy}`;
-    notices.push({ code: "first-frame", message });
+    notices.push({ code: "first-frame", message: describeLoss(info.frames, wanted, format) });
   }
   if (summary.cmyk) {
     notices.push({
