@@ -38,7 +38,7 @@ function(add_layer layer variant type)
     list(FILTER sources EXCLUDE REGEX "/(jpegtran|jcstest|jstdhuff|j(c|d)colext|jd(col|mrg)565|jdmrgext|jcarith|jdata...-tj)\\.c$")
   else()
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS wasm/${layer}/*.cpp)
-    list(FILTER sources EXCLUDE REGEX /wasm/${layer}/on_demand/)
+    list(FILTER sources EXCLUDE REGEX /wasm/${layer}/.*on_demand/)
   endif()
   add_library(${layer}-${variant} ${type} EXCLUDE_FROM_ALL ${sources})
   # Not linked to its variant, whose link flags would then reach the variants that share this layer.

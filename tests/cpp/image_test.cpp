@@ -246,7 +246,7 @@ TEST_CASE("a PNG of any layout reads back, and is the same however it was writte
     const ByteBuffer file = encode(Workers(), layout.size.height);
     CHECK((file == encode(Backwards(), 7)));
     Workers workers;
-    CHECK((pixelsOf(Decoder(*kPng.reading, file, workers).still()) == pixels));
+    CHECK((pixelsOf(Picture(Decoder(*kPng.reading, file, workers).still())) == pixels));
   }
 }
 

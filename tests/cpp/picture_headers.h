@@ -113,7 +113,9 @@ inline void readOrRefuse(ByteView file) {
     const Header& header = decoder.header();
     if (std::max(header.size.width, header.size.height) > 200) return;
     for (int frame = 0; frame < std::min(header.frames, 4); ++frame) {
-      const Picture picture = decoder.next();
+      Raster raster = decoder.next();
+      if (raster.metadata.model != ColourModel::Rgb) continue;
+      const Picture picture(std::move(raster));
       for (const char* const format : {"png", "jpeg"}) {
         const Rect whole = wholeOf(picture.size());
         Encoder(picture, {format, Framing::whole(picture.size()), 0, 0, Kept::DescriptionAndPlace}, workers)

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import sharp from "sharp";
+import { shown } from "../support/colour.ts";
 import { bigEndian, concat, littleEndian, rawBmp, rawTiff, withChunks } from "../support/picture-files.ts";
-import { assertNear, decodeCmyk, deepSamples, pictureJobs, unchanged } from "../support/picture-jobs.ts";
+import { assertNear, deepSamples, pictureJobs, unchanged } from "../support/picture-jobs.ts";
 import {
   decode,
   draw,
@@ -144,13 +145,13 @@ test("CMYK and YCCK JPEG are not inverted, and lose their profile", async () => 
     .toBuffer();
   for (const transform of [0, 2]) {
     cmyk[cmyk.indexOf("Adobe\0") + 11] = transform;
-    const expected = await decodeCmyk(cmyk);
+    const expected = await shown(cmyk);
     const result = await run(cmyk);
     assert.ok(psnr(await result.pixels(), expected) > 40, `transform ${transform}`);
-    assert.deepEqual([result.codes, (await result.metadata()).icc], [["cmyk"], undefined]);
+    assert.deepEqual([result.codes, (await result.metadata()).icc], [[], undefined]);
   }
   const unmarked = concat(cmyk).fill("x", cmyk.indexOf("Adobe\0"), cmyk.indexOf("Adobe\0") + 5);
-  assert.ok(psnr(await (await run(unmarked)).pixels(), await decodeCmyk(unmarked)) > 40);
+  assert.ok(psnr(await (await run(unmarked)).pixels(), await shown(unmarked)) > 40);
 });
 
 test("of several frames or pages the first is used where it is asked for, with a notice", async () => {

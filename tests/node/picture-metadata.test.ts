@@ -82,7 +82,7 @@ test("a profile always suits the channels of its file", async () => {
   const jpeg = await (await run(grey, { ...unchanged, format: "jpeg" })).metadata();
   assert.deepEqual([jpeg.channels, jpeg.icc], [1, profile]);
   const webp = await run(grey, { ...unchanged, format: "webp" });
-  assert.deepEqual([(await webp.metadata()).icc, webp.codes], [undefined, ["colour-space-dropped"]]);
+  assert.equal((await webp.metadata()).icc, undefined);
 });
 
 const primaries = bigEndian(4, 31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000);
@@ -94,16 +94,14 @@ for (const [name, chunks, isSrgb] of [
   ["wide cHRM", { cHRM: primaries }, false],
   ["cICP", { cICP: concat([12, 13, 0, 1]) }, false],
 ] as const) {
-  test(`a PNG with ${name} keeps just that, and JPEG tells what it loses`, async () => {
+  test(`a PNG with ${name} keeps just that, and a JPEG of it gets a profile unless it is sRGB`, async () => {
     const file = withChunks(png, chunks);
     const result = await run(file);
     const { IHDR, IDAT, IEND, ...others } = chunksOf(result.file);
     assert.deepEqual(others, chunks);
     assert.deepEqual(await result.pixels(), picture);
-    assert.deepEqual(
-      (await run(file, { ...unchanged, format: "jpeg" })).codes,
-      isSrgb ? [] : ["colour-space-dropped"],
-    );
+    const jpeg = await run(file, { ...unchanged, format: "jpeg" });
+    assert.deepEqual([(await jpeg.metadata()).icc === undefined, jpeg.codes], [isSrgb, []]);
   });
 }
 

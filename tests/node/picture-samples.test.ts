@@ -4,8 +4,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import sharp, { type Sharp } from "sharp";
+import { shown } from "../support/colour.ts";
 import { testData } from "../support/data.ts";
-import { decodeCmyk, deepSamples, pictureJobs } from "../support/picture-jobs.ts";
+import { deepSamples, pictureJobs } from "../support/picture-jobs.ts";
 import { crop, decode, draw, type Pixels, psnr, toSharp } from "../support/pictures.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
 
@@ -53,7 +54,7 @@ function decodeBmp(file: Buffer): Pixels {
 
 async function reference(name: string, file: Buffer): Promise<Pixels> {
   if (name.endsWith(".bmp")) return decodeBmp(file);
-  if (name.includes("cmyk")) return decodeCmyk(file);
+  if (name.includes("cmyk")) return shown(file);
   return onWhite(sharp(file, { ignoreIcc: true }).autoOrient());
 }
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import type { UpscaleOptions, Upscaler } from "kakudai";
 import sharp from "sharp";
-import { decode, draw, encodePng, type Pixels } from "./pictures.ts";
+import { decode, encodePng, type Pixels } from "./pictures.ts";
 import { bytesOf } from "./upscaler.ts";
 
 /** Changes no sample, so the result shows what was decoded. */
@@ -31,16 +31,6 @@ export async function deepSamples(file: Uint8Array): Promise<Uint8Array | Uint16
   if ((await image.metadata()).depth !== "ushort") return new Uint8Array(await image.raw().toBuffer());
   const bytes = await image.toColourspace("rgb16").raw({ depth: "ushort" }).toBuffer();
   return new Uint16Array(new Uint8Array(bytes).buffer);
-}
-
-/** libjpeg's inks as RGB by plain arithmetic, where sharp would print them through a profile. */
-export async function decodeCmyk(file: Uint8Array): Promise<Pixels> {
-  const image = sharp(file, { ignoreIcc: true }).pipelineColourspace("cmyk").toColourspace("cmyk");
-  const { data, info } = await image.raw().toBuffer({ resolveWithObject: true });
-  return draw(info.width, info.height, (x, y) => {
-    const at = (y * info.width + x) * 4;
-    return [0, 1, 2].map((ink) => Math.round(((255 - data[at + ink]!) * (255 - data[at + 3]!)) / 255));
-  });
 }
 
 export function assertNear(actual: ArrayLike<number>, expected: number[], levels: number): void {

@@ -14,7 +14,6 @@ struct PictureSummary {
   bool hasOwnStill;
   bool paged;
   int plays;
-  bool cmyk;
   bool lossy;
   int jpegQuality;
   std::optional<Resolution> resolution;
@@ -27,7 +26,6 @@ PictureSummary summaryOf(const Decoder& decoder) {
           header.hasOwnStill,
           header.paged,
           header.plays,
-          header.cmyk,
           header.lossy,
           header.jpegQuality,
           header.uprightResolution()};
@@ -42,10 +40,37 @@ EMSCRIPTEN_BINDINGS(decoder) {
       .field("hasOwnStill", &PictureSummary::hasOwnStill)
       .field("paged", &PictureSummary::paged)
       .field("plays", &PictureSummary::plays)
-      .field("cmyk", &PictureSummary::cmyk)
       .field("lossy", &PictureSummary::lossy)
       .field("jpegQuality", &PictureSummary::jpegQuality)
       .field("resolution", &PictureSummary::resolution);
+  class_<Raster>("Raster")
+      .constructor(+[](const SampleLayout& layout, const BytesIn& samples, const Metadata& metadata) {
+        Header().setSize(layout.size.width, layout.size.height);
+        return std::make_unique<Raster>(Raster{{layout, copyIn(samples)}, metadata});
+      })
+      .function(
+          "layout", +[](const Raster& raster) { return raster.samples.layout; })
+      .function(
+          "metadata", +[](const Raster& raster) { return raster.metadata; })
+      .function(
+          "setProfile(profile)",
+          +[](Raster& raster, const BytesIn& profile) { raster.metadata.profile = copyIn(profile); })
+      .function(
+          "replaceWithSrgb(channels, samples)",
+          +[](Raster& raster, int channels, const BytesIn& samples) {
+            // Freed first, so that the heap does not hold both.
+            raster.samples.bytes = ByteBuffer();
+            raster.samples.bytes = copyIn(samples);
+            raster.samples.layout.channels = channels;
+            raster.metadata.model = ColourModel::Rgb;
+            raster.metadata.profile.clear();
+            raster.metadata.colourChunks.clear();
+          })
+      .function(
+          "rows(y, count)", +[](const Raster& raster, int y, int count) {
+            const auto& [layout, bytes] = raster.samples;
+            return copyOut(ByteView(bytes).subspan(layout.offset(y, 0), count * layout.rowBytes()));
+          });
   class_<Decoder>("Decoder")
       .constructor(+[](const BytesIn& bytes) {
         ByteBuffer file = copyIn(bytes);

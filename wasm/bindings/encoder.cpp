@@ -33,7 +33,6 @@ EMSCRIPTEN_BINDINGS(encoder) {
       .function(
           "take", +[](Encoder& encoder) { return copyOut(encoder.take()); })
       .function("flattens", &Encoder::flattens)
-      .function("keepsColourSpace", &Encoder::keepsColourSpace)
       .function("dropsMetadata", &Encoder::dropsMetadata)
       .function("dropsGainMap", &Encoder::dropsGainMap);
   emscripten::function(

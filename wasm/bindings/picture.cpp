@@ -6,13 +6,13 @@ namespace kakudai::bindings {
 
 EMSCRIPTEN_BINDINGS(picture) {
   class_<Picture>("Picture")
+      // Takes the raster's samples over.
+      .constructor(+[](Raster& raster) { return std::make_unique<Picture>(std::move(raster)); })
       .function("hasAlpha", &Picture::hasAlpha)
       .function("dropAlpha", &Picture::dropAlpha)
       .function(
           "layout", +[](const Picture& picture) { return picture.layout(); })
-      .function(
-          "metadata", +[](const Picture& picture) { return picture.metadata(); })
-      .function("samples", +[](const Picture& picture) { return copyOut(picture.samples()); });
+      .function("metadata", +[](const Picture& picture) { return picture.metadata(); });
 }
 
 }  // namespace kakudai::bindings

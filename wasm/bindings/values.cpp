@@ -15,14 +15,18 @@ void setBytes(Metadata& metadata, const BytesIn& bytes) {
   metadata.*field = copyIn(bytes);
 }
 
-// Of PNG's colour chunks, only this has a counterpart in other formats.
-BytesIn getCodes(const Metadata& metadata) {
-  const auto codes = metadata.colourChunks.find("cICP");
-  return BytesIn(copyOut(codes == metadata.colourChunks.end() ? ByteView() : codes->second));
+EMSCRIPTEN_DECLARE_VAL_TYPE(Chunks);
+
+Chunks getChunks(const Metadata& metadata) {
+  Chunks chunks(val::object());
+  for (const auto& [name, data] : metadata.colourChunks) chunks.set(name, copyOut(data));
+  return chunks;
 }
 
-void setCodes(Metadata& metadata, const BytesIn& bytes) {
-  if (ByteBuffer codes = copyIn(bytes); !codes.empty()) metadata.colourChunks["cICP"] = std::move(codes);
+void setChunks(Metadata& metadata, const Chunks& chunks) {
+  const val names = val::global("Object").call<val>("keys", chunks);
+  for (int index = 0; index < names["length"].as<int>(); ++index)
+    metadata.colourChunks[names[index].as<std::string>()] = copyIn(BytesIn(chunks[names[index]]));
 }
 
 }  // namespace
@@ -33,6 +37,7 @@ EMSCRIPTEN_BINDINGS(values) {
   emscripten::register_type<BytesOut>("Uint8Array<ArrayBuffer>");
   emscripten::register_type<FloatsIn>("Float32Array");
   emscripten::register_type<FloatsOut>("Float32Array<ArrayBuffer>");
+  emscripten::register_type<Chunks>("Record<string, Uint8Array>");
   value_object<Size>("Size").field("width", &Size::width).field("height", &Size::height);
   value_object<Rect>("Rect")
       .field("x", &Rect::x)
@@ -52,7 +57,10 @@ EMSCRIPTEN_BINDINGS(values) {
       .field("profile", &getBytes<&Metadata::profile>, &setBytes<&Metadata::profile>)
       .field("exif", &getBytes<&Metadata::exif>, &setBytes<&Metadata::exif>)
       .field("xmp", &getBytes<&Metadata::xmp>, &setBytes<&Metadata::xmp>)
-      .field("colourCodes", &getCodes, &setCodes)
+      .field("colourChunks", &getChunks, &setChunks)
+      .field(
+          "model", +[](const Metadata& metadata) { return static_cast<int>(metadata.model); },
+          +[](Metadata& metadata, int model) { metadata.model = static_cast<ColourModel>(model); })
       .field("resolution", &Metadata::resolution);
   value_object<FrameSpec>("FrameSpec")
       .field("canvas", &FrameSpec::canvas)

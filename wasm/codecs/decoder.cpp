@@ -22,7 +22,7 @@ Samples placeOnCanvas(const Samples& samples, Rect frame, Size canvas) {
   return placed;
 }
 
-Picture makePicture(Header header, Samples samples) {
+Raster makeRaster(Header header, Samples samples) {
   const Rect canvas = wholeOf(header.size);
   const Rect frame = header.frame.value_or(canvas);
   if (samples.layout.size != frame.size() || samples.bytes.size() != samples.layout.bytes()) {
@@ -31,7 +31,7 @@ Picture makePicture(Header header, Samples samples) {
   if (frame != canvas) samples = placeOnCanvas(samples, frame, header.size);
   if (header.orientation != Orientation{}) samples = turnUpright(samples, header.orientation);
   header.metadata.resolution = header.uprightResolution();
-  return {samples.layout, std::move(samples.bytes), std::move(header.metadata)};
+  return {std::move(samples), std::move(header.metadata)};
 }
 
 }  // namespace
@@ -41,18 +41,18 @@ Decoder::Decoder(const Reading& reading, ByteBuffer file, Workers& workers)
   if (header_.size.width == 0) throw damagedPicture("it has no header");
 }
 
-Picture Decoder::still() {
+Raster Decoder::still() {
   Header header = header_;
   header.hasOwnStill = false;
   Frame frame = reading_.decode(file_, header, workers_)->next();
-  return makePicture(frame.header.value_or(header), std::move(frame.samples));
+  return makeRaster(frame.header.value_or(header), std::move(frame.samples));
 }
 
-Picture Decoder::next() {
+Raster Decoder::next() {
   if (given_++ % header_.frames == 0) frames_ = reading_.decode(file_, header_, workers_);
   Frame frame = frames_->next();
   milliseconds_ = frame.milliseconds;
-  return makePicture(frame.header.value_or(header_), std::move(frame.samples));
+  return makeRaster(frame.header.value_or(header_), std::move(frame.samples));
 }
 
 }  // namespace kakudai

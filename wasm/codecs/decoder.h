@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "codecs/format.h"
-#include "image/picture.h"
+#include "image/raster.h"
 
 namespace kakudai {
 
@@ -17,9 +17,9 @@ class Decoder {
   [[nodiscard]] const Header& header() const { return header_; }
 
   // The picture that stands for the file where one is wanted.
-  Picture still();
+  Raster still();
   // Frame after frame, and from the first again after the last.
-  Picture next();
+  Raster next();
   // How long the frame that `next` gave is shown.
   [[nodiscard]] double milliseconds() const { return milliseconds_; }
 

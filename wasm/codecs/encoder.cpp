@@ -1,34 +1,13 @@
 #include "codecs/encoder.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstdlib>
 
 #include "codecs/formats.h"
 #include "codecs/gain_map.h"
 
 namespace kakudai {
 namespace {
-
-// gAMA and cHRM hold their numbers times 100,000, and writers round them differently.
-bool holdsNear(ByteView chunk, std::span<const int> expected) {
-  if (chunk.size() != expected.size() * 4) return false;
-  ByteReader reader(chunk);
-  return std::ranges::all_of(expected,
-                             [&](std::int64_t value) { return std::abs(reader.u32() - value) < 500; });
-}
-
-// Whether the chunks say something other than sRGB, which is what viewers assume without them.
-bool chunksDepartFromSrgb(const Metadata& metadata) {
-  const auto& colourChunks = metadata.colourChunks;
-  constexpr std::array kGamma{45455};
-  constexpr std::array kPrimaries{31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000};
-  if (colourChunks.contains("cICP")) return !asText(colourChunks.at("cICP")).starts_with("\x01\x0d");
-  if (colourChunks.contains("sRGB")) return false;
-  return (colourChunks.contains("gAMA") && !holdsNear(colourChunks.at("gAMA"), kGamma)) ||
-         (colourChunks.contains("cHRM") && !holdsNear(colourChunks.at("cHRM"), kPrimaries));
-}
 
 Resolution resultResolution(Resolution source, double scale) {
   // The result prints at the same size.
@@ -61,12 +40,6 @@ SinkSpec specOf(const Picture& source, const Writing& writing, const EncoderSpec
           .frame = {.canvas = wanted.framing.file, .count = wanted.frames, .plays = wanted.plays}};
 }
 
-bool holdsColourSpace(const Metadata& source, const Metadata& result, const Writing& writing) {
-  if (source.profileSpace() != ProfileSpace::None) return !result.profile.empty();
-  return (writing.holdsColourChunks != nullptr && writing.holdsColourChunks(source)) ||
-         !chunksDepartFromSrgb(source);
-}
-
 }  // namespace
 
 Encoder::Encoder(const Picture& source, const EncoderSpec& spec, Workers& workers)
@@ -75,7 +48,6 @@ Encoder::Encoder(const Picture& source, const EncoderSpec& spec, Workers& worker
       place_(spec.framing.place),
       padding_{.alpha = source.hasAlpha() ? std::uint16_t{0} : kFull},
       spec_(specOf(source, writing_, spec)),
-      keepsColourSpace_(holdsColourSpace(source.metadata(), spec_.metadata, writing_)),
       dropsMetadata_(!keepAllowedMetadata(spec_.metadata, spec.kept, spec.dpi, writing_)) {
   carryGainMap(spec.framing);
 }

@@ -38,9 +38,7 @@ class Encoder {
   ByteBuffer take() { return sink_->take(); }
 
   [[nodiscard]] bool flattens() const { return spec_.flattens; }
-  // Whether the format can hold what the source says about its colours.
-  [[nodiscard]] bool keepsColourSpace() const { return keepsColourSpace_; }
-  // Whether it cannot hold all of the metadata that was to be kept.
+  // Whether the format cannot hold all of the metadata that was to be kept.
   [[nodiscard]] bool dropsMetadata() const { return dropsMetadata_; }
   [[nodiscard]] bool dropsGainMap() const { return dropsGainMap_; }
 
@@ -52,7 +50,6 @@ class Encoder {
   Rect place_;
   Pixel padding_;
   SinkSpec spec_;
-  bool keepsColourSpace_;
   bool dropsMetadata_;
   bool dropsGainMap_ = false;
   std::unique_ptr<FrameSink> sink_;

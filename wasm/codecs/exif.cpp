@@ -14,6 +14,8 @@ enum ExifTag : std::uint16_t {
   kShotTable = 34665,
   kPlaceTable = 34853,
   kMakerNote = 37500,
+  kColourSpace = 40961,
+  kInteroperabilityTable = 40965,
 };
 
 // Far more than any description, but a TIFF file's table also points to larger things, such as layers.
@@ -146,6 +148,19 @@ void readExif(ByteView data, Header& header) {
   const double unitsPerMetre = unit == 3 ? 100 : kInchesPerMetre;
   header.setResolution(numberOf(exif, kResolutionX), numberOf(exif, kResolutionY),
                        unit == 1 ? 0 : unitsPerMetre);
+}
+
+void readCameraColourSpace(ByteView data, Metadata& metadata) {
+  constexpr int kInteroperabilityIndex = 1;
+  Exif exif(data);
+  const ByteView pointer = exif.shot[kInteroperabilityTable].values;
+  const bool isUncalibrated = exif.shot[kColourSpace].values == ByteBuffer{0xff, 0xff};
+  if (!metadata.profile.empty() || !isUncalibrated || pointer.size() != 4) return;
+  Exif::Table table = readTable(data, ByteReader(pointer, exif.endian).u32(), exif.endian);
+  if (!hasAt(table[kInteroperabilityIndex].values, 0, "R03")) return;
+  appendNumber(metadata.colourChunks["gAMA"], 45471, 4, Endian::Big);
+  for (const int coordinate : {31270, 32900, 64000, 33000, 21000, 71000, 15000, 6000})
+    appendNumber(metadata.colourChunks["cHRM"], coordinate, 4, Endian::Big);
 }
 
 ByteBuffer appleHeadroomNote(ByteView data) {

@@ -41,6 +41,9 @@ struct Exif {
 // Keeps the data in the header, and takes its orientation, and its resolution if the header has none.
 void readExif(ByteView data, Header& header);
 
+// Cameras that are set to Adobe RGB embed no profile, and say so only in their EXIF data (DCF 2.0).
+void readCameraColourSpace(ByteView data, Metadata& metadata);
+
 // Of an iPhone's maker's note, only the entries that say how bright its gain map may get. Or nothing.
 ByteBuffer appleHeadroomNote(ByteView data);
 

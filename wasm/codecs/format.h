@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "codecs/header.h"
+#include "image/colour/colour_step.h"
 #include "image/samples.h"
 #include "workers.h"
 
@@ -76,7 +77,7 @@ struct Writing {
   bool holdsGainMap = false;
   // Of EXIF data, and of XMP's properties.
   std::size_t mostMetadataBytes = 16 << 20;
-  bool (*holdsColourChunks)(const Metadata& metadata) = nullptr;  // none, where it is absent
+  ColourSupport colour;
   std::unique_ptr<FrameSink> (*open)(const SinkSpec& spec, Workers& workers);
 };
 

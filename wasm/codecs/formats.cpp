@@ -24,19 +24,22 @@ bool hasBrand(ByteView file, std::initializer_list<std::string_view> brands) {
   return false;
 }
 
-bool hasColourCodes(const Metadata& metadata) { return metadata.colourChunks.contains("cICP"); }
+// GIF has an extension for a profile, but browsers ignore it.
+constexpr ColourSupport kOnlySrgb{.rgbProfile = false, .greyProfile = false};
 
 // The formats whose codecs are loaded on demand: on_demand/ has the rest of them.
-const Format kGif{"gif", [](ByteView file) { return hasAt(file, 0, "GIF8"); }, nullptr,
-                  Writing{.holdsGrey = false, .holdsExif = false, .open = openPackedRows}};
-const Format kWebp{"webp", [](ByteView file) { return hasAt(file, 8, "WEBP"); }, nullptr,
-                   Writing{.defaultQuality = 90, .holdsGrey = false, .open = openPackedRows}};
+const Format kGif{
+    "gif", [](ByteView file) { return hasAt(file, 0, "GIF8"); }, nullptr,
+    Writing{.holdsGrey = false, .holdsExif = false, .colour = kOnlySrgb, .open = openPackedRows}};
+const Format kWebp{
+    "webp", [](ByteView file) { return hasAt(file, 8, "WEBP"); }, nullptr,
+    Writing{
+        .defaultQuality = 90, .holdsGrey = false, .colour = {.greyProfile = false}, .open = openPackedRows}};
 const Format kTiff{
     "tiff", [](ByteView file) { return hasAnyAt(file, 0, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}); },
     nullptr, Writing{.holds16Bits = true, .open = openPackedRows}};
-const Format kAvif{
-    "avif", [](ByteView file) { return hasBrand(file, {"avif", "avis"}); }, nullptr,
-    Writing{.defaultQuality = 75, .holdsColourChunks = hasColourCodes, .open = openPackedRows}};
+const Format kAvif{"avif", [](ByteView file) { return hasBrand(file, {"avif", "avis"}); }, nullptr,
+                   Writing{.defaultQuality = 75, .colour = {.codes = true}, .open = openPackedRows}};
 const Format kHeic{"heic", [](ByteView file) { return hasBrand(file, {"hei", "hev", "mif1"}); }};
 const Format kJxl{"jxl", [](ByteView file) { return hasAt(file, 0, "\xff\x0a") || hasAt(file, 4, "JXL "); }};
 
@@ -104,7 +107,8 @@ const Format& recogniseFormat(ByteView file) {
 }
 
 const Writing& writingOf(std::string_view name) {
-  static constexpr Writing kBarePixels{.needsAlpha = true, .holdsGrey = false, .open = openPackedRows};
+  static constexpr Writing kBarePixels{
+      .needsAlpha = true, .holdsGrey = false, .colour = kOnlySrgb, .open = openPackedRows};
   if (name == "rgba") return kBarePixels;
   for (const Format* format : kFormats) {
     if (format->name == name && format->writing) return *format->writing;

@@ -1,5 +1,7 @@
 #include "codecs/header.h"
 
+#include "image/colour/colour_codes.h"
+
 namespace kakudai {
 
 void Header::setSize(std::uint64_t width, std::uint64_t height) {
@@ -17,12 +19,20 @@ void Header::setSize(std::uint64_t width, std::uint64_t height) {
 
 void Header::setColourCodes(int primaries, int curve) {
   constexpr int kUnspecified = 2;
-  constexpr std::uint8_t kSrgbPrimaries = 1;
-  constexpr std::uint8_t kSrgbCurve = 13;
-  const std::uint8_t gamut = primaries == kUnspecified ? kSrgbPrimaries : primaries;
-  const std::uint8_t transfer = curve == kUnspecified ? kSrgbCurve : curve;
-  if (!metadata.profile.empty() || (gamut == kSrgbPrimaries && transfer == kSrgbCurve)) return;
-  metadata.colourChunks["cICP"] = {gamut, transfer, 0, 1};
+  ColourCodes codes;
+  if (primaries != kUnspecified) codes.primaries = primaries;
+  if (curve != kUnspecified) codes.transfer = curve;
+  if (!metadata.profile.empty() || codes.isSrgb()) return;
+  metadata.colourChunks["cICP"] = {codes.primaries, codes.transfer, 0, 1};
+}
+
+void Header::setContentLight(std::uint16_t peakNits, std::uint16_t averageNits) {
+  constexpr std::uint32_t kUnitsPerNit = 10000;
+  if (peakNits == 0) return;
+  ByteBuffer chunk;
+  for (const std::uint32_t nits : {peakNits, averageNits})
+    appendNumber(chunk, nits * kUnitsPerNit, 4, Endian::Big);
+  metadata.colourChunks["cLLI"] = chunk;
 }
 
 void Header::setResolution(double x, double y, double unitsPerMetre) {

@@ -26,7 +26,6 @@ struct Header {
   bool paged = false;
   // How often an animation runs, or 0 for ever.
   int plays = 0;
-  bool cmyk = false;
   bool lossy = false;
   // A JPEG's quality, 1 to 100 on libjpeg's scale, judged from its brightness table; else 0.
   int jpegQuality = 0;
@@ -36,6 +35,8 @@ struct Header {
   void setSize(std::uint64_t width, std::uint64_t height);
   // Takes the codes of ITU-T H.273, unless they mean sRGB or a profile outranks them.
   void setColourCodes(int primaries, int curve);
+  // The light of an HDR picture's brightest pixel, and of its brightest frame on average. 0 means unknown.
+  void setContentLight(std::uint16_t peakNits, std::uint16_t averageNits);
   // Ignores zeros, which mean unknown. `unitsPerMetre` is 0 where the numbers give only a pixel's shape.
   void setResolution(double x, double y, double unitsPerMetre);
 

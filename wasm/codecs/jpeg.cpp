@@ -1,6 +1,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <functional>
 #include <new>
 
 #include "codecs/exif.h"
@@ -10,7 +11,6 @@
 #include "codecs/libjpeg.h"
 #include "codecs/text_coding.h"
 #include "codecs/writers/jpeg_writer.h"
-#include "image/conversions.h"
 
 namespace kakudai {
 namespace {
@@ -108,6 +108,7 @@ int qualityOf(const JQUANT_TBL* table) {
 void readDescriptions(const JpegSegments& segments, Header& header) {
   Metadata& metadata = header.metadata;
   readExif(segments.find(kExifSegment), header);
+  readCameraColourSpace(segments.find(kExifSegment), metadata);
   append(metadata.xmp, segments.find(kXmpSegment));
   append(metadata.iptc, segments.find(kPhotoshopSegment));
   metadata.addText("Comment", decodeText(segments.find(kCommentSegment)));
@@ -117,7 +118,8 @@ void readDescriptions(const JpegSegments& segments, Header& header) {
 Header readJpeg(ByteView file) {
   JpegFile jpeg(file);
   jpeg_decompress_struct& info = jpeg.readHeader();
-  Header header{.cmyk = info.num_components == 4, .lossy = true};
+  Header header{.lossy = true};
+  if (info.num_components == 4) header.metadata.model = ColourModel::Cmyk;
   header.setSize(info.image_width, info.image_height);
   header.jpegQuality = qualityOf(info.quant_tbl_ptrs[info.comp_info[0].quant_tbl_no % NUM_QUANT_TBLS]);
   const double unitsPerMetre = info.density_unit == 2 ? 100 : kInchesPerMetre;
@@ -146,16 +148,15 @@ std::unique_ptr<FrameSource> decodeJpeg(ByteView file, const Header& header, Wor
   if (info.out_color_space == JCS_UNKNOWN) throw unsupportedPicture("JPEG with this number of channels");
   jpeg_start_decompress(&info);
   checkScans(info);
-  const SampleLayout layout{header.size, std::min(info.output_components, 3)};
+  const SampleLayout layout{header.size, info.output_components};
   Samples samples{layout, ByteBuffer(layout.bytes())};
-  ByteBuffer inks(header.cmyk ? 4 * layout.size.width : 0);
   for (int y = 0; y < layout.size.height; ++y) {
     JSAMPROW row = &samples.bytes[layout.offset(y, 0)];
-    JSAMPROW target = header.cmyk ? inks.data() : row;
-    jpeg_read_scanlines(&info, &target, 1);
-    // Every viewer takes the inks as inverted, with Adobe's marker or without.
-    for (std::size_t at = 0; at < inks.size(); at += 4, row += 3) inksToRgb(&inks[at], true, row);
+    jpeg_read_scanlines(&info, &row, 1);
   }
+  // Every viewer takes the inks as inverted, with Adobe's marker or without.
+  if (header.metadata.model == ColourModel::Cmyk)
+    std::ranges::transform(samples.bytes, samples.bytes.begin(), std::bit_not<std::uint8_t>());
   jpeg_finish_decompress(&info);
   return oneFrame(std::move(samples));
 }

@@ -221,7 +221,7 @@ ByteBuffer startPngFrame(const SinkSpec& spec) {
 const Format kPng{"png", isPng, &kPngReading,
                   Writing{.holds16Bits = true,
                           .holdsTexts = true,
-                          .holdsColourChunks = [](const Metadata& /*metadata*/) { return true; },
+                          .colour = {.codes = true, .gamma = true},
                           .open = openPngWriter}};
 
 }  // namespace kakudai

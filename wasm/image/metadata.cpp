@@ -10,4 +10,9 @@ ProfileSpace Metadata::profileSpace() const {
   return text.substr(16, 4) == "RGB " ? ProfileSpace::Rgb : ProfileSpace::None;
 }
 
+ByteView Metadata::colourChunk(const std::string& name) const {
+  const auto found = colourChunks.find(name);
+  return found == colourChunks.end() ? ByteView() : found->second;
+}
+
 }  // namespace kakudai

@@ -33,8 +33,13 @@ struct GainMap {
   ByteBuffer appleHeadroom;
 };
 
-// What a result inherits from its source. It describes the samples and is never applied to them.
+// Rgb includes grey. CMYK has four channels that run from no ink to full, and Lab is encoded as in ICC
+// version 4.
+enum class ColourModel : std::uint8_t { Rgb, Cmyk, Lab };
+
+// What a result inherits from its source. Only image/colour applies it to samples.
 struct Metadata {
+  ColourModel model = ColourModel::Rgb;
   // An ICC profile, or empty.
   ByteBuffer profile;
   // PNG's colour chunks by name. AVIF's colour codes are kept as "cICP".
@@ -52,6 +57,8 @@ struct Metadata {
     if (!text.empty()) texts.emplace(keyword, text);
   }
   [[nodiscard]] ProfileSpace profileSpace() const;
+  // Empty where there is none.
+  [[nodiscard]] ByteView colourChunk(const std::string& name) const;
 };
 
 }  // namespace kakudai

@@ -13,7 +13,7 @@ Orientation Orientation::fromExif(int value) {
 Samples turnUpright(const Samples& stored, Orientation orientation) {
   const Size size = orientation.upright(stored.layout.size);
   Samples upright{{size, stored.layout.channels, stored.layout.depth}, ByteBuffer(stored.bytes.size())};
-  forLayout(stored.layout, [&](auto channels, auto sample) {
+  const auto turn = [&](auto channels, auto sample) {
     constexpr std::size_t kPixelBytes = channels * sizeof sample;
     const std::size_t stepX = orientation.transposed ? stored.layout.rowBytes() : kPixelBytes;
     const std::size_t stepY = orientation.transposed ? kPixelBytes : stored.layout.rowBytes();
@@ -24,7 +24,10 @@ Samples turnUpright(const Samples& stored, Orientation orientation) {
         std::memcpy(out, line + (orientation.mirrorsX ? size.width - 1 - x : x) * stepX, kPixelBytes);
       }
     }
-  });
+  };
+  forLayout(stored.layout, turn);
+  if (constexpr std::integral_constant<int, 5> kInksAndAlpha; stored.layout.channels == kInksAndAlpha)
+    stored.layout.depth == 8 ? turn(kInksAndAlpha, std::uint8_t{}) : turn(kInksAndAlpha, std::uint16_t{});
   return upright;
 }
 

@@ -11,6 +11,7 @@ namespace kakudai {
 Picture::Picture(SampleLayout layout, ByteBuffer samples, Metadata metadata)
     : layout_(layout), samples_(std::move(samples)), metadata_(std::move(metadata)) {
   if (samples_.size() != layout_.bytes()) throw std::invalid_argument("The samples do not fill their layout");
+  if (metadata_.model != ColourModel::Rgb) throw std::invalid_argument("The samples are not RGB");
   bool colour = false;
   bool alpha = false;
   forLayout(layout_, [&]<typename Sample>(auto channels, Sample) {
@@ -25,6 +26,9 @@ Picture::Picture(SampleLayout layout, ByteBuffer samples, Metadata metadata)
   });
   keepChannels(colour, alpha);
 }
+
+Picture::Picture(Raster raster)
+    : Picture(raster.samples.layout, std::move(raster.samples.bytes), std::move(raster.metadata)) {}
 
 void Picture::readRow(int y, int x, int count, Pixel* out) const {
   forLayout(layout_, [&]<typename Sample>(auto channels, Sample) {

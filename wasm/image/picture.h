@@ -3,6 +3,7 @@
 #include "image/bytes.h"
 #include "image/metadata.h"
 #include "image/pixels.h"
+#include "image/raster.h"
 #include "image/samples.h"
 
 namespace kakudai {
@@ -11,6 +12,8 @@ namespace kakudai {
 class Picture {
  public:
   Picture(SampleLayout layout, ByteBuffer samples, Metadata metadata = {});
+  // It must be grey or RGB.
+  explicit Picture(Raster raster);
 
   [[nodiscard]] Size size() const { return layout_.size; }
   [[nodiscard]] int depth() const { return layout_.depth; }

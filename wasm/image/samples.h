@@ -9,7 +9,8 @@
 
 namespace kakudai {
 
-// Interleaved rows without padding: grey, grey and alpha, RGB or RGBA. 16-bit samples are little-endian.
+// Interleaved rows without padding: grey, grey and alpha, RGB or RGBA, unless a Raster says otherwise. 16-bit
+// samples are little-endian.
 struct SampleLayout {
   Size size;
   int channels = 3;

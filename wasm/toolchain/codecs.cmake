@@ -1,4 +1,4 @@
-# A module for each file of wasm/codecs/on_demand/, on the libraries that codec-libraries/ has built.
+# A module for each file of wasm/codecs/on_demand/ and one for colour, on the libraries that codec-libraries/ has built.
 set(gif_LIBRARIES gif)
 set(tiff_LIBRARIES tiff)
 set(webp_LIBRARIES webp)
@@ -14,22 +14,19 @@ list(TRANSFORM CODEC_LIBRARIES APPEND /lib OUTPUT_VARIABLE library_folders)
 target_link_directories(module INTERFACE ${library_folders})
 
 add_library(decoder-bindings OBJECT wasm/bindings/on_demand/decoder_module.cpp wasm/bindings/values.cpp
-            wasm/bindings/picture.cpp wasm/bindings/decoder.cpp)
+            wasm/bindings/decoder.cpp)
 add_library(encoder-bindings OBJECT wasm/bindings/on_demand/encoder_module.cpp wasm/bindings/values.cpp)
-foreach(bindings decoder-bindings encoder-bindings)
+add_library(colour-bindings OBJECT wasm/bindings/on_demand/colour_module.cpp wasm/bindings/values.cpp)
+target_include_directories(colour-bindings SYSTEM PRIVATE ${CODEC_INCLUDES})
+foreach(bindings decoder-bindings encoder-bindings colour-bindings)
   target_compile_options(${bindings} PRIVATE -Os)
   set_target_properties(${bindings} PROPERTIES UNITY_BUILD ON)
 endforeach()
 
-file(GLOB modules CONFIGURE_DEPENDS wasm/codecs/on_demand/*coder.cpp)
-foreach(source IN LISTS modules)
-  string(REGEX MATCH "([a-z]+)_([a-z]+)\\.cpp$" _ ${source})
-  set(format ${CMAKE_MATCH_1})
-  set(direction ${CMAKE_MATCH_2})
-  set(target ${format}-${direction})
-  add_executable(${target} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(${target} PRIVATE module ${direction}-bindings embind)
-  target_link_libraries(${target} PRIVATE ${${format}_LIBRARIES} ${${format}_${direction}_LIBRARIES})
+function(add_module target)
+  cmake_parse_arguments("" "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${target} EXCLUDE_FROM_ALL ${_SOURCES})
+  target_link_libraries(${target} PRIVATE module embind ${_LIBRARIES})
   link_layers(${target} single codecs)
   target_link_options(
     ${target} PRIVATE
@@ -38,4 +35,16 @@ foreach(source IN LISTS modules)
     -sEXPORT_EXCEPTION_HANDLING_HELPERS -sEXPORTED_RUNTIME_METHODS=stackSave,stackRestore
     -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile,print,printErr
   )
+endfunction()
+
+file(GLOB modules CONFIGURE_DEPENDS wasm/codecs/on_demand/*coder.cpp)
+foreach(source IN LISTS modules)
+  string(REGEX MATCH "([a-z]+)_([a-z]+)\\.cpp$" _ ${source})
+  set(format ${CMAKE_MATCH_1})
+  set(direction ${CMAKE_MATCH_2})
+  add_module(${format}-${direction} SOURCES ${source}
+             LIBRARIES ${direction}-bindings ${${format}_LIBRARIES} ${${format}_${direction}_LIBRARIES})
 endforeach()
+
+file(GLOB colour_sources CONFIGURE_DEPENDS wasm/image/colour/on_demand/*.cpp)
+add_module(colour SOURCES ${colour_sources} LIBRARIES colour-bindings lcms)

@@ -144,7 +144,7 @@ async function handle(request: WorkerRequest): Promise<boolean> {
     return true;
   }
   if (request.kind === "keep-codecs" || request.kind === "has-codecs") {
-    const codecs = sitePaths.filter((path) => /^lib\/(\w+-(de|en)coder|archive)\./.test(path));
+    const codecs = sitePaths.filter((path) => /^lib\/(\w+-(de|en)coder|colour|archive)\./.test(path));
     if (request.kind === "keep-codecs") await Promise.allSettled(codecs.map(keepCodec));
     const found = codecs.map(async (path) => (await findKept(path)) ?? findKept(absenceOf(path)));
     return (await Promise.all(found)).every(Boolean);

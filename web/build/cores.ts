@@ -23,10 +23,11 @@ export async function buildCores(dist: Dist, variants: string[], quick: boolean)
   }
 }
 
-/** The modules of wasm/codecs/on_demand/, such as "gif-decoder". */
+/** The modules of wasm/codecs/on_demand/, such as "gif-decoder", and the one that converts colour. */
 const CODECS = readdirSync(join(root, "wasm/codecs/on_demand"))
   .filter((file) => file.endsWith("coder.cpp"))
-  .map((file) => file.replace(".cpp", "").replace("_", "-"));
+  .map((file) => file.replace(".cpp", "").replace("_", "-"))
+  .concat("colour");
 
 export const codecFiles = CODECS.flatMap((name) => [`${name}.js`, `${name}.wasm`]);
 

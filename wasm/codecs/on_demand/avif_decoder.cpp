@@ -89,6 +89,7 @@ Header readAvif(ByteView file) {
   header.setSize(image.width, image.height);
   append(header.metadata.profile, ByteView(image.icc.data, image.icc.size));
   header.setColourCodes(image.colorPrimaries, image.transferCharacteristics);
+  header.setContentLight(image.clli.maxCLL, image.clli.maxPALL);
   append(header.metadata.xmp, ByteView(image.xmp.data, image.xmp.size));
   readExif({image.exif.data, image.exif.size}, header);
   readTransforms(image, header);

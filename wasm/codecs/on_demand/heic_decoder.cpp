@@ -54,6 +54,8 @@ Header readHeic(ByteView file) {
   ByteBuffer& profile = header.metadata.profile;
   profile.resize(heif_image_handle_get_raw_color_profile_size(picture));
   if (!profile.empty()) checkHeif(heif_image_handle_get_raw_color_profile(picture, profile.data()));
+  if (heif_content_light_level light{}; heif_image_handle_get_content_light_level(picture, &light) != 0)
+    header.setContentLight(light.max_content_light_level, light.max_pic_average_light_level);
   header.metadata.xmp = findMetadata(picture, "mime", "application/rdf+xml");
   const ByteBuffer exif = findMetadata(picture, "Exif");
   if (exif.size() > 4) readExif(ByteView(exif).subspan(4), header);

@@ -1,7 +1,9 @@
+#include <jxl/cms.h>
 #include <jxl/decode.h>
 
 #include "codecs/exif.h"
 #include "codecs/on_demand/module.h"
+#include "image/colour/colour_codes.h"
 
 namespace kakudai {
 namespace {
@@ -46,32 +48,41 @@ void readJxlInfo(const JxlFile& jxl, Header& header) {
   }
 }
 
-ByteBuffer readJxlProfile(const JxlFile& jxl) {
-  constexpr auto kOfPixels = JXL_COLOR_PROFILE_TARGET_DATA;
-  JxlColorEncoding codes{};
-  if (JxlDecoderGetColorAsEncodedProfile(jxl, kOfPixels, &codes) == JXL_DEC_SUCCESS) {
-    const bool hasSrgbGamut =
-        codes.color_space == JXL_COLOR_SPACE_GRAY || codes.primaries == JXL_PRIMARIES_SRGB;
-    if (hasSrgbGamut && codes.transfer_function == JXL_TRANSFER_FUNCTION_SRGB) return {};
-  }
+ByteBuffer profileOf(const JxlFile& jxl, JxlColorProfileTarget target) {
   std::size_t length = 0;
-  JxlDecoderGetICCProfileSize(jxl, kOfPixels, &length);
+  JxlDecoderGetICCProfileSize(jxl, target, &length);
   ByteBuffer profile(length);
-  JxlDecoderGetColorAsICCProfile(jxl, kOfPixels, profile.data(), length);
+  JxlDecoderGetColorAsICCProfile(jxl, target, profile.data(), length);
   return profile;
 }
 
-// A lossy file with a profile would come as linear light, which 8 bits cannot hold and no network expects.
-void preferSrgb(const JxlFile& jxl) {
+// A lossy file with a profile would come as linear sRGB, with the colours outside that clipped.
+void askForOwnColourSpace(const JxlFile& jxl) {
+  constexpr auto kOriginal = JXL_COLOR_PROFILE_TARGET_ORIGINAL;
   if (jxl.info().uses_original_profile != 0 ||
-      JxlDecoderGetColorAsEncodedProfile(jxl, JXL_COLOR_PROFILE_TARGET_ORIGINAL, nullptr) == JXL_DEC_SUCCESS)
+      JxlDecoderGetColorAsEncodedProfile(jxl, kOriginal, nullptr) == JXL_DEC_SUCCESS)
     return;
-  const JxlColorEncoding srgb{
-      .color_space = jxl.info().num_color_channels == 1 ? JXL_COLOR_SPACE_GRAY : JXL_COLOR_SPACE_RGB,
-      .white_point = JXL_WHITE_POINT_D65,
-      .primaries = JXL_PRIMARIES_SRGB,
-      .transfer_function = JXL_TRANSFER_FUNCTION_SRGB};
-  JxlDecoderSetPreferredColorProfile(jxl, &srgb);
+  const ByteBuffer profile = profileOf(jxl, kOriginal);
+  JxlDecoderSetCms(jxl, *JxlGetDefaultCms());
+  if (JxlDecoderSetOutputColorProfile(jxl, nullptr, profile.data(), profile.size()) != JXL_DEC_SUCCESS)
+    throw damagedPicture("its colour profile cannot be read");
+}
+
+void readJxlColour(const JxlFile& jxl, Header& header) {
+  constexpr auto kOfPixels = JXL_COLOR_PROFILE_TARGET_DATA;
+  JxlColorEncoding encoding{};
+  if (JxlDecoderGetColorAsEncodedProfile(jxl, kOfPixels, &encoding) == JXL_DEC_SUCCESS) {
+    // JPEG XL numbers these as ITU-T H.273 does, but has one number for P3 with either white.
+    ColourCodes codes{.transfer = static_cast<std::uint8_t>(encoding.transfer_function)};
+    if (encoding.color_space != JXL_COLOR_SPACE_GRAY)
+      codes.primaries =
+          encoding.primaries == JXL_PRIMARIES_P3 ? ColourCodes::kDisplayP3Primaries : encoding.primaries;
+    const bool fitsCodes =
+        encoding.white_point == JXL_WHITE_POINT_D65 && codes.primaries != JXL_PRIMARIES_CUSTOM;
+    const bool isSrgb = codes.isSrgb() && encoding.transfer_function == JXL_TRANSFER_FUNCTION_SRGB;
+    if (fitsCodes && (codes.isHdr() || isSrgb)) return header.setColourCodes(codes.primaries, codes.transfer);
+  }
+  header.metadata.profile = profileOf(jxl, kOfPixels);
 }
 
 Header readJxl(ByteView file) {
@@ -88,8 +99,8 @@ Header readJxl(ByteView file) {
     if (event == JXL_DEC_BASIC_INFO) readJxlInfo(jxl, header);
     if (event == JXL_DEC_FRAME) ++header.frames;
     if (event == JXL_DEC_COLOR_ENCODING) {
-      preferSrgb(jxl);
-      header.metadata.profile = readJxlProfile(jxl);
+      askForOwnColourSpace(jxl);
+      readJxlColour(jxl, header);
     }
     if (event != JXL_DEC_BOX) continue;
     JxlBoxType type{};
@@ -119,7 +130,7 @@ class JxlFrames : public FrameSource {
     for (JxlDecoderStatus event{}; event != JXL_DEC_FULL_IMAGE;) {
       event = jxl_.nextEvent();
       if (event == JXL_DEC_SUCCESS) throw truncatedPicture();
-      if (event == JXL_DEC_COLOR_ENCODING) preferSrgb(jxl_);
+      if (event == JXL_DEC_COLOR_ENCODING) askForOwnColourSpace(jxl_);
       if (event == JXL_DEC_FRAME) frame.milliseconds = duration();
       if (event == JXL_DEC_NEED_IMAGE_OUT_BUFFER) receiveIn(frame.samples);
     }

@@ -75,8 +75,9 @@ struct Storage {
       TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
       model = PHOTOMETRIC_RGB;
     }
-    if (model > PHOTOMETRIC_CIELAB) throw unsupportedPicture("TIFF with this colour model");
-    colours = model == PHOTOMETRIC_SEPARATED ? 4 : (model == PHOTOMETRIC_RGB || isConverted() ? 3 : 1);
+    if (model > PHOTOMETRIC_ICCLAB) throw unsupportedPicture("TIFF with this colour model");
+    if (model == PHOTOMETRIC_RGB || isConverted() || isLab()) colours = 3;
+    if (model == PHOTOMETRIC_SEPARATED) colours = 4;
     if (samples < colours) throw damagedPicture("it has too few samples for its colour model");
 
     // An extra channel that is declared as neither kind of alpha is something else, such as a saved
@@ -88,8 +89,9 @@ struct Storage {
     hasAlpha = samples > colours && (isUndeclared || extras.empty() || extras[0] != EXTRASAMPLE_UNSPECIFIED);
   }
 
-  // libtiff makes 8-bit RGB of these.
-  [[nodiscard]] bool isConverted() const { return model == PHOTOMETRIC_YCBCR || model == PHOTOMETRIC_CIELAB; }
+  // libtiff makes 8-bit RGB of it.
+  [[nodiscard]] bool isConverted() const { return model == PHOTOMETRIC_YCBCR; }
+  [[nodiscard]] bool isLab() const { return model == PHOTOMETRIC_CIELAB || model == PHOTOMETRIC_ICCLAB; }
 
   std::uint16_t compression;
   int model;
@@ -103,8 +105,9 @@ struct Storage {
 
 Header readPage(const TiffFile& tiff, const Storage& storage) {
   Header header{.orientation = Orientation::fromExif(tiff.get<std::uint16_t>(TIFFTAG_ORIENTATION)),
-                .cmyk = storage.model == PHOTOMETRIC_SEPARATED,
                 .lossy = storage.compression == COMPRESSION_JPEG || storage.compression == COMPRESSION_OJPEG};
+  if (storage.model == PHOTOMETRIC_SEPARATED) header.metadata.model = ColourModel::Cmyk;
+  if (storage.isLab()) header.metadata.model = ColourModel::Lab;
   header.setSize(tiff.get<std::uint32_t>(TIFFTAG_IMAGEWIDTH), tiff.get<std::uint32_t>(TIFFTAG_IMAGELENGTH));
   const int unit = tiff.get<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT);
   const double unitsPerMetre = unit == RESUNIT_CENTIMETER ? 100 : kInchesPerMetre;
@@ -181,18 +184,19 @@ void readNumbers(TiffFile& tiff, const Storage& storage, Samples& numbers) {
   }
 }
 
-// Makes RGB of each pixel's colour channels, and keeps its alpha.
-template <typename Sample, typename Convert>
-Samples mapToRgb(const Samples& numbers, bool hasAlpha, Convert convert) {
-  const SampleLayout layout{numbers.layout.size, hasAlpha ? 4 : 3, numbers.layout.depth};
-  Samples rgb{layout, ByteBuffer(layout.bytes())};
-  const auto* in = reinterpret_cast<const Sample*>(numbers.bytes.data());
-  for (std::size_t at = 0; at < rgb.bytes.size(); at += layout.pixelBytes(), in += numbers.layout.channels) {
-    auto* const out = reinterpret_cast<Sample*>(&rgb.bytes[at]);
-    convert(in, out);
-    if (hasAlpha) out[3] = in[numbers.layout.channels - 1];
+// TIFF's CIELab has signed a and b. Its 16-bit numbers count 256 to a step of 8 bits, where ICC version 4 has
+// 257.
+template <typename Sample>
+void encodeLabAsIcc(const Storage& storage, Samples& samples) {
+  constexpr std::uint32_t kWhite = static_cast<Sample>(-1);
+  const bool isSigned = storage.model == PHOTOMETRIC_CIELAB;
+  for (std::size_t at = 0; at < samples.bytes.size(); at += samples.layout.pixelBytes()) {
+    auto* const lab = reinterpret_cast<Sample*>(&samples.bytes[at]);
+    for (int channel = isSigned ? 1 : 0; channel < 3; ++channel) {
+      const std::uint32_t value = isSigned ? lab[channel] ^ (kWhite / 2 + 1) : lab[channel];
+      lab[channel] = std::min(value + (value >> 8), kWhite);
+    }
   }
-  return rgb;
 }
 
 template <typename Sample>
@@ -204,11 +208,17 @@ Samples applyPalette(const TiffFile& tiff, const Storage& storage, const Samples
   // Old writers store 8-bit colours, and the others fill the low byte in different ways.
   const bool isOld =
       std::ranges::all_of(maps, [&](auto* map) { return *std::max_element(map, map + entries) < 256; });
-  return mapToRgb<Sample>(numbers, storage.hasAlpha, [&](const Sample* in, Sample* out) {
+  const SampleLayout layout{numbers.layout.size, storage.hasAlpha ? 4 : 3, numbers.layout.depth};
+  Samples rgb{layout, ByteBuffer(layout.bytes())};
+  const auto* in = reinterpret_cast<const Sample*>(numbers.bytes.data());
+  for (std::size_t at = 0; at < rgb.bytes.size(); at += layout.pixelBytes(), in += numbers.layout.channels) {
+    auto* const out = reinterpret_cast<Sample*>(&rgb.bytes[at]);
     const int index = *in >> (8 * sizeof(Sample) - storage.bits);
     for (int channel = 0; channel < 3; ++channel)
       out[channel] = maps[channel][index] >> (isOld || sizeof(Sample) == 2 ? 0 : 8);
-  });
+    if (storage.hasAlpha) out[3] = in[1];
+  }
+  return rgb;
 }
 
 template <typename Sample>
@@ -219,10 +229,7 @@ Samples readStored(TiffFile& tiff, const Storage& storage, Size size) {
   fillDepth(samples, storage.bits);
   if (storage.isPremultiplied && storage.hasAlpha) unpremultiply(samples);
   if (storage.model == PHOTOMETRIC_PALETTE) return applyPalette<Sample>(tiff, storage, samples);
-  if (storage.model == PHOTOMETRIC_SEPARATED) {
-    return mapToRgb<Sample>(samples, storage.hasAlpha,
-                            [](const Sample* in, Sample* out) { inksToRgb(in, false, out); });
-  }
+  if (storage.isLab()) encodeLabAsIcc<Sample>(storage, samples);
   for (std::size_t at = 0; storage.model == PHOTOMETRIC_MINISWHITE && at < samples.bytes.size();
        at += layout.pixelBytes()) {
     *reinterpret_cast<Sample*>(&samples.bytes[at]) ^= static_cast<Sample>(-1);

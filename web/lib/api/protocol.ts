@@ -35,7 +35,11 @@ export interface PictureFile {
   content: Content;
   /** Where the content is bare RGBA. So is the result then. */
   size?: Size;
+  /** Where bare RGBA is not sRGB. */
+  isDisplayP3?: boolean;
 }
+
+export type PixelFormat = Pick<PictureFile, "size" | "isDisplayP3">;
 
 export interface UserFiles extends ModelTraits {
   name: string;

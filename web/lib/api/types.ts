@@ -157,7 +157,7 @@ export interface Frame extends Pixels {
 
 /** An `ImageData` or its like, or what a canvas can draw: an `ImageBitmap`, a canvas or an image element. */
 export type PixelSource =
-  | (Size & { data: Uint8Array | Uint8ClampedArray })
+  | (Size & { data: Uint8Array | Uint8ClampedArray; colorSpace?: string })
   | (Size & ({ close(): void } | { getContext: unknown } | { naturalWidth: number }));
 
 export type PixelResult = Omit<UpscaleResult, "blob" | "format"> & Pixels;

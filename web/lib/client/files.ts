@@ -2,8 +2,8 @@
 
 import { badOption, KakudaiError, messageOf, naming } from "../api/errors.ts";
 import { isBytes } from "../api/option-rules.ts";
-import type { JobRequest, PictureFile } from "../api/protocol.ts";
-import type { Bytes, ModelName, Size, UserModel } from "../api/types.ts";
+import type { JobRequest, PictureFile, PixelFormat } from "../api/protocol.ts";
+import type { Bytes, ModelName, UserModel } from "../api/types.ts";
 
 /** A file must fit in the core's heap beside what it decodes to. */
 const MAX_FILE_BYTES = 1_000_000_000;
@@ -57,7 +57,7 @@ async function pictureContentOf(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
   return content;
 }
 
-export function holdPicture(picture: Bytes, size?: Size): Held<PictureFile> & { id: number } {
+export function holdPicture(picture: Bytes, pixels?: PixelFormat): Held<PictureFile> & { id: number } {
   if (!isBytes(picture))
     throw badOption("The picture must be a File, a Blob, an ArrayBuffer or a Uint8Array.");
   const blob = toBlob(picture);
@@ -68,7 +68,7 @@ export function holdPicture(picture: Bytes, size?: Size): Held<PictureFile> & { 
     id,
     async read() {
       const content = await naming(name, () => pictureContentOf(blob));
-      return [{ id, name, content, size }, [content.buffer]];
+      return [{ id, name, content, ...pixels }, [content.buffer]];
     },
   };
 }

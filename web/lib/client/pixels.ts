@@ -1,5 +1,6 @@
 import { badOption, messageOf } from "../api/errors.ts";
 import { isObject, whole } from "../api/option-rules.ts";
+import type { PixelFormat } from "../api/protocol.ts";
 import type { PixelSource, Size } from "../api/types.ts";
 
 const EXPECTED =
@@ -23,11 +24,19 @@ function draw(
   }
 }
 
-export function pixelsOf(source: PixelSource): { rgba: Uint8Array; size: Size } {
+export function pixelsOf(source: PixelSource): PixelFormat & { rgba: Uint8Array } {
   if (!isObject(source)) throw badOption(`${EXPECTED}.`);
-  const { data, width, height } = "data" in source ? source : draw(source as unknown as ImageBitmap);
+  const {
+    data,
+    width,
+    height,
+    colorSpace = "srgb",
+  } = "data" in source ? source : draw(source as unknown as ImageBitmap);
   const isRgba =
     (data instanceof Uint8Array || data instanceof Uint8ClampedArray) && data.length === 4 * width * height;
   if (!isRgba || ![width, height].every(whole(1).accepts)) throw badOption(`${EXPECTED}.`);
-  return { rgba: new Uint8Array(data.buffer, data.byteOffset, data.length), size: { width, height } };
+  if (colorSpace !== "srgb" && colorSpace !== "display-p3")
+    throw badOption(`The source's colorSpace must be "srgb" or "display-p3".`);
+  const rgba = new Uint8Array(data.buffer, data.byteOffset, data.length);
+  return { rgba, size: { width, height }, isDisplayP3: colorSpace === "display-p3" };
 }

@@ -2,13 +2,12 @@ import { unlessAborted, whenAborted } from "../api/abort.ts";
 import { badOption, hasCode, KakudaiError } from "../api/errors.ts";
 import { whole } from "../api/option-rules.ts";
 import { isNode } from "../api/platform.ts";
-import type { Answer, Argument, JobEvent, Method, StartUp } from "../api/protocol.ts";
+import type { Answer, Argument, JobEvent, Method, PixelFormat, StartUp } from "../api/protocol.ts";
 import { settingsOf } from "../api/settings.ts";
 import type {
   Bytes,
   ModelName,
   PixelSource,
-  Size,
   UpscaleOptions,
   Upscaler,
   UpscalerOptions,
@@ -128,10 +127,10 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
   const client = new Client(startUpOf(upscalerOptions));
   const queue = new Queue();
 
-  async function upscale(bytes: Bytes, options: UpscaleOptions = {}, size?: Size) {
+  async function upscale(bytes: Bytes, options: UpscaleOptions = {}, pixels?: PixelFormat) {
     const settings = settingsOf(options);
     const wantsTiles = options.onTile !== undefined;
-    const heldPicture = holdPicture(bytes, size);
+    const heldPicture = holdPicture(bytes, pixels);
     const heldModel = holdModel(options.model);
     const compose: Compose<"upscale"> = async () => {
       const [picture, pictureBuffers] = await heldPicture.read();
@@ -149,8 +148,8 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
   }
 
   async function upscalePixels(source: PixelSource, options: UpscaleOptions = {}) {
-    const { rgba, size } = pixelsOf(source);
-    const { blob, format, ...result } = await upscale(rgba, options, size);
+    const { rgba, ...pixels } = pixelsOf(source);
+    const { blob, format, ...result } = await upscale(rgba, options, pixels);
     return { ...result, data: new Uint8ClampedArray(await blob.arrayBuffer()) };
   }
 

@@ -1,6 +1,7 @@
 import { badOption } from "../../api/errors.ts";
 import type { Answer, Argument } from "../../api/protocol.ts";
 import type { Core } from "../core/core.ts";
+import { ColourAdapter } from "./colour.ts";
 import { Input } from "./input.ts";
 
 /** An original and its result, and a second result to compare with. */
@@ -9,7 +10,7 @@ const MOST_OPEN = 3;
 /** Keeps the latest files open, so that frames read in order are each decoded once. */
 export class FrameReaders {
   readonly #core: Core;
-  readonly #open = new Map<number, { input: Input; next: number }>();
+  readonly #open = new Map<number, { input: Input; colour: ColourAdapter; next: number }>();
 
   constructor(core: Core) {
     this.#core = core;
@@ -18,7 +19,13 @@ export class FrameReaders {
   /** Gives nothing where it needs the file, which the caller leaves out at first. */
   async read({ id, index, picture }: Argument<"readFrame">): Promise<Answer<"readFrame">> {
     const opened = picture && !this.#open.has(id) ? await Input.open(this.#core, picture) : undefined;
-    const reader = this.#open.get(id) ?? (opened && { input: opened, next: 0 });
+    const reader =
+      this.#open.get(id) ??
+      (opened && {
+        input: opened,
+        colour: new ColourAdapter(this.#core, opened.info.format, "rgba"),
+        next: 0,
+      });
     if (!reader) return undefined;
     if (reader.input !== opened) opened?.delete();
     this.#open.delete(id);
@@ -30,9 +37,10 @@ export class FrameReaders {
       throw badOption(`There is no frame ${index}: they are numbered from 0 to ${frames - 1}.`);
     try {
       for (; reader.next !== index; reader.next = (reader.next + 1) % frames)
-        reader.input.next().picture.delete();
-      const { picture: frame, milliseconds } = reader.input.next();
+        reader.input.next().raster.delete();
+      const { raster, milliseconds } = reader.input.next();
       reader.next = (index + 1) % frames;
+      const { picture: frame } = await reader.colour.toPicture(raster);
       const pixels = { ...frame.layout().size, data: new Uint8ClampedArray(this.#core.rgbaOf(frame).buffer) };
       frame.delete();
       return { ...pixels, milliseconds };

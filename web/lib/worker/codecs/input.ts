@@ -1,9 +1,9 @@
-/** From a file's bytes to pictures in the core. */
+/** From a file's bytes to rasters in the core. */
 
 import { classify, hasCode, KakudaiError, messageOf } from "../../api/errors.ts";
 import type { PictureFile } from "../../api/protocol.ts";
 import type { PictureInfo } from "../../api/types.ts";
-import type { Core, Picture, PictureSummary } from "../core/core.ts";
+import type { Core, PictureSummary, Raster } from "../core/core.ts";
 import type { Source } from "./modules.ts";
 import { automaticNoise } from "./noise.ts";
 import { homeOf, openSource, pixelSource } from "./sources.ts";
@@ -26,7 +26,7 @@ function explain(error: unknown, source: "core" | "module"): never {
   );
 }
 
-/** A file as a source of upright pictures, which the caller must delete. Opening it reads only its header. */
+/** A file as a source of upright rasters, which the caller must delete. Opening it reads only its header. */
 export class Input implements Description {
   readonly info: PictureInfo;
   readonly summary: PictureSummary;
@@ -47,8 +47,8 @@ export class Input implements Description {
     };
   }
 
-  static async open(core: Core, { content, size }: PictureFile): Promise<Input> {
-    if (size) return new Input(pixelSource(core, content, size), "rgba");
+  static async open(core: Core, { content, size, isDisplayP3 }: PictureFile): Promise<Input> {
+    if (size) return new Input(pixelSource(core, content, size, isDisplayP3), "rgba");
     const format = core.recogniseFormat(content.subarray(0, SIGNATURE_BYTES));
     try {
       return new Input(await openSource(core, content, format), format);
@@ -58,20 +58,20 @@ export class Input implements Description {
   }
 
   /** The picture that stands for the file where one is wanted. */
-  still(): Picture {
+  still(): Raster {
     return this.#decode("still");
   }
 
   /** Frame after frame, and from the first again after the last. */
-  next(): { picture: Picture; milliseconds: number } {
-    return { picture: this.#decode("next"), milliseconds: this.#source.milliseconds() };
+  next(): { raster: Raster; milliseconds: number } {
+    return { raster: this.#decode("next"), milliseconds: this.#source.milliseconds() };
   }
 
   delete(): void {
     this.#source.delete();
   }
 
-  #decode(method: "still" | "next"): Picture {
+  #decode(method: "still" | "next"): Raster {
     try {
       return this.#source[method]();
     } catch (error) {

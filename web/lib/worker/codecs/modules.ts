@@ -1,10 +1,10 @@
-/** The codecs that are loaded on demand. */
+/** The modules that are loaded on demand. */
 
 import { compileAsset, importAsset } from "../assets.ts";
 import type { Decoder, MainModule, SinkSpec } from "../core/core.ts";
 import { type CoreModule, translateExceptions } from "../core/exceptions.ts";
 
-/** A file's decoder. The pictures that it gives are the core's, for the caller to delete. */
+/** A file's decoder. The rasters that it gives are the core's, for the caller to delete. */
 export type Source = Pick<Decoder, "summary" | "still" | "next" | "milliseconds" | "delete">;
 
 /** As wasm/bindings/on_demand/ binds them. */

@@ -54,10 +54,6 @@ function noticesFor(encoder: Encoder, label: string): Notice[] {
       code: "flattened",
       message: `${label} has no transparency, so the picture was laid on white.`,
     },
-    !encoder.keepsColourSpace() && {
-      code: "colour-space-dropped",
-      message: `The picture's colour space could not be kept in ${label}, so colours may shift.`,
-    },
     encoder.dropsMetadata() && {
       code: "metadata-dropped",
       message: `${label} cannot hold all of the metadata that was to be kept.`,

@@ -1,25 +1,23 @@
 /** The decoder for each format, wherever it lives. */
 
 import type { Size } from "../../api/types.ts";
-import type { Core, Picture } from "../core/core.ts";
+import type { Core, Raster } from "../core/core.ts";
 import { type DecoderModule, type Source, startModule } from "./modules.ts";
 
 type Open = (core: Core, file: Uint8Array, format: string) => Source | Promise<Source>;
 
 const NOTHING = new Uint8Array();
+/** As `ColourModel` numbers it. */
+const RGB = 0;
+const DISPLAY_P3_CODES = Uint8Array.of(12, 13, 0, 1);
 
 const openInModule: Open = async (core, file, format) => {
   const decoder = new (await startModule<DecoderModule>(`${format}-decoder`)).Decoder(file);
-  const adopt = (picture: Picture) => {
-    const [layout, samples, metadata] = [picture.layout(), picture.samples(), picture.metadata()];
-    picture.delete();
-    const foreign = {
-      layout,
-      rowBytes: samples.length / layout.size.height,
-      bits: layout.depth,
-      premultiplied: false,
-    };
-    return core.adoptPicture(foreign, samples, metadata);
+  const adopt = (raster: Raster) => {
+    const layout = raster.layout();
+    const [samples, metadata] = [raster.rows(0, layout.size.height), raster.metadata()];
+    raster.delete();
+    return new core.Raster(layout, samples, metadata);
   };
   return {
     summary: () => decoder.summary(),
@@ -39,29 +37,22 @@ export const openSource: Open = (core, file, format) => {
 };
 
 /** Bare 8-bit RGBA. */
-export function pixelSource(core: Core, rgba: Uint8Array, size: Size): Source {
-  core.checkSize(size.width, size.height);
-  const foreign = {
-    layout: { size, channels: 4, depth: 8 },
-    rowBytes: 4 * size.width,
-    bits: 8,
-    premultiplied: false,
-  };
+export function pixelSource(core: Core, rgba: Uint8Array, size: Size, isDisplayP3 = false): Source {
   const metadata = {
     profile: NOTHING,
     exif: NOTHING,
     xmp: NOTHING,
-    colourCodes: NOTHING,
+    model: RGB,
+    colourChunks: Object.fromEntries(isDisplayP3 ? [["cICP", DISPLAY_P3_CODES]] : []),
     resolution: undefined,
   };
-  const still = () => core.adoptPicture(foreign, rgba, metadata);
+  const still = () => new core.Raster({ size, channels: 4, depth: 8 }, rgba, metadata);
   const summary = {
     size,
     frames: 1,
     hasOwnStill: false,
     paged: false,
     plays: 0,
-    cmyk: false,
     lossy: false,
     jpegQuality: 0,
     resolution: undefined,

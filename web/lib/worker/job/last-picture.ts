@@ -1,7 +1,8 @@
 import type { PictureFile } from "../../api/protocol.ts";
 import type { Settings } from "../../api/settings.ts";
+import type { AdaptedPicture, ColourAdapter, ColourStep } from "../codecs/colour.ts";
 import { type Description, describe, withInput } from "../codecs/input.ts";
-import type { Core, Picture } from "../core/core.ts";
+import type { Core, Metadata, Picture } from "../core/core.ts";
 
 /** What is done to a picture's hidden colours. None of it can be undone. */
 export type Treatment = "none" | "dropped" | "bled-extend" | "bled-wrap";
@@ -15,12 +16,19 @@ export function treat(core: Core, picture: Picture, treatment: Treatment): void 
   else if (treatment !== "none") core.bleed(picture, treatment === "bled-wrap");
 }
 
+interface Kept extends Description, AdaptedPicture {
+  id: number;
+  frames: Settings["frames"];
+  /** The file's own, and what was done about its colours. */
+  metadata: Metadata;
+  colourStep: ColourStep;
+  treatment: Treatment;
+}
+
 /** Keeps the latest decoded picture, because a page previews the same file again and again. */
 export class LastPicture {
   readonly #core: Core;
-  #kept:
-    | (Description & { id: number; frames: Settings["frames"]; picture: Picture; treatment: Treatment })
-    | undefined;
+  #kept: Kept | undefined;
 
   constructor(core: Core) {
     this.#core = core;
@@ -31,27 +39,45 @@ export class LastPicture {
   }
 
   /** The picture, ready for a job. It is valid until the next call. */
-  async open(file: PictureFile, { frames }: Settings, treatment: Treatment): Promise<Picture> {
+  async open(
+    file: PictureFile,
+    { frames }: Settings,
+    treatment: Treatment,
+    colour: ColourAdapter,
+  ): Promise<AdaptedPicture> {
     let kept = this.#kept;
     if (
       kept?.id !== file.id ||
       (kept.summary.hasOwnStill && kept.frames !== frames) ||
+      kept.colourStep !== colour.stepFor(kept.metadata) ||
       (kept.treatment !== "none" && kept.treatment !== treatment)
     ) {
       this.#kept = undefined;
       kept?.picture.delete();
-      const decoded = await withInput(this.#core, file, (input) => ({
+      const { raster, ...description } = await withInput(this.#core, file, (input) => ({
         info: input.info,
         summary: input.summary,
-        picture: frames === "all" && input.summary.hasOwnStill ? input.next().picture : input.still(),
+        raster: frames === "all" && input.summary.hasOwnStill ? input.next().raster : input.still(),
       }));
-      kept = { ...decoded, id: file.id, frames, treatment: "none" };
+      const metadata = raster.metadata();
+      const { picture, notices } = await colour.toPicture(raster);
+      const colourStep = colour.stepFor(metadata);
+      kept = {
+        ...description,
+        id: file.id,
+        frames,
+        metadata,
+        colourStep,
+        notices,
+        picture,
+        treatment: "none",
+      };
       this.#kept = kept;
     }
     if (kept.treatment !== treatment && kept.picture.hasAlpha()) {
       kept.treatment = treatment;
       treat(this.#core, kept.picture, treatment);
     }
-    return kept.picture;
+    return kept;
   }
 }

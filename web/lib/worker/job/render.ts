@@ -3,6 +3,7 @@
 import { METADATA } from "../../api/options.ts";
 import type { Argument } from "../../api/protocol.ts";
 import type { Framing } from "../../api/sizes.ts";
+import { type ColourAdapter, conversionOfRgba, type RgbaConversion } from "../codecs/colour.ts";
 import type { Output } from "../codecs/output.ts";
 import type { Core, Job, JobSpec, Picture } from "../core/core.ts";
 import type { JobMonitor } from "./monitor.ts";
@@ -15,6 +16,7 @@ export interface Stage {
   core: Core;
   request: Argument<"upscale">;
   target: Target;
+  colour: ColourAdapter;
   output: Output;
   monitor: JobMonitor;
 }
@@ -56,9 +58,18 @@ export function startOutput(
   for (const notice of notices) stage.monitor.notify(notice);
 }
 
-function sendPreviews(job: Job, { file, place }: Framing, monitor: JobMonitor): void {
+/** Nothing where the caller wants no tiles. */
+export async function tileColours(
+  { core, request }: Stage,
+  picture: Picture,
+): Promise<RgbaConversion | undefined> {
+  return request.wantsTiles ? conversionOfRgba(core, picture.metadata()) : undefined;
+}
+
+function sendPreviews(job: Job, { file, place }: Framing, monitor: JobMonitor, toSrgb: RgbaConversion): void {
   for (let preview = job.takePreview(); preview; preview = job.takePreview()) {
-    const { rgba, x, y, width, height } = preview;
+    const { x, y, width, height } = preview;
+    const rgba = toSrgb(preview.rgba);
     const pixels = new Uint8ClampedArray(rgba.buffer);
     const tile = {
       x: place.x + x,
@@ -73,16 +84,17 @@ function sendPreviews(job: Job, { file, place }: Framing, monitor: JobMonitor): 
   }
 }
 
+/** Tiles are sent where there is a `showsTiles`, which gives their pixels in sRGB. */
 export function runJob(
   job: Job,
   { monitor }: Stage,
   { framing, plan }: Recipe,
-  showsTiles: boolean,
+  showsTiles: RgbaConversion | undefined,
   drain?: () => void,
 ): Promise<void> {
   if (showsTiles) job.keepPreviews();
   const collect = () => {
-    sendPreviews(job, framing, monitor);
+    if (showsTiles) sendPreviews(job, framing, monitor, showsTiles);
     drain?.();
   };
   return runTiles(job, { run: plan.run, inFlight: () => plan.executor.inFlight, collect }, monitor);
@@ -97,9 +109,10 @@ export async function renderPicture(
   const { core, output, request } = stage;
   startOutput(stage, picture, recipe);
   const encoder = output.startFrame({ ...recipe.framing.place, x: 0, y: 0 });
+  const showsTiles = isFirst ? await tileColours(stage, picture) : undefined;
   const job = new core.Job(picture, jobSpecOf(stage, recipe), encoder);
   try {
-    await runJob(job, stage, recipe, request.wantsTiles && isFirst, () => output.drain());
+    await runJob(job, stage, recipe, showsTiles, () => output.drain());
   } finally {
     job.delete();
   }

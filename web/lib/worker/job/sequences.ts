@@ -3,17 +3,27 @@
 import type { Input } from "../codecs/input.ts";
 import type { Picture } from "../core/core.ts";
 import { delaysIn } from "./delays.ts";
-import { jobSpecOf, type Recipe, renderPicture, runJob, type Stage, startOutput } from "./render.ts";
+import {
+  jobSpecOf,
+  type Recipe,
+  renderPicture,
+  runJob,
+  type Stage,
+  startOutput,
+  tileColours,
+} from "./render.ts";
 
 /** Decoding and writing a frame in which nothing changed, against enlarging a whole one. */
 const LEAST_WORK = 0.02;
 
 type Visit = (picture: Picture, index: number, milliseconds: number) => void | Promise<void>;
 
-async function forEachFrame({ monitor, request }: Stage, input: Input, visit: Visit): Promise<void> {
+async function forEachFrame({ monitor, request, colour }: Stage, input: Input, visit: Visit): Promise<void> {
   for (let index = 0; index < input.info.frames; index++) {
     monitor.chargeTo("decode");
-    const { picture, milliseconds } = input.next();
+    const { raster, milliseconds } = input.next();
+    const { picture, notices } = await colour.toPicture(raster);
+    for (const notice of notices) monitor.notify(notice);
     try {
       if (request.settings.alpha === "drop") picture.dropAlpha();
       await visit(picture, index, milliseconds);
@@ -43,7 +53,7 @@ export async function renderAnimation(
   input: Input,
   recipeFor: (keyFrame: Picture) => Promise<Recipe>,
 ): Promise<void> {
-  const { core, output, monitor, request, target } = stage;
+  const { core, output, monitor, target } = stage;
   const owned: { delete(): void }[] = [];
   const own = <T extends { delete(): void }>(made: T) => owned[owned.push(made) - 1] as T;
   try {
@@ -58,6 +68,7 @@ export async function renderAnimation(
     const keyFrame = own(survey.keyFrame());
     const recipe = await recipeFor(keyFrame);
     const animation = own(new core.Animation(keyFrame, jobSpecOf(stage, recipe)));
+    const showsTiles = await tileColours(stage, keyFrame);
     startOutput(stage, keyFrame, recipe, { frames: target.frames, plays: input.summary.plays });
     await forEachFrame(stage, input, async (picture, index) => {
       const milliseconds = delays[index];
@@ -66,7 +77,7 @@ export async function renderAnimation(
       animation.show(picture);
       for (let job = animation.nextJob(); job; job = animation.nextJob()) {
         monitor.startPart(start + share * animation.shareDone(), share * animation.shareOfJob());
-        await runJob(job, stage, recipe, request.wantsTiles && index === 0 && animation.jobIsWhole());
+        await runJob(job, stage, recipe, index === 0 && animation.jobIsWhole() ? showsTiles : undefined);
       }
       monitor.chargeTo("encode");
       animation.writeChanged(output.startFrame(animation.changed(), milliseconds));

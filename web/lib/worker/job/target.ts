@@ -42,12 +42,6 @@ export function chooseTarget({ info, summary }: Description, settings: Settings)
   if (info.frames > 1 && kind === "picture") {
     notices.push({ code: "first-frame", message: describeLoss(info.frames, wanted, format) });
   }
-  if (summary.cmyk) {
-    notices.push({
-      code: "cmyk",
-      message: "CMYK was converted to RGB without its profile, so colours may shift.",
-    });
-  }
   const quality = settings.quality ?? (staysLossless ? LOSSLESS : 0);
   return { format, quality, kind, frames: kind === "picture" ? 1 : info.frames, notices };
 }

@@ -4,6 +4,7 @@ import type { Answer, Argument } from "../../api/protocol.ts";
 import { DEFAULT_SCALE, type Framing, frame, pixelAspectOf } from "../../api/sizes.ts";
 import type { NoiseLevel, Notice, Size } from "../../api/types.ts";
 import type { Selector } from "../backends/selector.ts";
+import { ColourAdapter } from "../codecs/colour.ts";
 import { type Description, withInput } from "../codecs/input.ts";
 import { gainMapDropped, Output } from "../codecs/output.ts";
 import type { Core, Picture, PictureSummary } from "../core/core.ts";
@@ -54,6 +55,7 @@ export class Upscaling {
   readonly #monitor: JobMonitor;
   readonly #model: Model;
   readonly #summary: PictureSummary;
+  readonly #sourceFormat: string;
   readonly #noise: NoiseLevel;
   readonly #target: Target;
   #latest: { plan: Plan; opened: OpenPlan } | undefined;
@@ -70,6 +72,7 @@ export class Upscaling {
     this.#monitor = monitor;
     this.#model = model;
     this.#summary = about.summary;
+    this.#sourceFormat = about.info.format;
     this.#noise = request.settings.noise === "auto" ? about.info.noise : request.settings.noise;
     this.#target = chooseTarget(about, request.settings);
   }
@@ -155,15 +158,18 @@ export class Upscaling {
     if (core.declaresUnreadGainMap(request.picture.content.subarray(0, CONTAINER_HEADER_BYTES)))
       monitor.notify(gainMapDropped());
     const output = await Output.open(core, this.#written);
-    const stage: Stage = { core, request, target, output, monitor };
+    const colour = new ColourAdapter(core, this.#sourceFormat, this.#written, () => monitor.yield());
+    const stage: Stage = { core, request, target, colour, output, monitor };
     try {
       monitor.begin("decode");
       if (target.kind === "picture") {
-        const picture = await lastPicture.open(
+        const { picture, notices } = await lastPicture.open(
           request.picture,
           request.settings,
           this.#treatmentFor(framing),
+          colour,
         );
+        for (const notice of notices) monitor.notify(notice);
         await renderPicture(stage, picture, await this.#recipeFor(picture, framing));
       } else {
         await this.#renderSequence(stage, framing);
