@@ -13,7 +13,9 @@ import { messageOf } from "../../web/lib/api/errors.ts";
 import { withRetries } from "../../web/lib/node/retries.mjs";
 import { runCommand } from "../support/command.ts";
 import { root } from "../support/data.ts";
+import { folderWith } from "../support/folders.ts";
 import { listen, unusedAddress } from "../support/loopback.ts";
+import { encodePng, pattern } from "../support/pictures.ts";
 import { listenSecurely, NO_PROXIES, startProxy } from "../support/proxy.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { receive } from "../support/worker-parts.ts";
@@ -122,6 +124,18 @@ for (const [name, downloader] of Object.entries(downloaders)) {
     });
   });
 }
+
+test("a job's own download follows the proxy too, from a mirror and from a site", async (t) => {
+  const { url } = await serve(t, ...Array(9).fill(status(404)));
+  const cwd = folderWith({ "a.png": await encodePng(pattern(8, 8)) });
+  for (const flags of ["", ` --models-url ${url}`]) {
+    const { host, requests } = await startProxy(t, url);
+    const env = { KAKUDAI_MODELS: "", XDG_CACHE_HOME: cwd, KAKUDAI_MIRROR: url, HTTP_PROXY: host };
+    const { stderr } = await runCommand(`-i a.png -o b.png -m cunet${flags}`, { cwd, env });
+    assert.match(stderr, /answered 404/);
+    assert.match(requests.join(), /GET http:.*models-cunet/);
+  }
+});
 
 test("a cancel ends the wait for another attempt", async () => {
   const cancel = new AbortController();

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { download } from "./download.mjs";
 import { CODEC_SOURCES, CORE_SOURCES } from "./pins.mjs";
 import { cached, digestOf, run } from "./system.mjs";
 
@@ -13,12 +14,10 @@ import { cached, digestOf, run } from "./system.mjs";
  * @param {Source} source
  * @param {string} destination
  */
-async function download(url, { keep, sha256 }, destination) {
-  const response = await fetch(url, { signal: AbortSignal.timeout(120_000) });
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+async function unpack(url, { keep, sha256 }, destination) {
   const scratch = mkdtempSync(join(tmpdir(), "kakudai-"));
   try {
-    writeFileSync(join(scratch, "archive"), new Uint8Array(await response.arrayBuffer()));
+    await download(url, join(scratch, "archive"));
     run("tar", ["-xf", "archive", "--strip-components=1"], { cwd: scratch });
     const files = readdirSync(scratch, { recursive: true, encoding: "utf8" }).filter((file) =>
       keep.test(file),
@@ -41,7 +40,7 @@ async function downloadFromAny(source, destination) {
   const failures = [];
   for (const url of source.urls) {
     try {
-      return await download(url, source, destination);
+      return await unpack(url, source, destination);
     } catch (error) {
       failures.push(`${url}: ${error}`);
     }

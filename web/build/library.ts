@@ -2,7 +2,7 @@
 // names, so each is self-contained, and only kakudai.js knows where the others are.
 import { builtinModules } from "node:module";
 import { join } from "node:path";
-import type { BuildOptions } from "esbuild";
+import type { BuildOptions, Plugin } from "esbuild";
 import { root } from "../../wasm/toolchain/system.mjs";
 import packageAssets from "./assets.json";
 import { bundle, externalLibrary, generatedModules } from "./bundle.ts";
@@ -25,6 +25,13 @@ const forNode: BuildOptions = {
   minify: false,
   plugins: [externalLibrary(".")],
   banner: { js: REQUIRE },
+};
+
+/** node.js shares the worker's copy, so a command that downloads nothing never reads it. */
+const externalNodeFetch: Plugin = {
+  name: "external-node-fetch",
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /\/node-fetch\.ts$/ }, () => ({ path: "./node-fetch.js", external: true })),
 };
 
 /** Bundlers find an asset only by this literal form. */
@@ -54,7 +61,10 @@ export async function buildLibrary(dist: Dist): Promise<void> {
   await bundle(dist, "web/lib/kakudai.ts", "lib/kakudai.js", { plugins: [table, lazyNodeModules] });
   await bundle(dist, "web/lib/worker/main.ts", "lib/worker.js", { plugins: [lazyNodeModules] });
   await bundle(dist, "web/lib/archive/index.ts", "lib/archive.js", { plugins: [externalLibrary(".")] });
-  await bundle(dist, "web/lib/node/index.ts", "lib/node.js", forNode);
+  await bundle(dist, "web/lib/node/index.ts", "lib/node.js", {
+    ...forNode,
+    plugins: [externalNodeFetch],
+  });
   await bundle(dist, "web/cli/main.ts", "lib/cli.js", {
     ...forNode,
     banner: { js: `#!/usr/bin/env node\n${REQUIRE}` },

@@ -6,7 +6,8 @@ import { root } from "../../wasm/toolchain/system.mjs";
 import { bundle, externalLibrary, generatedModules } from "./bundle.ts";
 import { type Dist, distFolder, filesIn } from "./dist.ts";
 
-const NOT_FOR_BROWSERS = /^(_headers|service-worker\.js|lib\/(types\/.*|cli\.js|node\.js|LICENSES\.txt))$/;
+const NOT_FOR_BROWSERS =
+  /^(_headers|service-worker\.js|lib\/(types\/.*|cli\.js|node(-fetch)?\.js|LICENSES\.txt))$/;
 
 const sha256 = (data: Uint8Array | string) => createHash("sha256").update(data).digest("hex");
 
