@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { noiseKind, type UpscaleOptions } from "kakudai";
 import { runCommand } from "../support/command.ts";
 import { testModel } from "../support/data.ts";
+import { folderWith } from "../support/folders.ts";
 import { encodePng, pattern, toSharp } from "../support/pictures.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
 import { userNetwork } from "../support/user-networks.ts";
@@ -49,6 +50,15 @@ for (const [name, model, skip] of [
 
 test("a model with levels ignores none", async () => {
   assert.deepEqual(await noticesFor({ model: "lite", noise: 2 }), []);
+});
+
+test("-v says what ran", { skip: testModel("realcugan/models-se").skip }, async () => {
+  const options = { cwd: folderWith({ "a.png": png }), env: { KAKUDAI_MODELS: process.env.KAKUDAI_MODELS } };
+  const said = async (flags: string) =>
+    (await runCommand(`-v -i a.png -o b.png -m cugan ${flags}`, options)).stderr;
+  assert.match(await said("-n -1"), /cugan, noise -1 \(conservative\)/);
+  assert.match(await said("-n 0"), /cugan, noise 0 \(none\)/);
+  assert.match(await said("-n -1 -s 1"), /cugan, noise -1 \(none\)/);
 });
 
 test("models list tells of the levels that are not what their numbers suggest", async () => {

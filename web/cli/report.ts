@@ -1,4 +1,4 @@
-import type { Notice } from "kakudai";
+import { type Notice, noiseKind } from "kakudai";
 import type { Flags } from "./flags.ts";
 import { STANDARD_STREAM } from "./paths.ts";
 import type { Task } from "./plan.ts";
@@ -40,10 +40,12 @@ export class Report {
         printLine(`kakudai: ${path}: ${message} That page was kept as it was.`);
       if (this.#flags.verbose) printLine(`${path} -> ${output} done (${pages.length} pages)`);
     } else {
-      const { width, height, model, noise, gpu, engineRefusal, timings, notices } = outcome;
+      const { width, height, model, noise, passes, gpu, engineRefusal, timings, notices } = outcome;
       this.counts[notices.includes(SEVERAL_IN_PIPE) ? "failed" : "upscaled"]++;
       for (const notice of notices) this.#notice(path, notice);
-      const details = `${width}×${height}, ${model}, noise ${noise}, ${gpu ? `${gpu}, ` : ""}${(timings.total / 1000).toFixed(1)} s`;
+      const kind = passes > 0 ? noiseKind(model, noise) : "none";
+      const level = kind === "graded" ? noise : `${noise} (${kind})`;
+      const details = `${width}×${height}, ${model}, noise ${level}, ${gpu ? `${gpu}, ` : ""}${(timings.total / 1000).toFixed(1)} s`;
       if (this.#flags.verbose) printLine(`${path} -> ${output} done (${details})`);
       if (this.#flags.verbose && engineRefusal)
         printLine(`${model} ran on ONNX Runtime, which is slower: ${engineRefusal}`);

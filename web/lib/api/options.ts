@@ -62,7 +62,7 @@ export const upscaleOptions = {
     flag: {
       short: "n",
       argument: "level",
-      help: "auto (default), -1 for none, or 0 to 3; or a model as realesrgan-ncnn-vulkan names it",
+      help: "auto (default), or -1 (none, but see `kakudai models list`) to 3; or a model as realesrgan-ncnn-vulkan names it",
     },
   },
   scale: {
