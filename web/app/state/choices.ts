@@ -142,8 +142,9 @@ export function sizeProblem(
   return fitsFormat(size, (written ?? "png") as OutputFormat) ? undefined : "format";
 }
 
-export function resultSize(picture: Size, wanted = settings.value): Size {
-  return outputSize(picture, sizeOptions(wanted));
+export function resultSize(picture: Size & Partial<PictureInfo>, wanted = settings.value): Size {
+  const dpi = wanted.unit === "px" ? {} : { dpi: wanted.dpi };
+  return outputSize(picture, { ...sizeOptions(wanted), ...dpi, format: formatFor(picture, wanted) });
 }
 
 export function scaleOf(picture: Size, wanted = settings.value): number {

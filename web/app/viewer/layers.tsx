@@ -19,7 +19,10 @@ function placed(rect: Rect) {
 }
 
 /** Where a result lies over its original. One that is cropped or padded differs from it. */
-function areaOf(whole: Rect, result: Size, scale: number): Rect {
+function areaOf(whole: Rect & { pixelAspect?: number }, result: Size, scale: number): Rect {
+  // One whose pixels were made square has another shape than its original, and still shows all of it.
+  const stretch = result.width / result.height / (whole.width / whole.height);
+  if (whole.pixelAspect && Math.abs(stretch / whole.pixelAspect - 1) < 0.02) return whole;
   const isWhole =
     Math.abs(result.width - scale * whole.width) <= 1 && Math.abs(result.height - scale * whole.height) <= 1;
   const [width, height] = [result.width / scale, result.height / scale];

@@ -89,7 +89,7 @@ export function Viewer({ item, picture }: { item: Item; picture: PictureInfo }) 
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it is panned and zoomed by keys
         tabIndex={0}
       >
-        {camera.value && <Layers item={item} whole={{ x: 0, y: 0, width, height }} />}
+        {camera.value && <Layers item={item} whole={{ ...picture, x: 0, y: 0 }} />}
       </div>
       <SplitHandle />
       <Tags item={item} />

@@ -143,6 +143,8 @@ export interface PictureInfo {
   frames: number;
   /** Its frames are the pages of a document, and no animation. */
   paged: boolean;
+  /** A pixel's width over its height, where that is not 1. */
+  pixelAspect?: number;
 }
 
 /** 8-bit RGBA with straight alpha, ready for `ImageData`. */

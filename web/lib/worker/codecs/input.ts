@@ -2,6 +2,7 @@
 
 import { classify, hasCode, KakudaiError, messageOf } from "../../api/errors.ts";
 import type { PictureFile } from "../../api/protocol.ts";
+import { pixelAspectOf } from "../../api/sizes.ts";
 import type { PictureInfo } from "../../api/types.ts";
 import type { Core, PictureSummary, Raster } from "../core/core.ts";
 import type { Source } from "./modules.ts";
@@ -37,13 +38,15 @@ export class Input implements Description {
     this.#source = source;
     this.#home = homeOf(format);
     this.summary = source.summary();
-    const { size, frames, paged } = this.summary;
+    const { size, frames, paged, resolution } = this.summary;
+    const pixelAspect = pixelAspectOf(resolution);
     this.info = {
       format,
       ...size,
       noise: automaticNoise(format, this.summary),
       frames,
       paged: paged && frames > 1,
+      ...(pixelAspect !== 1 && { pixelAspect }),
     };
   }
 
