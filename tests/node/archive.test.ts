@@ -6,10 +6,11 @@ import type { UpscaleResult } from "kakudai";
 import { type ArchiveOptions, upscaleArchive } from "kakudai/archive";
 import sharp from "sharp";
 import { Names } from "../../web/lib/archive/names.ts";
+import { apng } from "../support/animations.ts";
 import { entriesOf, upscaleZip, zipOf } from "../support/archives.ts";
 import { runCommand } from "../support/command.ts";
 import { filesUnder, folderWith } from "../support/folders.ts";
-import { encodePng, pattern, toSharp } from "../support/pictures.ts";
+import { draw, encodePng, pattern, toSharp } from "../support/pictures.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
 
 const upscaler = await sharedUpscaler();
@@ -147,6 +148,37 @@ test("each of many equal names takes a few look-ups", (t) => {
   has.mock.restore();
   assert.equal(new Set(given).size, originals.length);
   assert.ok(lookUps >= originals.length && lookUps <= 3 * originals.length, `${lookUps} look-ups`);
+});
+
+const frames = [20, 120, 220].map((red) => draw(12, 10, () => [red, 60, 90]));
+const scan = await sharp(await Promise.all(frames.map(encodePng)), { join: { animated: true } })
+  .tiff()
+  .toBuffer();
+const withFrames = zipOf([
+  ["still.png", png],
+  ["moving.png", apng(frames)],
+  ["scan.tif", scan],
+  ["again.png", apng(frames)],
+]);
+
+test("pages keep their frames by default", async () => {
+  const { zip, notices } = await upscaleZip(upscaler, withFrames);
+  const entries = new Map(entriesOf(zip));
+  const animationControl = entries.get("moving.png")!.indexOf("acTL");
+  assert.equal(entries.get("moving.png")!.readUInt32BE(animationControl + 4), 3);
+  const { width, pages } = await sharp(entries.get("scan.tif")).metadata();
+  assert.deepEqual([width, pages, notices], [24, 3, []]);
+});
+
+test("a notice names every page that it concerns, and no other", async () => {
+  const { notices } = await upscaleZip(upscaler, withFrames, { format: "jpeg" });
+  assert.deepEqual(
+    notices.map(({ code, message, pages }) => [code, message.split(": ")[0], pages]),
+    [
+      ["first-frame", "moving.png, again.png", ["moving.png", "again.png"]],
+      ["first-frame", "scan.tif", ["scan.tif"]],
+    ],
+  );
 });
 
 test("a run that was cancelled goes on from the pages that it reported, and gives the same archive", async (t) => {

@@ -1,6 +1,7 @@
 /** Records in the user's words. */
 
-import { type ErrorCode, KakudaiError, type NoiseLevel, type Notice, noiseKind } from "kakudai";
+import { type ErrorCode, KakudaiError, type NoiseLevel, noiseKind } from "kakudai";
+import type { ArchiveNotice } from "kakudai/archive";
 import { device } from "../state/device.ts";
 import { optionsOf, type Result } from "../state/records.ts";
 import { formatSize } from "./format.ts";
@@ -10,7 +11,11 @@ export const codeOf = (failure: unknown): ErrorCode =>
   failure instanceof KakudaiError ? failure.code : "internal";
 
 /** The library's English has the particulars; the translations say what the notice is about. */
-export const describeNotice = ({ code, message }: Notice) => text.notices?.[code] ?? message;
+export function describeNotice({ code, message, pages }: ArchiveNotice): string {
+  const translation = text.notices?.[code];
+  if (!translation) return message;
+  return pages ? `${pages.join(", ")}: ${translation}` : translation;
+}
 
 /** The page has its own note on one thread, before any job. */
 export function noticesOf({ notices, failedPages }: Result): string[] {
