@@ -27,6 +27,7 @@ import {
   pixelAt,
   toSharp,
 } from "../support/pictures.ts";
+import { readWithPillow } from "../support/pillow.ts";
 import { seeded } from "../support/seeded.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
 
@@ -42,12 +43,27 @@ const FORMATS = ["png", "jpeg", "webp", "avif", "tiff", "gif"] as const;
 const finest = (format: (typeof FORMATS)[number]) => ({ ...unchanged, format, quality: 100 });
 const profileOf = async (name: string) =>
   (await sharp(await toSharp(swatches).withIccProfile(name).jpeg().toBuffer()).metadata()).icc!;
-const rgbOf = ({ data, width, height }: { data: Uint8ClampedArray; width: number; height: number }) =>
-  draw(width, height, (x, y) => [...data.subarray(4 * (y * width + x), 4 * (y * width + x) + 3)]);
+const rgbOf = ({
+  data,
+  width,
+  height,
+}: {
+  data: Uint8Array | Uint8ClampedArray;
+  width: number;
+  height: number;
+}) => draw(width, height, (x, y) => [...data.subarray(4 * (y * width + x), 4 * (y * width + x) + 3)]);
+
+const encodeSrgb = (light: number) =>
+  light <= 0.0031308 ? 12.92 * light : 1.055 * light ** (1 / 2.4) - 0.055;
 
 function assertLooksLike(actual: Pixels, expected: Pixels, levels: number, name = "") {
   const difference = maxDifference(actual, expected);
   assert.ok(difference <= levels, `${name} is ${difference} levels off`);
+}
+
+function assertMeanDeltaE(actual: Pixels, expected: Pixels, limit: number, name = "") {
+  const difference = meanDeltaE(actual, expected);
+  assert.ok(difference < limit, `${name} has a mean ΔE of ${difference}`);
 }
 
 const random = seeded(23);
@@ -90,21 +106,38 @@ test("CMYK keeps its alpha, its 16 bits and its orientation", async () => {
   assertNear((await result.pixels()).data, [...pixelAt(plain, 0, 0), 255, ...pixelAt(plain, 1, 0), 128], 1);
 });
 
-test("Lab is converted as libvips converts it, at 8 and 16 bits", async () => {
-  for (const bits of [8, 16]) {
-    const full = 2 ** bits;
-    const rows = Array.from({ length: 16 }, () =>
-      bigEndian(
-        bits / 8,
-        ...Array.from({ length: 16 }, () => [300 + random(500), 960 + random(80), 960 + random(80)])
-          .flat()
-          .map((value) => Math.floor((value * full) / 1000) % full),
-      ),
+/** By CIE's formula and the D50 matrix of sRGB, from TIFF's three bytes. */
+function srgbOfLab([lightness, a, b]: number[]): number[] {
+  const signed = (byte: number) => (byte << 24) >> 24;
+  const y = (lightness! / 2.55 + 16) / 116;
+  const xyz = [0.9642 * (y + signed(a!) / 500) ** 3, y ** 3, 0.8249 * (y - signed(b!) / 200) ** 3];
+  return [
+    [3.1339, -1.6169, -0.4906],
+    [-0.9788, 1.9161, 0.0335],
+    [0.0719, -0.229, 1.4052],
+  ].map((row) => {
+    const light = row.reduce((sum, weight, index) => sum + weight * xyz[index]!, 0);
+    return Math.round(255 * encodeSrgb(Math.min(Math.max(light, 0), 1)));
+  });
+}
+
+test("Lab follows CIE's formula, at 8 and 16 bits", async () => {
+  const signedByte = () => (256 - 20 + random(40)) % 256;
+  const rows = Array.from({ length: 16 }, () =>
+    Array.from({ length: 16 }, () => [80 + random(120), signedByte(), signedByte()]).flat(),
+  );
+  const fileOf = (bits: number, widen: (value: number, index: number) => number) =>
+    rawTiff(
+      16,
+      rows.map((row) => bigEndian(bits / 8, ...row.map(widen))),
+      { 258: [bits, bits, bits], 262: [8], 277: [3] },
     );
-    const file = rawTiff(16, rows, { 258: [bits, bits, bits], 262: [8], 277: [3] });
+  const shallow = fileOf(8, (value) => value);
+  const deep = fileOf(16, (value, index) => value * (index % 3 === 0 ? 257 : 256));
+  const expected = draw(16, 16, (x, y) => srgbOfLab(rows[y]!.slice(3 * x, 3 * x + 3)));
+  for (const file of [shallow, deep]) {
     const result = await run(file);
-    // libvips takes Lab's white as D65, and TIFF's is D50, which moves all but the greys a little.
-    assert.ok(meanDeltaE(await result.pixels(), await shown(file)) < 1.5, `${bits} bits`);
+    assertLooksLike(await result.pixels(), expected, 1);
     assert.deepEqual(result.codes, []);
   }
 });
@@ -112,8 +145,9 @@ test("Lab is converted as libvips converts it, at 8 and 16 bits", async () => {
 test("Lab's greys are neutral", { skip: faults.skip }, async () => {
   const greys = await (await run(fault("lab-greys.tif"))).pixels();
   assertLooksLike(greys, await decode(fault("lab-greys.tif.expected.png")), 2);
+  // sharp does not return from a Lab TIFF.
   const photo = fault("public/hopper.Lab.tif");
-  assert.ok(meanDeltaE(await (await run(photo)).pixels(), await shown(photo)) < 3);
+  assertMeanDeltaE(await (await run(photo)).pixels(), rgbOf(readWithPillow(photo)!.still), 0.5);
 });
 
 const p3 = withChunks(png, { iCCP: profileChunk(await profileOf("p3")) });
@@ -121,8 +155,6 @@ const eachSample = (curve: (value: number) => number): Pixels => ({
   ...swatches,
   data: swatches.data.map((sample) => Math.round(255 * curve(sample / 255))),
 });
-const encodeSrgb = (light: number) =>
-  light <= 0.0031308 ? 12.92 * light : 1.055 * light ** (1 / 2.4) - 0.055;
 const P3_CHROMATICITIES = bigEndian(4, 31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000);
 
 for (const [name, chunks, expected] of [
@@ -137,7 +169,7 @@ for (const [name, chunks, expected] of [
       const result = await run(withChunks(png, chunks), finest(format));
       // The lossy formats are a level or two off, which a steep curve doubles.
       assertLooksLike(await shown(result.file), expected, ["jpeg", "avif"].includes(format) ? 8 : 2, format);
-      assert.ok(meanDeltaE(await shown(result.file), expected) < 1, format);
+      assertMeanDeltaE(await shown(result.file), expected, 1, format);
       assert.deepEqual(result.codes, format === "gif" ? ["colour-space-dropped"] : [], format);
     }
   });
@@ -161,13 +193,13 @@ test("a HEIC with only colour codes gets a Display P3 profile", {
 
 test("GIF, bare pixels, frames and tiles are converted from a profile to sRGB", async () => {
   const expected = await shown(p3);
-  assert.ok(maxDifference(expected, swatches) > 10);
+  assert.ok(maxDifference(expected, swatches) > 10, "the conversion matters");
   // One Blob, so that the worker has its decoded picture from the job before.
   const blob = new Blob([p3]);
   const tiles: Tile[] = [];
   for (const format of ["png", "gif", "png"] as const) {
     const result = await upscaler.upscale(blob, { ...finest(format), onTile: (tile) => tiles.push(tile) });
-    assertLooksLike(await decode(result.blob), format === "gif" ? expected : swatches, 1, format);
+    assertLooksLike(await shown(new Uint8Array(await result.blob.arrayBuffer())), expected, 1, format);
   }
   assert.equal(tiles.length, 3);
   for (const { pixels, ...size } of tiles) assertLooksLike(rgbOf({ ...size, data: pixels }), expected, 1);
@@ -183,7 +215,7 @@ test("GIF, bare pixels, frames and tiles are converted from a profile to sRGB", 
 
 test("a profile of sRGB changes no sample of a GIF", async () => {
   const result = await run(withChunks(png, { iCCP: profileChunk(await profileOf("srgb")) }), finest("gif"));
-  assert.deepEqual([await result.pixels(), result.codes], [swatches, []]);
+  assert.deepEqual([maxDifference(await shown(result.file), swatches), result.codes], [0, []]);
 });
 
 test("a grey profile is applied for the formats that cannot hold one", async () => {
@@ -209,8 +241,13 @@ test("a grey profile is applied for the formats that cannot hold one", async () 
 
 test("lossy JPEG XL keeps the colours outside sRGB, and its profile", { skip: faults.skip }, async () => {
   const result = await run(fault("wide-gamut-lossy.jxl"));
-  assertLooksLike(await result.pixels(), await decode(fault("wide-gamut-lossy.jxl.expected.png")), 2);
-  assert.ok((await result.metadata()).icc);
+  // The expected picture is the one before compression, so the middles of its two greens are compared.
+  const [actual, expected] = [
+    await result.pixels(),
+    await decode(fault("wide-gamut-lossy.jxl.expected.png")),
+  ];
+  for (const x of [16, 48]) assertNear(pixelAt(actual, x, 16), pixelAt(expected, x, 16), 2);
+  assert.ok((await result.metadata()).icc, "it has a profile");
 });
 
 /** One row of linear sRGB in units of 203 nits, as a 16-bit HDR PNG in BT.2020 that ffmpeg has encoded. */
@@ -274,10 +311,10 @@ test("a PQ HEIC is tone-mapped for JPEG and WebP", { skip: faults.skip }, async 
   const hdr = await run(fault("pq.heic"));
   assert.equal(chunksOf(hdr.file).cICP![1], 16);
   const expected = await (await run(hdr.file, finest("webp"))).pixels();
-  assert.ok(meanDeltaE(expected, await hdr.pixels()) > 10);
+  assert.ok(meanDeltaE(expected, await hdr.pixels()) > 10, "the conversion matters");
   for (const format of ["jpeg", "webp"] as const) {
     const result = await run(fault("pq.heic"), finest(format));
-    assert.ok(meanDeltaE(await shown(result.file), expected) < 1.5, format);
+    assertMeanDeltaE(await shown(result.file), expected, 1.5, format);
     assert.deepEqual(result.codes, ["tone-mapped"]);
   }
 });

@@ -85,7 +85,6 @@ class GifWriter : public CanvasWriter {
     ByteBuffer repeats{1};
     appendNumber(repeats, std::clamp(frame.plays - 1, 0, UINT16_MAX), 2, Endian::Little);
     if (frame.count > 1 && frame.plays != 1) writeExtension("NETSCAPE2.0", repeats);
-    if (!spec.metadata.profile.empty()) writeExtension("ICCRGBG1012", spec.metadata.profile);
   }
 
   void writeExtension(std::string_view name, ByteView content) {

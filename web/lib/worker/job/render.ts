@@ -106,7 +106,7 @@ export async function renderPicture(
   recipe: Recipe,
   isFirst = true,
 ): Promise<void> {
-  const { core, output, request } = stage;
+  const { core, output } = stage;
   startOutput(stage, picture, recipe);
   const encoder = output.startFrame({ ...recipe.framing.place, x: 0, y: 0 });
   const showsTiles = isFirst ? await tileColours(stage, picture) : undefined;
