@@ -224,9 +224,9 @@ export interface Upscaler {
   readonly threads: number;
   upscale(picture: Bytes, options?: UpscaleOptions): Promise<UpscaleResult>;
   upscalePixels(source: PixelSource, options?: UpscaleOptions): Promise<PixelResult>;
-  inspect(picture: Bytes): Promise<PictureInfo>;
+  inspect(picture: Bytes, options?: Pick<UpscaleOptions, "signal">): Promise<PictureInfo>;
   /** Decodes a frame or page, counted from 0. Reading a `Blob`'s frames in order is quick. */
-  readFrame(picture: Bytes, index: number): Promise<Frame>;
+  readFrame(picture: Bytes, index: number, options?: Pick<UpscaleOptions, "signal">): Promise<Frame>;
   /** Loads and warms up what a job with these options needs, so that it starts at once. */
   prepare(options?: UpscaleOptions): Promise<void>;
   models(): Promise<ModelInfo[]>;

@@ -153,7 +153,14 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     return { ...result, data: new Uint8ClampedArray(await blob.arrayBuffer()) };
   }
 
-  async function readFrame(bytes: Bytes, index: number) {
+  async function inspect(bytes: Bytes, options?: UpscaleOptions) {
+    const { read } = holdPicture(bytes);
+    return client.supervise({ signal: options?.signal }, (signal) =>
+      client.call("inspect", read, { signal }),
+    );
+  }
+
+  async function readFrame(bytes: Bytes, index: number, options?: UpscaleOptions) {
     if (!whole(0).accepts(index)) throw badOption(`A frame's index must be ${whole(0).expected}.`);
     const { id, read } = holdPicture(bytes);
     const withFile: Compose<"readFrame"> = async () => {
@@ -161,9 +168,11 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
       return [{ id, index, picture }, buffers];
     };
     // The worker may still have the file open.
-    return (
-      (await client.call("readFrame", async () => [{ id, index }, []])) ??
-      (await client.call("readFrame", withFile))!
+    return client.supervise(
+      { signal: options?.signal },
+      async (signal) =>
+        (await client.call("readFrame", async () => [{ id, index }, []], { signal })) ??
+        (await client.call("readFrame", withFile, { signal }))!,
     );
   }
 
@@ -193,7 +202,7 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     readFrame,
     prepare,
     keepModel,
-    inspect: async (bytes) => client.call("inspect", holdPicture(bytes).read),
+    inspect,
     models: () => client.call("models", NO_ARGUMENT),
     diagnose: () => client.call("diagnose", NO_ARGUMENT),
     dispose: () => client.dispose(),
