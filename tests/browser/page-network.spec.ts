@@ -1,8 +1,7 @@
 // The page without a network, and with a host that fails for a while.
-import { get, type RequestListener } from "node:http";
 import type { Page } from "@playwright/test";
 import { testModel } from "../support/data.ts";
-import { listen } from "../support/loopback.ts";
+import { neverAnswer, passOn, refuse, startFaultyHost } from "../support/faulty-host.ts";
 import { pattern, toSharp } from "../support/pictures.ts";
 import { type Server, startServer } from "../support/server.ts";
 import { deploy, expectThreads, expectUpscales, readyForOffline, test } from "./hosted-site.ts";
@@ -14,19 +13,10 @@ test.skip(!!skip, `${skip}`);
 const photo = async (format: "jpeg" | "tiff") =>
   upload(`b.${format}`, await toSharp(pattern(24, 16)).toFormat(format, { quality: 50 }).toBuffer());
 
-/** The site behind a host that is not serve.py. `fault` answers in its place for as long as it gives true. */
+/** The site behind a host that is not serve.py. */
 async function host(keep: <T extends Server>(server: Promise<T>) => Promise<T>, ...args: string[]) {
   const origin = await keep(startServer([...args, deploy().site]));
-  const state = { fault: (..._: Parameters<RequestListener>): unknown => false };
-  const proxy = await keep(
-    listen((request, response) => {
-      if (state.fault(request, response)) return;
-      get(new URL(request.url!, origin.url), (answer) =>
-        answer.pipe(response.writeHead(answer.statusCode!, { ...answer.headers, server: "another" })),
-      ).on("error", () => response.destroy());
-    }),
-  );
-  return Object.assign(state, proxy);
+  return keep(startFaultyHost(origin.url));
 }
 
 /** Neither driver takes a service worker offline, so the host stops and the page is told. */
@@ -86,7 +76,7 @@ test("a host may leave HEIC out, but a codec that fails is not called kept", asy
     [503, "Not all of it could be kept"],
     [404, "work offline"],
   ] as const) {
-    server.fault = ({ url }, response) => url!.includes("heic-decoder") && response.writeHead(status).end();
+    server.fail("heic-decoder", refuse(status));
     await user.button("Keep for offline use").click();
     await expect(page.getByText(words)).toBeVisible();
   }
@@ -98,12 +88,11 @@ test("a click that comes before the upscaler has started still runs the usual mo
 }) => {
   const [user, server] = [new User(page), await host(keep)];
   const held: (() => unknown)[] = [];
-  server.fault = ({ url }, response) =>
-    url!.endsWith(".wasm") && held.push(() => response.writeHead(307, { location: `${url}?now` }).end());
+  server.fail(".wasm", (...exchange) => held.push(() => passOn(...exchange)));
   await page.goto(server.url);
   await user.choose(await photo("jpeg"));
   await user.button("Upscale").click();
-  server.fault = () => false;
+  server.heal();
   for (const answer of held) answer();
   await expect(user.link()).toBeVisible();
   await expect(user.fact("Model")).toHaveText("cunet");
@@ -111,14 +100,10 @@ test("a click that comes before the upscaler has started still runs the usual mo
 
 test("a passing error on the list of models is neither believed nor kept", async ({ page, keep }) => {
   const [user, server] = [new User(page), await host(keep)];
-  const refusing =
-    (status: number): typeof server.fault =>
-    (request, response) =>
-      request.url!.endsWith("index.json") && response.writeHead(status).end();
-  server.fault = refusing(429);
+  server.fail("index.json", refuse(429));
   await page.goto(server.url);
   await expect(page.getByText("until the list of models can be fetched")).toBeVisible();
-  server.fault = () => false;
+  server.heal();
   await expect(user.field("Model")).toHaveValue("cunet");
   await user.unfold("Get more models");
   await expect(page.getByText("npx kakudai models copy swin-art", { exact: true })).toBeVisible();
@@ -126,8 +111,8 @@ test("a passing error on the list of models is neither believed nor kept", async
   await readyForOffline(page);
   await page.reload();
   await expect.poll(() => page.evaluate(async () => !!(await caches.match("models/index.json")))).toBe(true);
-  for (const fault of [refusing(503), refusing(503), () => true]) {
-    server.fault = fault;
+  for (const fault of [refuse(503), refuse(503), neverAnswer]) {
+    server.fail(fault === neverAnswer ? "/" : "index.json", fault);
     await page.reload();
     await expectThreads(page);
     // Read at once: this must not be the page's later attempt.
@@ -137,7 +122,7 @@ test("a passing error on the list of models is neither believed nor kept", async
 
 test("on a first visit, a list of models that never comes costs no isolation", async ({ page, keep }) => {
   const server = await host(keep, "--no-isolation");
-  server.fault = (request) => request.url!.endsWith("index.json");
+  server.fail("index.json", neverAnswer);
   await page.goto(server.url, { waitUntil: "commit" });
   await expectThreads(page);
   await expectUpscales(page);

@@ -1,13 +1,11 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { get } from "node:http";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, type Page } from "@playwright/test";
 import { distFolder, testModel } from "../support/data.ts";
+import { startFaultyHost } from "../support/faulty-host.ts";
 import { filesUnder } from "../support/folders.ts";
-import { listen } from "../support/loopback.ts";
 import { buildOfRelease } from "../support/release.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { startServer } from "../support/server.ts";
@@ -60,15 +58,12 @@ test("the first visit transfers under 600 KB compressed, with one core and nothi
 }) => {
   const host = await keep(startServer([deploy().site], noModels));
   const transfers: [path: string, bytes: number][] = [];
-  const meter = await keep(
-    listen(({ url, headers }, response) =>
-      get(new URL(url!, host.url), { headers }, async (answer) => {
-        const body = await buffer(answer);
-        if (body.length > 0) transfers.push([url!, gzipSync(body).length]);
-        response.writeHead(answer.statusCode!, answer.headers).end(body);
-      }).on("error", () => response.destroy()),
-    ),
-  );
+  const meter = await keep(startFaultyHost(host.url));
+  meter.fail("/", async (response, original) => {
+    const body = await original();
+    if (body.length > 0) transfers.push([response.req.url!, gzipSync(body).length]);
+    response.end(body);
+  });
   await page.goto(meter.url);
   await readyForOffline(page);
   const beforeModels = transfers.filter(([path]) => !path.endsWith(".onnx"));
