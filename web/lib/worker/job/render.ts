@@ -106,13 +106,21 @@ export async function renderPicture(
   recipe: Recipe,
   isFirst = true,
 ): Promise<void> {
-  const { core, output } = stage;
+  const { core, output, monitor, target } = stage;
   startOutput(stage, picture, recipe);
   const encoder = output.startFrame({ ...recipe.framing.place, x: 0, y: 0 });
   const showsTiles = isFirst ? await tileColours(stage, picture) : undefined;
   const job = new core.Job(picture, jobSpecOf(stage, recipe), encoder);
+  const drain = () => {
+    // AVIF and WebP do all of their work on the last row, which can take longer than the networks did.
+    if (job.done() && target.kind === "picture") {
+      monitor.report("infer", 1);
+      monitor.begin("encode");
+    }
+    output.drain();
+  };
   try {
-    await runJob(job, stage, recipe, showsTiles, () => output.drain());
+    await runJob(job, stage, recipe, showsTiles, drain);
   } finally {
     job.delete();
   }
