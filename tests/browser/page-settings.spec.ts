@@ -119,12 +119,19 @@ test("a size for print gives its pixels and resolution, cropped to fit, under th
   await user.radio("Custom").check();
   await user.field("Unit").selectOption("cm");
   for (const [label, value] of [
-    ["Width", "2.54"],
+    ["Width", "2.55"],
     ["Height", "2.54"],
     ["DPI", "100"],
   ] as const) {
     await user.field(label).press("ControlOrMeta+A");
     await page.keyboard.type(`${value}\n`);
+  }
+  const captions = page.locator(".custom-size .caption");
+  await expect(captions).toHaveText(["Scale", "Unit", "DPI", "Width", "Height", "Fit"]);
+  for (const dpi of ["7", "72", "100"]) {
+    await user.field("DPI").press("ControlOrMeta+A");
+    await page.keyboard.type(`${dpi}\n`);
+    await expect(user.field("Width")).toHaveValue("2.55");
   }
   await user.field("Fit").selectOption("cover");
   await expect(page.getByText("60 × 40 → 100 × 100")).toBeVisible();

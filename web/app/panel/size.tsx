@@ -14,8 +14,8 @@ const NO_TARGET = { width: 0, height: 0 };
 const pixelsPerUnit = ({ unit, dpi }: Settings) => ({ px: 1, cm: dpi / 2.54, in: dpi })[unit];
 
 function limited(name: keyof typeof ranges, value: number): number {
-  const { min, max, whole } = ranges[name];
-  return Math.min(Math.max(whole ? Math.round(value) : value, min), max);
+  const { min, max } = ranges[name];
+  return Math.min(Math.max(value, min), max);
 }
 
 interface FieldProps {
@@ -25,18 +25,17 @@ interface FieldProps {
   implied?: number;
   /** How many of the value's units one that is shown has. */
   unit?: number;
+  decimals: number;
   onCommit(value: number): void;
 }
 
-function NumberField({ name, value, implied = 0, unit = 1, onCommit }: FieldProps) {
+function NumberField({ name, value, implied = 0, unit = 1, decimals, onCommit }: FieldProps) {
   const id = useId();
-  const shown = (number: number) => String((unit === 1 ? number : Number((number / unit).toFixed(2))) || "");
+  const shown = (number: number) => String(Number((number / unit).toFixed(decimals)) || "");
 
   function commit(input: HTMLInputElement) {
-    const legal = limited(
-      name,
-      input.valueAsNumber * unit || (ranges[name].min > 0 ? settings.value[name] : 0),
-    );
+    const typed = decimals ? input.valueAsNumber : Math.round(input.valueAsNumber);
+    const legal = limited(name, typed * unit || (ranges[name].min > 0 ? settings.value[name] : 0));
     input.value = shown(legal);
     onCommit(legal);
   }
@@ -50,7 +49,7 @@ function NumberField({ name, value, implied = 0, unit = 1, onCommit }: FieldProp
         id={id}
         type="number"
         min={0}
-        step={ranges[name].whole && unit === 1 ? 1 : "any"}
+        step={decimals ? "any" : 1}
         // Left alone while it has the focus, so that a redraw keeps what is being typed.
         ref={(input) => {
           if (input && input !== document.activeElement) input.value = shown(value);
@@ -64,7 +63,7 @@ function NumberField({ name, value, implied = 0, unit = 1, onCommit }: FieldProp
 
 function CustomSize({ size }: { size?: Size }) {
   const { scale, width, height, dpi } = settings.value;
-  const unit = pixelsPerUnit(settings.value);
+  const isPrint = settings.value.unit !== "px";
   // A print keeps its size on paper.
   const changeDpi = (next: number) =>
     change({
@@ -72,31 +71,34 @@ function CustomSize({ size }: { size?: Size }) {
       width: limited("width", (width * next) / dpi),
       height: limited("height", (height * next) / dpi),
     });
+  const side = (name: "width" | "height") => (
+    <NumberField
+      name={name}
+      value={settings.value[name]}
+      implied={size?.[name]}
+      unit={pixelsPerUnit(settings.value)}
+      decimals={isPrint ? 2 : 0}
+      onCommit={(value) => change({ [name]: value })}
+    />
+  );
   return (
-    <div class="custom-size">
-      <NumberField
-        name="scale"
-        value={width || height ? 0 : scale}
-        onCommit={(scale) => change({ ...NO_TARGET, scale })}
-      />
-      <NumberField
-        name="width"
-        value={width}
-        implied={size?.width}
-        unit={unit}
-        onCommit={(width) => change({ width })}
-      />
-      <NumberField
-        name="height"
-        value={height}
-        implied={size?.height}
-        unit={unit}
-        onCommit={(height) => change({ height })}
-      />
-      <Select {...listedProps("unit")} />
-      {settings.value.unit !== "px" && <NumberField name="dpi" value={dpi} onCommit={changeDpi} />}
-      {width > 0 && height > 0 && <Select {...listedProps("fit")} />}
-    </div>
+    <>
+      <div class="custom-size">
+        <NumberField
+          name="scale"
+          value={width || height ? 0 : scale}
+          decimals={6}
+          onCommit={(scale) => change({ ...NO_TARGET, scale })}
+        />
+        <Select {...listedProps("unit")} />
+        {isPrint && <NumberField name="dpi" value={dpi} decimals={0} onCommit={changeDpi} />}
+      </div>
+      <div class="custom-size">
+        {side("width")}
+        {side("height")}
+        {width > 0 && height > 0 && <Select {...listedProps("fit")} />}
+      </div>
+    </>
   );
 }
 

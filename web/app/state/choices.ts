@@ -89,8 +89,8 @@ export function inEffect<Name extends keyof Listed>(name: Name): Listed[Name] {
 function sizeOptions({ scale, width, height, fit }: Settings): UpscaleOptions {
   if (!width && !height) return { scale };
   return {
-    ...(width > 0 && { width }),
-    ...(height > 0 && { height }),
+    ...(width > 0 && { width: Math.round(width) || 1 }),
+    ...(height > 0 && { height: Math.round(height) || 1 }),
     ...(width > 0 && height > 0 && fit !== "inside" && { fit }),
   };
 }

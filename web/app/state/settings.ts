@@ -22,11 +22,14 @@ const listed = {
   names: ["marked", "kept"],
 } as const;
 
-/** A width, height or thread count of 0 is left to the library. Sizes are in pixels, whatever unit shows them. */
+/**
+ * A width, height or thread count of 0 is left to the library. Sizes are in pixels, whatever unit shows them,
+ * and keep their fractions, so that a size on paper is the same at every resolution.
+ */
 export const ranges = {
   scale: table.scale.range,
-  width: { min: 0, max: 1_000_000, whole: true },
-  height: { min: 0, max: 1_000_000, whole: true },
+  width: { min: 0, max: 1_000_000, whole: false },
+  height: { min: 0, max: 1_000_000, whole: false },
   quality: table.quality.range,
   dpi: { min: 1, max: 9600, whole: true },
   threads: { min: 0, max: 64, whole: true },
