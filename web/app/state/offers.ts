@@ -29,9 +29,13 @@ export const pickedResult = (side: "left" | "right") =>
 /** The one that an item's own link saves. */
 export const resultOf = (item: Item) => item.current.value ?? item.results.value.at(-1);
 
-/** The one that Download saves and Details describes. */
+/** The one that Download saves and Details describes: one that the viewer shows, if it shows any. */
 export const offeredResult = computed(
-  () => pickedResult("right") ?? (selected.value && resultOf(selected.value)),
+  () =>
+    pickedResult("right") ??
+    selected.value?.current.value ??
+    pickedResult("left") ??
+    selected.value?.results.value.at(-1),
 );
 
 /** For each set of settings, its results in the queue's order. */

@@ -14,11 +14,13 @@ export const nameOf = ({ files }: OwnModel) => files[0]!.name;
 
 export function asOption(own: OwnModel): UserModel & Pick<OwnModel, "id"> {
   const [first, bin] = own.files;
-  // The id makes two files of one name give different options.
+  const { range, order } = own.traits;
+  // The id makes two files of one name give different options. Equal traits must give equal ones.
   return {
     id: own.id,
     name: nameOf(own),
-    ...own.traits,
+    ...(range && { range }),
+    ...(order === "bgr" && { order }),
     ...(bin ? { param: first!, bin } : { onnx: first! }),
   };
 }
