@@ -1,8 +1,8 @@
 /** Failures and notices, in the user's language. */
 
 import { useSignal } from "@preact/signals";
-import type { ComponentChildren } from "preact";
 import { Icon, IconButton } from "./icon.tsx";
+import { Note, NoteList } from "./note.tsx";
 import { applyUpdate, waitingUpdate } from "./service-worker-client.ts";
 import { device, isOnline, startFailure } from "./state/device.ts";
 import { leftOut } from "./state/intake.ts";
@@ -53,16 +53,6 @@ function Failure({ failure, name }: { failure: unknown; name?: string }) {
   );
 }
 
-function Note({ children, actions }: { children: ComponentChildren; actions?: ComponentChildren }) {
-  return (
-    <div class="message">
-      <Icon name="info" />
-      <p>{children}</p>
-      {actions}
-    </div>
-  );
-}
-
 function Update() {
   const isBlocked = useSignal(false);
   if (!waitingUpdate.value) return null;
@@ -102,7 +92,7 @@ export function Messages() {
   const othersFailed = items.value.filter((other) => other !== item && other.failure.value);
   const omission = leftOut.value;
   return (
-    <div class="messages" aria-live="polite">
+    <NoteList class="messages">
       {failure !== undefined && <Failure failure={failure} name={item?.picture.path} />}
       {othersFailed.length > 0 && !isRunning.value && (
         <Note>{text.othersFailed(othersFailed.length, othersFailed[0]!.picture.path)}</Note>
@@ -115,7 +105,7 @@ export function Messages() {
       {folderFailed.value && <Note>{text.toFolder.failed}</Note>}
       <Undo />
       <Update />
-    </div>
+    </NoteList>
   );
 }
 
@@ -128,10 +118,10 @@ function whyOneThread(): string {
 export function Notes() {
   const result = offeredResult.value;
   return (
-    <div class="notes" aria-live="polite">
+    <NoteList class="notes">
       {result && noticesOf(result).map((notice) => <Note key={notice}>{notice}</Note>)}
       {rightResult.value?.view && <Note>{text.shownReduced}</Note>}
       {device.value?.build === "single" && <Note>{whyOneThread()}</Note>}
-    </div>
+    </NoteList>
   );
 }

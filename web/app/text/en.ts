@@ -15,6 +15,7 @@ export const english = {
       count === 1 ? "1 hidden file was left out." : `${count} hidden files were left out.`,
   },
   dismiss: "Dismiss",
+  nextNote: "Next note",
   discard: "Discard this result",
   nothingToDo: "All is done with these settings.",
   zipping: "Making the ZIP…",

@@ -12,6 +12,7 @@ export const japanese: Required<Text> = {
     hidden: (count) => `隠しファイル ${count} 件は追加しませんでした。`,
   },
   dismiss: "閉じる",
+  nextNote: "次のお知らせ",
   discard: "この結果を破棄",
   nothingToDo: "この設定ではすべて完了しています。",
   zipping: "ZIP を作成中…",

@@ -12,6 +12,7 @@ export const traditionalChinese: Required<Text> = {
     hidden: (count) => `已略過 ${count} 個隱藏檔案。`,
   },
   dismiss: "關閉",
+  nextNote: "下一則提示",
   discard: "丟棄此結果",
   nothingToDo: "在目前設定下已全部完成。",
   zipping: "正在產生 ZIP…",

@@ -12,6 +12,7 @@ export const chinese: Required<Text> = {
     hidden: (count) => `已略过 ${count} 个隐藏文件。`,
   },
   dismiss: "关闭",
+  nextNote: "下一条提示",
   discard: "丢弃此结果",
   nothingToDo: "在当前设置下已全部完成。",
   zipping: "正在生成 ZIP…",
