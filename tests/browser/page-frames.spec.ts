@@ -46,6 +46,36 @@ test("an animation is enlarged whole, plays in step on both sides, and can be pa
   ]);
 });
 
+test("an animation plays on beside a still result, which shows only itself", async ({ user, page }) => {
+  await user.open({ kind: "pixels", frames: "first" });
+  await user.choose(upload("a.png", apng(frames, [60, 60, 60])));
+  await user.upscale();
+  const expectPlaying = async () => {
+    for (const place of ["3/3", "2/3"])
+      await expect.poll(() => page.locator(".player .zoom").textContent(), { intervals: [17] }).toBe(place);
+  };
+  const expectReds = async (still: number, moving: number) => {
+    await expectPlaying();
+    await user.button("Pause").click();
+    const counter = page.locator(".player .zoom");
+    while ((await counter.textContent()) !== "3/3") {
+      const before = await counter.textContent();
+      await user.button("Next frame").click();
+      await expect(counter).not.toHaveText(before!);
+    }
+    const redAt = async (across: number) =>
+      (await user.colourAt(page.getByRole("application"), across, 0.5))[0];
+    expect([await redAt(still), await redAt(moving)]).toEqual([20, 220]);
+  };
+  await expectReds(0.6, 0.4);
+
+  await user.unfold("Advanced");
+  await user.field("Animations").selectOption("all");
+  await user.upscale();
+  await user.field("Left side").selectOption({ index: 1 });
+  await expectReds(0.4, 0.6);
+});
+
 test("a document stays a TIFF with its pages", async ({ user, page }) => {
   await user.open();
   const pages = sharp(await Promise.all(frames.map(encodePng)), { join: { animated: true } });

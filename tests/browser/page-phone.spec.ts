@@ -1,4 +1,6 @@
 import type { Page } from "@playwright/test";
+import { apng } from "../support/animations.ts";
+import { pattern } from "../support/pictures.ts";
 import { expect, png, test, upload } from "./page-user.ts";
 
 const overflowOf = (page: Page) =>
@@ -65,6 +67,71 @@ for (const [width, height] of [
     });
   });
 }
+
+test("on phones, nothing covers the picture, cuts a label off or hides an error", async ({
+  user,
+  page,
+}, info) => {
+  const sizes = [
+    [360, 640],
+    [390, 664],
+    [667, 320],
+    [844, 340],
+  ] as const;
+  const boxOf = async (selector: string) => (await page.locator(selector).boundingBox())!;
+  await user.open({ format: "gif" });
+  await user.choose(
+    upload("a.png", apng([pattern(40, 30), pattern(40, 30)], [500, 500])),
+    await png("b.png"),
+  );
+  await user.unfold("Advanced");
+  for (const edges of ["extend", "wrap"]) {
+    await user.field("Edges").selectOption(edges);
+    await user.upscale();
+  }
+  await page.locator(".queue .item").first().click();
+  await user.field("Left side").selectOption({ index: 1 });
+  const labels = page.locator(".choice > span");
+  await expect(labels).toHaveText(["Edges: Normal", "Edges: Repeating texture"]);
+  for (const [width, height] of sizes) {
+    await page.setViewportSize({ width, height });
+    await page.evaluate(
+      () =>
+        [document.scrollingElement, ...document.querySelectorAll("main, .workspace")].map((part) =>
+          part!.scrollTo(0, 0),
+        ).length,
+    );
+    await page.screenshot({ path: info.outputPath(`batch-${width}.png`) });
+    const [stage, bars, knob, tags] = [
+      await boxOf(".stage"),
+      await boxOf(".toolbars"),
+      await boxOf(".split-knob"),
+      await boxOf(".tags"),
+    ];
+    expect(bars.y).toBeGreaterThanOrEqual(stage.y + stage.height - 0.1);
+    expect(knob.y).toBeGreaterThan(tags.y + tags.height);
+    for (const part of [page.locator(".split-knob"), user.button("Next frame"), user.button("Fit in view")])
+      await expect(part).toBeInViewport({ ratio: 0.99 });
+    expect(await labels.evaluateAll((all) => all.map((one) => one.scrollWidth - one.clientWidth))).toEqual([
+      0, 0,
+    ]);
+    const isOnTop = (control: Element) => {
+      const { x, y, width } = control.getBoundingClientRect();
+      return control.contains(document.elementFromPoint(x + width / 2, y + 4));
+    };
+    expect(await user.link().evaluate(isOnTop)).toBe(true);
+    if (width < height) expect((await boxOf(".actions")).height).toBeLessThan(height / 5);
+    expect(await overflowOf(page)).toBe(0);
+  }
+
+  await user.field("Use your own network").setInputFiles(upload("bad.onnx", "not a model"));
+  for (const [width, height] of sizes) {
+    await page.setViewportSize({ width, height });
+    await page.getByText("Details", { exact: true }).scrollIntoViewIfNeeded();
+    await expect(page.getByRole("alert").locator("strong")).toBeInViewport({ ratio: 0.99 });
+    await page.screenshot({ path: info.outputPath(`error-${width}.png`) });
+  }
+});
 
 test.describe(() => {
   test.use({ viewport: { width: 320, height: 568 } });

@@ -1,7 +1,7 @@
 import { FileButton } from "./file-button.tsx";
 import { Icon } from "./icon.tsx";
 import { Notes } from "./messages.tsx";
-import { Actions } from "./panel/actions.tsx";
+import { Actions, BatchButtons } from "./panel/actions.tsx";
 import { AdvancedSettings } from "./panel/advanced.tsx";
 import { Details } from "./panel/details.tsx";
 import { SimpleSettings } from "./panel/simple.tsx";
@@ -82,6 +82,7 @@ export function App() {
           <Details />
         </div>
         <Actions />
+        <BatchButtons />
       </main>
       {isDragging.value && <div class="drop">{text.dropHere}</div>}
     </>

@@ -74,7 +74,7 @@ function start(): void {
   else void run();
 }
 
-function BatchButtons() {
+export function BatchButtons() {
   const offers = batchOffers.value;
   const first = offers[0]?.result;
   const zip = () => !isZipping.value && saveZip(offers).catch(() => say(text.zipFailed));
@@ -144,7 +144,6 @@ export function Actions() {
           </>
         )}
       </div>
-      <BatchButtons />
     </div>
   );
 }

@@ -13,21 +13,29 @@ const UNTIMED_MILLISECONDS = 100;
 const wanted = signal(0);
 const isVisible = signal(!document.hidden);
 export const isPlaying = signal(false);
-/** Both sides of one frame, which change together. */
-export const shownFrames = signal<{ index: number; left: Frame; right?: Frame }>();
+/** Both sides of one frame, which change together. A side that shows a still result has none. */
+export const shownFrames = signal<{ index: number; left?: Frame; right?: Frame }>();
 
 const info = computed(() => {
   const reading = selected.value?.reading.value;
   return reading?.archive ? undefined : reading?.info;
 });
-export const frameCount = computed(() => (isRunning.value ? 1 : (info.value?.frames ?? 1)));
-export const isAnimation = computed(() => frameCount.value > 1 && !info.value?.paged);
 
-const fileOf = (side: typeof leftResult) =>
-  computed(() =>
-    side.value && side.value.facts.frames > 1 && !side.value.view ? side.value.file : undefined,
-  );
-const [leftFile, rightFile] = [fileOf(leftResult), fileOf(rightResult)];
+/** The file whose frames a side shows: its result, or without one the original. A still result has none. */
+const sourceOf = (side: typeof leftResult) =>
+  computed(() => {
+    if (!side.value)
+      return selected.value && { file: selected.value.picture.file, frames: info.value?.frames ?? 1 };
+    const { file, facts, view } = side.value;
+    return facts.frames > 1 && !view ? { file, frames: facts.frames } : undefined;
+  });
+const [leftSource, rightSource] = [sourceOf(leftResult), sourceOf(rightResult)];
+const rightId = computed(() => rightResult.value?.id);
+
+export const frameCount = computed(() =>
+  isRunning.value || !(leftSource.value || rightSource.value) ? 1 : (info.value?.frames ?? 1),
+);
+export const isAnimation = computed(() => frameCount.value > 1 && !info.value?.paged);
 
 export function step(by: number): void {
   batch(() => {
@@ -44,7 +52,7 @@ document.addEventListener("visibilitychange", () => {
 effect(() => {
   selected.value;
   const plays =
-    isAnimation.value && rightFile.value !== undefined && !matchMedia("(prefers-reduced-motion)").matches;
+    isAnimation.value && rightId.value !== undefined && !matchMedia("(prefers-reduced-motion)").matches;
   batch(() => {
     shownFrames.value = undefined;
     wanted.value = 0;
@@ -54,9 +62,9 @@ effect(() => {
 
 effect(() => {
   const [index, count, plays] = [wanted.value, frameCount.value, isPlaying.value && isVisible.value];
-  const [left = selected.value?.picture.file, right] = [leftFile.value, rightFile.value];
-  // A still result on the left has only the first frame, which the viewer shows without this.
-  if (count === 1 || !left || (index === 0 && !plays) || (leftResult.value && !leftFile.value)) {
+  const [left, right] = [leftSource.value, rightSource.value];
+  // The viewer shows the first frame without this.
+  if (count === 1 || (index === 0 && !plays)) {
     shownFrames.value = undefined;
     return;
   }
@@ -65,13 +73,15 @@ effect(() => {
   async function show(): Promise<void> {
     const start = performance.now();
     const upscaler = await getUpscaler();
-    const [first, second] = await Promise.all([
-      upscaler.readFrame(left!, index),
-      right && upscaler.readFrame(right, index),
-    ]);
+    // A GIF leaves out frames that are too short for it, so a result may have fewer.
+    const read = (source: typeof left) =>
+      source && upscaler.readFrame(source.file, Math.floor((index * source.frames) / count));
+    const reading = read(left);
+    const [first, second] = await Promise.all([reading, right?.file === left?.file ? reading : read(right)]);
     if (isStale) return;
     shownFrames.value = { index, left: first, right: second };
-    const duration = first.milliseconds > 10 ? first.milliseconds : UNTIMED_MILLISECONDS;
+    const { milliseconds } = (first ?? second)!;
+    const duration = milliseconds > 10 ? milliseconds : UNTIMED_MILLISECONDS;
     const advance = () => {
       wanted.value = (index + 1) % count;
     };

@@ -6,6 +6,7 @@ import { visibleRect } from "../viewer/camera.ts";
 import { automaticLevel, options, scaleOf, sizeProblem } from "./choices.ts";
 import { device, getUpscaler, isOnline, threads } from "./device.ts";
 import { hasCode, type Item, type Reading } from "./item.ts";
+import { clipTo, placementOf, wholeOf } from "./placement.ts";
 import { selected } from "./queue.ts";
 import { isRunning } from "./run.ts";
 import { costOfPart, millisecondsPerPixel, recordSpeed, speedKey } from "./speed.ts";
@@ -51,8 +52,9 @@ export const preview = computed(() =>
   latest.value?.item === selected.value && !previewFailure.value ? latest.value : undefined,
 );
 
-/** The middle of `visible`, as large as the time allows. */
-function affordableRegion(picture: PictureInfo, visible: Rect): Rect {
+/** The middle of what is both in view and in the result, as large as the time allows. */
+function affordableRegion(picture: PictureInfo, inView: Rect): Rect {
+  const visible = clipTo(clipTo(inView, wholeOf(picture)), placementOf(picture).area);
   const scale = Math.max(scaleOf(picture), 2);
   const rate = millisecondsPerPixel(picture);
   const wanted = rate === undefined ? FIRST_SIDE : Math.sqrt(BUDGET_MILLISECONDS / rate) * scale;

@@ -1,6 +1,6 @@
 /** Records in the user's words. */
 
-import { type ErrorCode, KakudaiError, type NoiseLevel, noiseKind } from "kakudai";
+import { type ErrorCode, KakudaiError, type ModelTraits, type NoiseLevel, noiseKind } from "kakudai";
 import type { ArchiveNotice } from "kakudai/archive";
 import { device } from "../state/device.ts";
 import { optionsOf, type Result } from "../state/records.ts";
@@ -35,6 +35,10 @@ export function describeNoise(model: string, level: NoiseLevel): string {
   return `${level < 0 ? "−" : ""}${Math.abs(level)} · ${word}`;
 }
 
+/** A result, or only the settings that would make one. */
+type Described = Pick<Result, "key"> & Partial<Result>;
+
+/** These are named only where they tell results apart. */
 const FURTHER = [
   "noise",
   "quality",
@@ -48,13 +52,15 @@ const FURTHER = [
   "metadata",
   "dpi",
 ] as const;
+/** The model, the size and the format come first, and are always named. */
+const MAIN_PARTS = 3;
 
-/** Its model, size and format, and whatever else tells it from the `others` or from the present options. */
-export function describeSettings(result: Result, others: readonly Pick<Result, "key">[]): string {
-  const own = optionsOf(result);
+/** The words for each setting, in one order for all results. One that does not apply has none. */
+function partsOf({ key, facts }: Described): (string | undefined)[] {
+  const own = optionsOf({ key });
+  if (own.width && own.height) own.fit ??= "inside";
   const words: Record<string, Record<string, string> | undefined> = text.values;
-  const differs = (name: (typeof FURTHER)[number]) =>
-    own[name] !== undefined && others.some((other) => optionsOf(other)[name] !== own[name]);
+  const traits = typeof own.model === "string" ? undefined : (own.model as ModelTraits);
   const model = typeof own.model === "string" ? own.model : own.model.name;
   const wordFor = (name: (typeof FURTHER)[number]) =>
     name === "noise" && typeof own.noise === "number"
@@ -62,8 +68,39 @@ export function describeSettings(result: Result, others: readonly Pick<Result, "
       : (words[name]?.[String(own[name])] ?? own[name]);
   return [
     model,
-    own.scale ? `${own.scale}×` : formatSize(result.facts),
-    text.values.format[result.facts.format],
-    ...FURTHER.filter(differs).map((name) => `${text.labels[name]}: ${wordFor(name)}`),
-  ].join(" · ");
+    own.scale ? `${own.scale}×` : facts && formatSize(facts),
+    facts && text.values.format[facts.format],
+    traits && (traits.order ?? "rgb").toUpperCase(),
+    traits && `${text.ownModel.range}: ${traits.range ? `0–${traits.range}` : text.values.tile.auto}`,
+    ...FURTHER.map((name) =>
+      own[name] === undefined ? undefined : `${text.labels[name]}: ${wordFor(name)}`,
+    ),
+  ];
+}
+
+/**
+ * The words for a result, each with whether it tells the result from any of the `others`. Results that no word
+ * tells apart, such as those of two models with one file name, are numbered.
+ */
+function compare(result: Result, others: readonly Described[]): { word: string; differs: boolean }[] {
+  const [own, all] = [partsOf(result), others.map(partsOf)];
+  const parts = own.flatMap((word, at) => {
+    const differs = all.some((other) => other[at] !== word);
+    return word && (differs || at < MAIN_PARTS) ? [{ word, differs }] : [];
+  });
+  const alike = others.filter((_, at) => all[at]!.join() === own.join());
+  const number = alike.findIndex(({ id }) => id === result.id) + 1;
+  return alike.length > 1 ? [...parts, { word: `#${number}`, differs: true }] : parts;
+}
+
+const joined = (parts: { word: string }[]) => parts.map(({ word }) => word).join(" · ");
+
+/** Its model, size and format, and whatever else tells it from the `others` or from the present options. */
+export const describeSettings = (result: Result, others: readonly Described[]) =>
+  joined(compare(result, others));
+
+/** Only what tells it from the `others`, for where there is little room. */
+export function describeDifference(result: Result, others: readonly Described[]): string {
+  const parts = compare(result, others);
+  return joined(parts.filter(({ differs }) => differs)) || joined(parts);
 }

@@ -2,10 +2,11 @@
 
 import { computed, signal } from "@preact/signals";
 import type { Rect, Size } from "kakudai";
+import type { Placement } from "../state/placement.ts";
 
 export type Point = Pick<Rect, "x" | "y">;
 
-/** The point at the middle of the stage, and the screen pixels for one of the original's. */
+/** The point at the middle of the stage, and the screen pixels across for one of the original's. */
 interface Camera extends Point {
   zoom: number;
 }
@@ -15,8 +16,8 @@ const MARGIN = 16;
 const CLOSEST = 32;
 
 export const stage = signal<Size>();
-/** The original's size, and how many times as large its result is. */
-export const subject = signal<Size & { scale: number }>();
+/** The size of all that there is to see, its middle, and how its result is enlarged. */
+export const subject = signal<Size & Pick<Placement, "scale" | "stretch"> & { middle: Point }>();
 
 /** Undefined keeps the whole picture in view. */
 const moved = signal<Camera>();
@@ -27,16 +28,17 @@ const clamp = (value: number, low: number, high: number) => Math.min(Math.max(va
 
 function zoomToFit({ width, height }: Size): number {
   const room = stage.value!;
-  return Math.max(1e-6, Math.min((room.width - 2 * MARGIN) / width, (room.height - 2 * MARGIN) / height));
+  const stretched = height * subject.value!.stretch;
+  return Math.max(1e-6, Math.min((room.width - 2 * MARGIN) / width, (room.height - 2 * MARGIN) / stretched));
 }
 
 const fitted = computed((): Camera | undefined => {
   if (!stage.value || !subject.value) return undefined;
-  const { width, height, scale } = subject.value;
+  const { middle, scale } = subject.value;
   const filling = zoomToFit(subject.value);
   // Enlarging beyond 1:1 would blur the result, so only a picture that would look lost is.
   const zoom = Math.min(filling, scale * 2 < filling ? Math.floor(filling / scale) * scale : scale);
-  return { x: width / 2, y: height / 2, zoom: Math.min(zoom, scale * CLOSEST) };
+  return { ...middle, zoom: Math.min(zoom, scale * CLOSEST) };
 });
 
 export const camera = computed(() => fitted.value && (moved.value ?? fitted.value));
@@ -44,25 +46,22 @@ export const camera = computed(() => fitted.value && (moved.value ?? fitted.valu
 /** Screen pixels for one of the result's. */
 export const magnification = computed(() => (camera.value ? camera.value.zoom / subject.value!.scale : 1));
 
+/** It may reach beyond the picture. */
 export const visibleRect = computed((): Rect | undefined => {
   if (!camera.value) return undefined;
   const { x, y, zoom } = camera.value;
-  const span = (middle: number, screen: number, length: number) => {
-    const start = clamp(Math.floor(middle - screen / zoom / 2), 0, length - 1);
-    return [start, clamp(Math.ceil(middle + screen / zoom / 2), start + 1, length) - start] as const;
-  };
-  const [left, width] = span(x, stage.value!.width, subject.value!.width);
-  const [top, height] = span(y, stage.value!.height, subject.value!.height);
-  return { x: left, y: top, width, height };
+  const [width, height] = [stage.value!.width / zoom, stage.value!.height / zoom / subject.value!.stretch];
+  return { x: x - width / 2, y: y - height / 2, width, height };
 });
 
 export function onScreen(rect: Rect): Rect {
   const { x, y, zoom } = camera.value!;
+  const zoomDown = zoom * subject.value!.stretch;
   return {
     x: Math.round(stage.value!.width / 2 + (rect.x - x) * zoom),
-    y: Math.round(stage.value!.height / 2 + (rect.y - y) * zoom),
+    y: Math.round(stage.value!.height / 2 + (rect.y - y) * zoomDown),
     width: Math.max(1, rect.width * zoom),
-    height: Math.max(1, rect.height * zoom),
+    height: Math.max(1, rect.height * zoomDown),
   };
 }
 
@@ -73,7 +72,12 @@ function limitZoom(zoom: number): number {
 
 /** Some of the picture always stays under the middle of the stage. */
 function moveTo({ x, y, zoom }: Camera): void {
-  moved.value = { x: clamp(x, 0, subject.value!.width), y: clamp(y, 0, subject.value!.height), zoom };
+  const { middle, width, height } = subject.value!;
+  moved.value = {
+    x: clamp(x, middle.x - width / 2, middle.x + width / 2),
+    y: clamp(y, middle.y - height / 2, middle.y + height / 2),
+    zoom,
+  };
 }
 
 export function fit(): void {
@@ -83,7 +87,7 @@ export function fit(): void {
 export function panBy(screenX: number, screenY: number): void {
   if (!camera.value) return;
   const { x, y, zoom } = camera.value;
-  moveTo({ x: x - screenX / zoom, y: y - screenY / zoom, zoom });
+  moveTo({ x: x - screenX / zoom, y: y - screenY / zoom / subject.value!.stretch, zoom });
 }
 
 /** `anchor`, in screen pixels from the middle of the stage, stays where it is. */
@@ -92,7 +96,7 @@ export function zoomBy(factor: number, anchor: Point = { x: 0, y: 0 }): void {
   const { x, y, zoom: before } = camera.value;
   const zoom = limitZoom(before * factor);
   const shift = 1 / before - 1 / zoom;
-  moveTo({ x: x + anchor.x * shift, y: y + anchor.y * shift, zoom });
+  moveTo({ x: x + anchor.x * shift, y: y + (anchor.y * shift) / subject.value!.stretch, zoom });
 }
 
 export function zoomToActualSize(): void {

@@ -1,10 +1,10 @@
 /** The pictures on the stage: left of the split the original or a result, and right of it what has been made. */
 
-import type { Frame, Rect, Size } from "kakudai";
+import type { Frame, PictureInfo, Rect, Size } from "kakudai";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useBlobUrl } from "../blob-url.ts";
-import { resultSize, scaleOf } from "../state/choices.ts";
 import type { Item } from "../state/item.ts";
+import { clipTo, placementOf, wholeOf } from "../state/placement.ts";
 import { shownFrames } from "../state/player.ts";
 import { preview } from "../state/preview.ts";
 import type { Result } from "../state/records.ts";
@@ -18,15 +18,18 @@ function placed(rect: Rect) {
   return { translate: `${x}px ${y}px`, width: `${width}px`, height: `${height}px` };
 }
 
-/** Where a result lies over its original. One that is cropped or padded differs from it. */
-function areaOf(whole: Rect & { pixelAspect?: number }, result: Size, scale: number): Rect {
-  // One whose pixels were made square has another shape than its original, and still shows all of it.
-  const stretch = result.width / result.height / (whole.width / whole.height);
-  if (whole.pixelAspect && Math.abs(stretch / whole.pixelAspect - 1) < 0.02) return whole;
-  const isWhole =
-    Math.abs(result.width - scale * whole.width) <= 1 && Math.abs(result.height - scale * whole.height) <= 1;
-  const [width, height] = [result.width / scale, result.height / scale];
-  return isWhole ? whole : { x: (whole.width - width) / 2, y: (whole.height - height) / 2, width, height };
+/** Cuts off what a child of the stage draws outside `rect`. */
+function clippedTo(rect: Rect) {
+  const { x, y, width, height } = onScreen(rect);
+  return { clipPath: `inset(${y}px calc(100% - ${x + width}px) calc(100% - ${y + height}px) ${x}px)` };
+}
+
+/** A document's pages may differ in shape. Each is fitted into the `area` of the `first`. */
+function areaOfFrame(area: Rect, first: Size, frame = first): Rect {
+  const [across, down] = [frame.width / first.width, frame.height / first.height];
+  const larger = Math.max(across, down);
+  const [width, height] = [(area.width * across) / larger, (area.height * down) / larger];
+  return { x: area.x + (area.width - width) / 2, y: area.y + (area.height - height) / 2, width, height };
 }
 
 function Tiles({ canvas }: { canvas: HTMLCanvasElement }) {
@@ -35,8 +38,7 @@ function Tiles({ canvas }: { canvas: HTMLCanvasElement }) {
   return <div ref={holder} role="img" aria-label={text.viewer.result} />;
 }
 
-function Still({ file, alt, onReady }: { file: Blob | undefined; alt: string; onReady?: () => void }) {
-  const url = useBlobUrl(file);
+function Still({ url, alt, onReady }: { url: string | undefined; alt: string; onReady?: () => void }) {
   // Chromium declines to decode a very large image ahead of time, and still shows it.
   const whenDecoded = (image: HTMLImageElement) => image.decode().then(onReady, onReady);
   return url ? (
@@ -50,23 +52,39 @@ function FrameCanvas({ frame: { data, width, height }, label }: { frame: Frame; 
     () => canvas.current!.getContext("2d")!.putImageData(new ImageData(data, width, height), 0, 0),
     [data, width, height],
   );
-  return <canvas ref={canvas} width={width} height={height} role="img" aria-label={label} />;
+  return (
+    <canvas ref={canvas} width={width} height={height} role="img" aria-label={label} aria-hidden={!label} />
+  );
 }
 
-function Made({ result, view, frame, whole }: { result: Result; view?: Blob; frame?: Frame; whole: Rect }) {
+interface SideProps {
+  picture: PictureInfo;
+  frame?: Frame;
+}
+
+function Original({ picture, frame, url, label }: SideProps & { url?: string; label: string }) {
+  return (
+    <div class="layer checkers" style={placed(areaOfFrame(wholeOf(picture), picture, frame))}>
+      {frame ? <FrameCanvas frame={frame} label={label} /> : <Still url={url} alt={label} />}
+    </div>
+  );
+}
+
+function Made({ picture, frame, result, view }: SideProps & { result: Result; view?: Blob }) {
+  const url = useBlobUrl(view);
   // The tiles stay until the file, which has every pixel and its colour profile, can be drawn.
   const canvas = tiles.value?.resultId === result.id && !frame ? tiles.value.canvas.canvas : undefined;
   const swap = () => tiles.value?.resultId === result.id && dropTiles();
   return (
     <div
       class={canvas ? "layer checkers swapping" : "layer checkers"}
-      style={placed(areaOf(whole, result.facts, result.scale))}
+      style={placed(areaOfFrame(placementOf(picture, result).area, result.facts, frame))}
     >
       {canvas && <Tiles canvas={canvas} />}
       {frame ? (
         <FrameCanvas frame={frame} label={text.viewer.result} />
       ) : (
-        <Still file={view} alt={canvas ? "" : text.viewer.result} onReady={swap} />
+        <Still url={url} alt={canvas ? "" : text.viewer.result} onReady={swap} />
       )}
     </div>
   );
@@ -77,51 +95,51 @@ export function shownPreview(item: Item) {
   return working.value === item || rightResult.value || shownFrames.value?.index ? undefined : preview.value;
 }
 
-function After({ item, whole }: { item: Item; whole: Rect }) {
-  const [result, frames] = [rightResult.value, shownFrames.value];
-  // A still result has no later frames to show.
-  if (result && frames?.index && !frames.right) return null;
-  if (result) return <Made result={result} view={rightView.value} frame={frames?.right} whole={whole} />;
-  if (tiles.value?.item === item && !tiles.value.resultId) {
-    return (
-      <div class="layer veil" style={placed(areaOf(whole, resultSize(whole), scaleOf(whole)))}>
-        <Tiles canvas={tiles.value.canvas.canvas} />
-      </div>
-    );
-  }
+/** Until there is a result: the original as it will be cropped or padded, under the preview or the job's tiles. */
+function Planned({ item, picture, frame, url }: SideProps & { item: Item; url?: string }) {
+  const { area } = placementOf(picture);
   const part = shownPreview(item);
-  if (!part) return null;
+  const partUrl = useBlobUrl(part?.file);
   return (
-    <div class="layer checkers" style={placed(part.region)}>
-      <Still file={part.file} alt={text.viewer.preview} />
-    </div>
-  );
-}
-
-function Before({ whole }: { whole: Rect }) {
-  const frame = shownFrames.value?.left;
-  if (leftResult.value)
-    return <Made result={leftResult.value} view={leftView.value} frame={frame} whole={whole} />;
-  return (
-    <div class="layer checkers before" style={placed(whole)}>
-      {frame ? (
-        <FrameCanvas frame={frame} label={text.viewer.original} />
-      ) : (
-        <Still file={original.value} alt={text.viewer.original} />
+    <div class="planned" style={clippedTo(area)}>
+      {!frame && <div class="layer padding" style={placed(area)} />}
+      <Original picture={picture} frame={frame} url={url} label="" />
+      {tiles.value?.item === item && !tiles.value.resultId && (
+        <div class="layer veil" style={placed(area)}>
+          <Tiles canvas={tiles.value.canvas.canvas} />
+        </div>
+      )}
+      {part && (
+        <div class="layer checkers" style={placed(part.region)}>
+          <Still url={partUrl} alt={text.viewer.preview} />
+        </div>
       )}
     </div>
   );
 }
 
-export function Layers({ item, whole }: { item: Item; whole: Rect }) {
+export function Layers({ item, picture }: { item: Item; picture: PictureInfo }) {
+  const [left, right, frames] = [leftResult.value, rightResult.value, shownFrames.value];
   const part = shownPreview(item);
+  // One address for both sides, so that the browser decodes the original once.
+  const url = useBlobUrl(original.value);
   return (
     <>
-      <Before whole={whole} />
-      <div class="after">
-        <After item={item} whole={whole} />
+      <div class="before">
+        {left ? (
+          <Made picture={picture} frame={frames?.left} result={left} view={leftView.value} />
+        ) : (
+          <Original picture={picture} frame={frames?.left} url={url} label={text.viewer.original} />
+        )}
       </div>
-      {part && <div class="layer frame" style={placed(part.region)} />}
+      <div class="after">
+        {right ? (
+          <Made picture={picture} frame={frames?.right} result={right} view={rightView.value} />
+        ) : (
+          <Planned item={item} picture={picture} frame={frames?.right} url={url} />
+        )}
+      </div>
+      {part && <div class="layer frame" style={placed(clipTo(part.region, placementOf(picture).area))} />}
     </>
   );
 }

@@ -5,7 +5,7 @@ import { pickedSides } from "../state/offers.ts";
 import { previewProgress } from "../state/preview.ts";
 import { working } from "../state/run.ts";
 import { leftResult, rightResult } from "../state/views.ts";
-import { describeSettings } from "../text/describe.ts";
+import { describeDifference, describeSettings } from "../text/describe.ts";
 import { formatPercent } from "../text/format.ts";
 import { text } from "../text/text.ts";
 import { zoomTo } from "./camera.ts";
@@ -17,19 +17,22 @@ function SideChoice({ item, side, other }: { item: Item; side: "left" | "right";
     pickedSides.value = { ...pickedSides.value, [side]: id };
   };
   return (
-    <select
-      class="tag"
-      aria-label={text.viewer.sides[side]}
-      value={shown?.id ?? ""}
-      onChange={({ currentTarget }) => pick(currentTarget.value)}
-    >
-      {other && <option value="">{other}</option>}
-      {item.results.value.map((result) => (
-        <option key={result.id} value={result.id}>
-          {describeSettings(result, item.results.value)}
-        </option>
-      ))}
-    </select>
+    <div class="tag choice">
+      {/* A menu would cut a long label off, so it lies unseen over words that wrap. */}
+      <span aria-hidden="true">{shown ? describeDifference(shown, item.results.value) : other}</span>
+      <select
+        aria-label={text.viewer.sides[side]}
+        value={shown?.id ?? ""}
+        onChange={({ currentTarget }) => pick(currentTarget.value)}
+      >
+        {other && <option value="">{other}</option>}
+        {item.results.value.map((result) => (
+          <option key={result.id} value={result.id}>
+            {describeSettings(result, item.results.value)}
+          </option>
+        ))}
+      </select>
+    </div>
   );
 }
 

@@ -1,11 +1,12 @@
 import type { PictureInfo } from "kakudai";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { IconButton } from "../icon.tsx";
-import { model, scaleOf } from "../state/choices.ts";
+import { model } from "../state/choices.ts";
 import type { Item } from "../state/item.ts";
+import { placementOf } from "../state/placement.ts";
 import { frameCount, isAnimation, isPlaying, shownFrames, step } from "../state/player.ts";
 import { ranges } from "../state/settings.ts";
-import { rightResult } from "../state/views.ts";
+import { leftResult, rightResult } from "../state/views.ts";
 import { formatPercent } from "../text/format.ts";
 import { text } from "../text/text.ts";
 import { camera, fit, isMoved, magnification, stage, subject, zoomBy, zoomToActualSize } from "./camera.ts";
@@ -20,9 +21,11 @@ const CRISP_FROM = 3;
 function Toolbar() {
   return (
     <div class="toolbar">
-      <IconButton icon="minus" label={text.viewer.zoomOut} onClick={() => zoomBy(1 / ZOOM_STEP)} />
-      <span class="zoom">{formatPercent(magnification.value)}</span>
-      <IconButton icon="plus" label={text.viewer.zoomIn} onClick={() => zoomBy(ZOOM_STEP)} />
+      <div class="toolbar zoom-steps">
+        <IconButton icon="minus" label={text.viewer.zoomOut} onClick={() => zoomBy(1 / ZOOM_STEP)} />
+        <span class="zoom">{formatPercent(magnification.value)}</span>
+        <IconButton icon="plus" label={text.viewer.zoomIn} onClick={() => zoomBy(ZOOM_STEP)} />
+      </div>
       <button type="button" class="quiet" title={text.viewer.actualSize} onClick={zoomToActualSize}>
         1:1
       </button>
@@ -56,7 +59,16 @@ function Player() {
 export function Viewer({ item, picture }: { item: Item; picture: PictureInfo }) {
   const stageElement = useRef<HTMLDivElement>(null);
   const { width, height } = picture;
-  const scale = rightResult.value?.scale ?? Math.min(scaleOf(picture), ranges.scale.max);
+  const right = placementOf(picture, rightResult.value);
+  const scale = Math.min(right.scale, ranges.scale.max);
+  // Padding reaches beyond the original, evenly on both sides.
+  const areas = [
+    picture,
+    right.area,
+    leftResult.value ? placementOf(picture, leftResult.value).area : picture,
+  ];
+  const fullWidth = Math.max(...areas.map((area) => area.width));
+  const fullHeight = Math.max(...areas.map((area) => area.height));
 
   useLayoutEffect(() => {
     const element = stageElement.current!;
@@ -72,27 +84,30 @@ export function Viewer({ item, picture }: { item: Item; picture: PictureInfo }) 
     };
   }, []);
   useLayoutEffect(() => {
-    subject.value = { width, height, scale };
-  }, [width, height, scale]);
+    const middle = { x: width / 2, y: height / 2 };
+    subject.value = { width: fullWidth, height: fullHeight, middle, scale, stretch: right.stretch };
+  }, [width, height, fullWidth, fullHeight, scale, right.stretch]);
   // Pictures of one size, such as a book's pages, keep the view.
   useLayoutEffect(fit, [width, height]);
 
   const isCrisp =
     magnification.value >= CRISP_FROM || (model.value === "nearest" && magnification.value >= 1);
   return (
-    <div class="viewer" style={{ "--split": `${split.value}%` }}>
-      <div
-        ref={stageElement}
-        class={["stage", isCrisp && "crisp", isMoved.value && "moved"].filter(Boolean).join(" ")}
-        role="application"
-        aria-label={text.viewer.stage}
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: it is panned and zoomed by keys
-        tabIndex={0}
-      >
-        {camera.value && <Layers item={item} whole={{ ...picture, x: 0, y: 0 }} />}
+    <div class="viewer">
+      <div class="comparison" style={{ "--split": `${split.value}%` }}>
+        <div
+          ref={stageElement}
+          class={["stage", isCrisp && "crisp", isMoved.value && "moved"].filter(Boolean).join(" ")}
+          role="application"
+          aria-label={text.viewer.stage}
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: it is panned and zoomed by keys
+          tabIndex={0}
+        >
+          {camera.value && <Layers item={item} picture={picture} />}
+        </div>
+        <SplitHandle />
+        <Tags item={item} />
       </div>
-      <SplitHandle />
-      <Tags item={item} />
       <div class="toolbars">
         <Player />
         <Toolbar />
