@@ -5,10 +5,20 @@ import { apng } from "../support/animations.ts";
 import { entriesOf, zipOf } from "../support/archives.ts";
 import { testData } from "../support/data.ts";
 import { draw, encodePng, pattern } from "../support/pictures.ts";
-import { expect, test, upload } from "./page-user.ts";
+import { expect, test, type User, upload } from "./page-user.ts";
 
 const REDS = [20, 120, 220];
 const frames = REDS.map((red) => draw(40, 30, () => [red, 60, 90]));
+
+async function pauseAt(user: User, place: string) {
+  await user.button("Pause").click();
+  const counter = user.page.locator(".player .zoom");
+  while ((await counter.textContent()) !== place) {
+    const before = await counter.textContent();
+    await user.button("Next frame").click();
+    await expect(counter).not.toHaveText(before!);
+  }
+}
 
 test("an animation is enlarged whole, plays in step on both sides, and can be paused and stepped", async ({
   user,
@@ -29,13 +39,7 @@ test("an animation is enlarged whole, plays in step on both sides, and can be pa
     .toBe(true);
   expect([...seen].filter((pair) => !/^(|(\d+),\2)$/.test(pair))).toEqual([]);
 
-  await user.button("Pause").click();
-  const counter = page.locator(".player .zoom");
-  while ((await counter.textContent()) !== "2/3") {
-    const before = await counter.textContent();
-    await user.button("Next frame").click();
-    await expect(counter).not.toHaveText(before!);
-  }
+  await pauseAt(user, "2/3");
   await user.button("Next frame").click();
   await expect.poll(reds).toEqual([220, 220]);
   await page.screenshot({ path: info.outputPath("animation.png") });
@@ -50,19 +54,10 @@ test("an animation plays on beside a still result, which shows only itself", asy
   await user.open({ kind: "pixels", frames: "first" });
   await user.choose(upload("a.png", apng(frames, [60, 60, 60])));
   await user.upscale();
-  const expectPlaying = async () => {
+  const expectReds = async (still: number, moving: number) => {
     for (const place of ["3/3", "2/3"])
       await expect.poll(() => page.locator(".player .zoom").textContent(), { intervals: [17] }).toBe(place);
-  };
-  const expectReds = async (still: number, moving: number) => {
-    await expectPlaying();
-    await user.button("Pause").click();
-    const counter = page.locator(".player .zoom");
-    while ((await counter.textContent()) !== "3/3") {
-      const before = await counter.textContent();
-      await user.button("Next frame").click();
-      await expect(counter).not.toHaveText(before!);
-    }
+    await pauseAt(user, "3/3");
     const redAt = async (across: number) =>
       (await user.colourAt(page.getByRole("application"), across, 0.5))[0];
     expect([await redAt(still), await redAt(moving)]).toEqual([20, 220]);
