@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { filesUnder, folderWith } from "../support/folders.ts";
 import { decode, encodePng, maxDifference, pattern, toSharp } from "../support/pictures.ts";
 import { scratchFolder } from "../support/scratch.ts";
-import { expect, largePng, png, SLOW, test, type User, upload } from "./page-user.ts";
+import { expect, largePng, png, SLOW, smallPng as small, test, type User, upload } from "./page-user.ts";
 
 /** Saves the ZIP, and unpacks it with a reader that shares no code with the page. */
 async function unzipped(user: User) {
@@ -79,7 +79,6 @@ test("a dropped folder does the same", async ({ user, page, browserName }) => {
 
 test("cancelling the second of five keeps the first, and the rest can follow", async ({ user }) => {
   await user.open(SLOW);
-  const small = (name: string) => png(name, pattern(6, 4));
   await user.choose(
     ...(await Promise.all([small("1.png"), largePng("2.png"), ...["3.png", "4.png", "5.png"].map(small)])),
   );

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { root, testModel } from "../support/data.ts";
+import { folderWith } from "../support/folders.ts";
 import { maxDifference } from "../support/pictures.ts";
 import { userNetwork } from "../support/user-networks.ts";
 import { expect, png, test, type User, upload } from "./page-user.ts";
@@ -100,4 +101,34 @@ test("Photo takes realesr-general, and says that it invents detail", async ({ us
   expect(await user.result()).toMatchObject({ width: 48, height: 32 });
   await expect(user.fact("Model")).toHaveText("realesr-general");
   await page.screenshot({ path: info.outputPath("photo.png") });
+});
+
+test("own models outlast their files, are removed one at a time, and follow an undo in another tab", async ({
+  user,
+  page,
+}) => {
+  const folder = folderWith({ "one.onnx": lite, "two.onnx": lite });
+  await user.open();
+  await user.unfold("Advanced");
+  await user
+    .field("Use your own network")
+    .setInputFiles(["one.onnx", "two.onnx"].map((name) => join(folder, name)));
+  await expect.poll(() => keptCount(user)).toBe(2);
+  rmSync(folder, { recursive: true });
+  await user.choose(await png("a.png"));
+  expect(await user.result()).toMatchObject({ width: 48 });
+
+  const other = await user.openTab();
+  await page.bringToFront();
+  await user.button("Remove one.onnx").scrollIntoViewIfNeeded();
+  await user.doubleClick(user.button("Remove one.onnx"));
+  await expect(page.locator(".own-model")).toHaveText(["two.onnx"]);
+  await expect(other.field("Model")).not.toContainText("one.onnx");
+  await other.page.bringToFront();
+  await other.button("Undo").click();
+  await page.bringToFront();
+  await user.field("Model").selectOption({ label: "one.onnx" });
+  await expect(user.button("Undo")).toHaveCount(0);
+  await user.upscale();
+  await expect(user.fact("Model")).toHaveText("one.onnx");
 });

@@ -26,6 +26,8 @@ export const upload = (name: string, bytes: Uint8Array | string): Upload => ({
 
 export const png = async (name: string, pixels = pattern(24, 16)) => upload(name, await encodePng(pixels));
 
+export const smallPng = (name: string) => png(name, pattern(6, 4));
+
 /** With `SLOW` settings, this takes far longer than any test waits for it. */
 export const largePng = (name: string) => png(name, pattern(900, 700));
 export const SLOW = { tta: 8, scale: 4 };
@@ -109,6 +111,31 @@ export class User {
   status = () => this.page.getByRole("status");
   asksBeforeLeaving = () =>
     this.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+
+  savedWidth = async () => (await decode((await this.save()).bytes)).width;
+  names = () => this.page.locator(".queue .name");
+
+  /** The records in the list's storage. */
+  storedCount() {
+    return this.page.evaluate(
+      () =>
+        new Promise<number>((resolve) => {
+          indexedDB.open("kakudai-results-v1").onsuccess = ({ target }) => {
+            const database = (target as IDBOpenDBRequest).result;
+            const counting = database.transaction("records").objectStore("records").count();
+            counting.onsuccess = () => resolve(counting.result);
+            database.close();
+          };
+        }),
+    );
+  }
+
+  /** The same page in another tab of this browser. */
+  async openTab(): Promise<User> {
+    const other = new User(await this.page.context().newPage());
+    await other.open({}, this.page.url());
+    return other;
+  }
 
   async result(): Promise<Pixels> {
     await this.upscale();

@@ -8,12 +8,13 @@ import { render } from "preact";
 import { App } from "./app.tsx";
 import { startServiceWorker } from "./service-worker-client.ts";
 import { startUpscaler } from "./state/device.ts";
-import { guardUnkeptResults } from "./state/guard.ts";
+import { guardWork } from "./state/guard.ts";
 import { acceptDropsAndPastes } from "./state/intake.ts";
-import { restoreOwnModels } from "./state/own-model.ts";
+import { followOwnModels } from "./state/own-model.ts";
 import { previewWhileChoosing } from "./state/preview.ts";
-import { restoreQueue } from "./state/queue.ts";
+import { startQueue } from "./state/queue.ts";
 import { settings } from "./state/settings.ts";
+import { makeThumbnails } from "./state/thumbnails.ts";
 import { language } from "./text/text.ts";
 
 async function start(): Promise<void> {
@@ -22,12 +23,13 @@ async function start(): Promise<void> {
 
   startUpscaler();
   // The page must not show, or run, another model in the place of the chosen one.
-  const restoring = restoreOwnModels();
+  const restoring = followOwnModels();
   if (settings.value.model.startsWith("own-")) await restoring;
-  void restoreQueue();
-  guardUnkeptResults();
+  void startQueue();
+  guardWork();
   acceptDropsAndPastes();
   previewWhileChoosing();
+  makeThumbnails();
   document.documentElement.lang = language;
   render(<App />, document.getElementById("app")!);
 }

@@ -5,13 +5,16 @@ import { Icon, IconButton } from "./icon.tsx";
 import { Note, NoteList } from "./note.tsx";
 import { applyUpdate, waitingUpdate } from "./service-worker-client.ts";
 import { device, isOnline, startFailure } from "./state/device.ts";
-import { leftOut } from "./state/intake.ts";
+import { alreadyListed, leftOut } from "./state/intake.ts";
+import { hasUnkeptResults } from "./state/keeping.ts";
 import { offeredResult } from "./state/offers.ts";
 import { ownModelProblem } from "./state/own-model.ts";
 import { previewFailure } from "./state/preview.ts";
-import { items, removals, resultsAtRisk, selected, undoRemoval } from "./state/queue.ts";
+import { items, selected } from "./state/queue.ts";
+import { isWriting } from "./state/record-store.ts";
 import { isRunning } from "./state/run.ts";
 import { folderFailed } from "./state/saving.ts";
+import { forgetRemovals, lastRemoval, undoRemoval } from "./state/undo.ts";
 import { rightResult } from "./state/views.ts";
 import { codeOf, noticesOf } from "./text/describe.ts";
 import { text } from "./text/text.ts";
@@ -60,7 +63,7 @@ function Update() {
     isBlocked.value = !(await applyUpdate());
   };
   const button = (
-    <button type="button" disabled={isRunning.value} onClick={apply}>
+    <button type="button" disabled={isRunning.value || isWriting.value} onClick={apply}>
       {text.update.apply}
     </button>
   );
@@ -68,21 +71,21 @@ function Update() {
 }
 
 function Undo() {
-  const last = removals.value.at(-1);
-  if (!last) return null;
-  const count = last.result ? 1 : last.items.flatMap((item) => item.results.value).length;
-  const forget = () => {
-    removals.value = [];
-  };
+  const what = lastRemoval.value?.what;
+  if (!what) return null;
   const actions = (
     <>
       <button type="button" onClick={undoRemoval}>
         {text.queue.undo}
       </button>
-      <IconButton icon="close" label={text.dismiss} onClick={forget} once />
+      <IconButton icon="close" label={text.dismiss} onClick={forgetRemovals} once />
     </>
   );
-  return <Note actions={actions}>{text.queue.removed(count)}</Note>;
+  return (
+    <Note actions={actions}>
+      {"model" in what ? text.ownModel.removed(what.model) : text.queue.removed(what.pictures, what.results)}
+    </Note>
+  );
 }
 
 /** What has gone wrong, or needs an answer. It stands beside the button. */
@@ -101,7 +104,8 @@ export function Messages() {
       {omission && (
         <Note>{typeof omission === "number" ? text.leftOut.hidden(omission) : text.leftOut[omission]}</Note>
       )}
-      {resultsAtRisk.value.length > 0 && <Note>{text.queue.notKept}</Note>}
+      {hasUnkeptResults.value && <Note>{text.queue.notKept}</Note>}
+      {alreadyListed.value > 0 && <Note>{text.leftOut.listed(alreadyListed.value)}</Note>}
       {folderFailed.value && <Note>{text.toFolder.failed}</Note>}
       <Undo />
       <Update />

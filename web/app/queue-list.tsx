@@ -7,10 +7,11 @@ import { describeFailure } from "./messages.tsx";
 import { optionsKey } from "./state/choices.ts";
 import { gathering } from "./state/intake.ts";
 import type { Item } from "./state/item.ts";
+import { hasResults, keeping } from "./state/keeping.ts";
 import { harmless } from "./state/names.ts";
 import { resultOf } from "./state/offers.ts";
 import { fractionDone } from "./state/progress.ts";
-import { areAllKept, hasResults, items, remove, selected } from "./state/queue.ts";
+import { items, remove, selected } from "./state/queue.ts";
 import { pending, waiting, working } from "./state/run.ts";
 import { describeSettings, noticesOf } from "./text/describe.ts";
 import { formatSize } from "./text/format.ts";
@@ -21,20 +22,30 @@ const KEPT_LETTERS = 14;
 
 type Activity = "working" | "waiting" | undefined;
 
+/** For a book or a document. */
+function pagesOf(item: Item): string[] {
+  const { archive, pages = 1, info } = item.reading.value ?? {};
+  if (item.pagesDone.value > 0) return [text.queue.pagesDone(item.pagesDone.value, pages)];
+  return archive || info?.paged ? [text.queue.pages(archive ? pages : info!.frames)] : [];
+}
+
 function State({ item, activity }: { item: Item; activity: Activity }) {
-  const [result, reading] = [resultOf(item), item.reading.value];
-  if (activity) return <span class="state">{text.queue[activity]}</span>;
+  const [result, reading, pages] = [resultOf(item), item.reading.value, pagesOf(item)];
+  if (activity) return <span class="state">{[text.queue[activity], ...pages].join(" · ")}</span>;
   if (item.failure.value) return <span class="state failed">{describeFailure(item.failure.value)}</span>;
-  if (!result) return <span class="state">{reading ? formatSize(reading.info) : text.stages.decode}</span>;
+  if (!reading && !result) return <span class="state">{text.stages.decode}</span>;
+  if (!result) return <span class="state">{[...pages, formatSize(reading!.info)].join(" · ")}</span>;
   const notices = noticesOf(result);
+  const failed = result.failedPages.length;
   const isCurrent = result === item.current.value;
   const parts = isCurrent
-    ? [result.isSaved ? text.queue.saved : text.queue.done, formatSize(result.facts)]
-    : [text.queue.earlier, describeSettings(result, [{ key: optionsKey.value }])];
+    ? [result.isSaved ? text.queue.saved : text.queue.done, ...pages, formatSize(result.facts)]
+    : [text.queue.earlier, describeSettings(result, [{ key: optionsKey.value }]), ...pages];
+  const tone = failed > 0 ? "state failed" : isCurrent ? "state done" : "state";
   return (
-    <span class={isCurrent ? "state done" : "state"} title={notices.join("\n") || undefined}>
-      {notices.length > 0 && <Icon name="info" />}
-      {[...parts, ...notices].join(" · ")}
+    <span class={tone} title={notices.join("\n") || undefined}>
+      {notices.length > 0 && <Icon name={failed > 0 ? "alert" : "info"} />}
+      {[...(failed > 0 ? [text.queue.pagesFailed(failed)] : []), ...parts, ...notices].join(" · ")}
     </span>
   );
 }
@@ -45,7 +56,7 @@ function ProgressPie() {
 }
 
 function Thumbnail({ item, activity }: { item: Item; activity: Activity }) {
-  const url = useBlobUrl(item.thumbnail.value);
+  const url = useBlobUrl(item.thumbnail.value ?? undefined);
   if (activity === "working") return <ProgressPie />;
   if (item.failure.value) return <Icon name="alert" />;
   if (url) return <img src={url} alt="" draggable={false} />;
@@ -73,8 +84,16 @@ function Row({ item }: { item: Item }) {
   const select = () => {
     selected.value = item;
   };
+  const row = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    const observer = new IntersectionObserver((changes) => {
+      item.isInView.value = changes.at(-1)!.isIntersecting;
+    });
+    observer.observe(row.current!);
+    return () => observer.disconnect();
+  }, [item]);
   return (
-    <li class={isSelected ? "selected" : undefined}>
+    <li ref={row} class={isSelected ? "selected" : undefined}>
       <button type="button" class="item" title={path} aria-current={isSelected} onClick={select}>
         <span class="thumbnail">
           <Thumbnail item={item} activity={activity} />
@@ -105,7 +124,7 @@ function Head() {
         {all.length > 1 && (
           <strong>{text.queue.summary(all.length - pending.value.length, all.length)}</strong>
         )}
-        {hasResults.value && areAllKept.value && `${all.length > 1 ? " · " : ""}${text.queue.kept}`}
+        {hasResults.value && keeping.value && `${all.length > 1 ? " · " : ""}${text.queue[keeping.value]}`}
       </span>
       {gathering.value > 0 && <span class="spinner" role="img" aria-label={text.adding} />}
       <button type="button" class="quiet" onClick={() => remove(all)}>

@@ -48,7 +48,7 @@ function JobProgress() {
   );
 }
 
-const isCurrent = (result: Result) => result.key === optionsKey.value;
+const isCurrent = (result: Result) => items.value.some((item) => item.current.value?.id === result.id);
 const settingsOf = (result: Result) => describeSettings(result, [{ key: optionsKey.value }]);
 
 function describe(result: Result): string {
@@ -90,11 +90,8 @@ export function BatchButtons() {
           {!isCurrent(first) && ` (${settingsOf(first)})`}
         </button>
       )}
-      {canPickFolder && items.value.length > 1 && (
-        <button
-          type="button"
-          onClick={() => (folder.value ? stopWriting() : pickFolder(() => batchOffers.value))}
-        >
+      {canPickFolder && (items.value.length > 1 || folder.value) && (
+        <button type="button" onClick={() => (folder.value ? stopWriting() : pickFolder())}>
           <Icon name="folder" />
           {folder.value ? text.toFolder.stop(folder.value.name) : text.toFolder.pick}
         </button>
@@ -139,7 +136,7 @@ export function Actions() {
             </DownloadLink>
             {!isArchive(result) && <IconButton icon="copy" label={text.copy} onClick={() => copy(result)} />}
             {hasOthers && (
-              <IconButton icon="close" label={text.discard} onClick={() => removeResult(item, result)} once />
+              <IconButton icon="close" label={text.discard} onClick={() => removeResult(result)} once />
             )}
           </>
         )}

@@ -46,6 +46,7 @@ export function OwnModelSettings() {
               icon="close"
               label={text.queue.remove(nameOf(model))}
               onClick={() => removeOwnModel(model)}
+              once
             />
           </div>
         ))}

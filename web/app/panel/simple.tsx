@@ -3,6 +3,7 @@ import type { ModelName } from "kakudai";
 import { useId } from "preact/hooks";
 import {
   automaticLevel,
+  formatFor,
   hasQuality,
   isListUnsure,
   isStandIn,
@@ -104,10 +105,12 @@ function NoiseSetting() {
 function FormatSettings() {
   const id = useId();
   const { format, quality } = settings.value;
-  const picture = selected.value?.reading.value?.info;
+  const { info: picture, archive } = selected.value?.reading.value ?? {};
   const props = listedProps("format");
+  const automatic = formatFor(picture ?? {}, { ...settings.value, format: "auto" }, archive !== undefined);
   const choices = props.choices.map((choice) => ({
     ...choice,
+    label: choice.value === "auto" ? text.automatic(text.values.format[automatic]) : choice.label,
     disabled: picture && sizeProblem(picture, { format: choice.value }) === "format",
   }));
   return (

@@ -97,8 +97,11 @@ function sizeOptions({ scale, width, height, fit }: Settings): UpscaleOptions {
 
 export const hasQuality = (format: Listed["format"]) => ["jpeg", "webp", "avif"].includes(format);
 
+/** `formatFor` turns the format into one that the library takes. */
+export type JobOptions = Omit<UpscaleOptions, "format"> & Pick<Settings, "format">;
+
 /** The job that the settings come to. */
-export const options = computed((): UpscaleOptions => {
+export const options = computed((): JobOptions => {
   const { format, quality, frames, metadata, unit, dpi } = settings.value;
   return {
     model: ownModelInUse.value ? asOption(ownModelInUse.value) : (model.value as ModelName),
@@ -120,12 +123,15 @@ export const options = computed((): UpscaleOptions => {
 /** Equal for equal options, so that a result can tell whether it is still what the settings ask for. */
 export const optionsKey = computed(() => JSON.stringify(options.value));
 
-/** Only TIFF holds pages, so a document stays one. */
+/** Only TIFF holds pages, so a document stays one. A book's pages and an animation would grow many times as PNG. */
 export function formatFor(
   picture: Partial<PictureInfo>,
-  { format, frames }: Pick<UpscaleOptions, "format" | "frames">,
-) {
-  return picture.paged && frames === "all" ? "tiff" : format!;
+  { format, frames }: Pick<JobOptions, "format" | "frames">,
+  isInBook = false,
+): OutputFormat | "same" {
+  if (picture.paged && frames === "all") return "tiff";
+  if (format !== "auto") return format;
+  return isInBook || (frames === "all" && (picture.frames ?? 1) > 1) ? "same" : "png";
 }
 
 /** Why the library would refuse the result's size, if it would. */

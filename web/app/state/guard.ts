@@ -1,5 +1,5 @@
 import { effect } from "@preact/signals";
-import { resultsAtRisk } from "./queue.ts";
+import { checkPersistence, isWorkAtRisk } from "./keeping.ts";
 
 /** Keeps the screen on and makes leaving ask first, until the returned function is called. */
 export function keepAwakeAndOpen(): () => void {
@@ -20,10 +20,11 @@ export function keepAwakeAndOpen(): () => void {
   return () => released.abort();
 }
 
-/** Leaving asks first while it would lose a result. */
-export function guardUnkeptResults(): void {
+/** Leaving asks first while work could be lost. */
+export function guardWork(): void {
+  checkPersistence();
   effect(() => {
-    if (resultsAtRisk.value.length === 0) return;
+    if (!isWorkAtRisk.value) return;
     const ask = (event: Event) => event.preventDefault();
     addEventListener("beforeunload", ask);
     return () => removeEventListener("beforeunload", ask);

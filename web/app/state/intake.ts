@@ -11,6 +11,9 @@ export const gathering = signal(0);
 /** What the latest attempt did not add. A number counts hidden files. */
 export const leftOut = signal<"nothing" | "unreadable" | number>();
 
+/** How many files of the latest attempt were in the list already. */
+export const alreadyListed = signal(0);
+
 async function gather(work: () => Promise<void>): Promise<void> {
   gathering.value++;
   await work().catch(() => {
@@ -31,7 +34,10 @@ function bring(brought: Brought[]): void {
   // In a folder, a .bin may be anything.
   const isModel = ({ file, path }: Brought) => path === file.name && isModelFile(file);
   if (brought.some(isModel)) void addOwnModels(brought.filter(isModel).map(({ file }) => file));
-  void add(ordered.filter((each) => isVisible(each) && !isModel(each)));
+  alreadyListed.value = 0;
+  void gather(async () => {
+    alreadyListed.value = await add(ordered.filter((each) => isVisible(each) && !isModel(each)));
+  });
 }
 
 export function addFiles(files: File[]): void {

@@ -1,10 +1,12 @@
 import { computed, signal } from "@preact/signals";
 import { KakudaiError, type PictureInfo } from "kakudai";
 import type { ArchiveKind } from "kakudai/archive";
-import { optionsKey } from "./choices.ts";
+import { automaticLevel, levelsOf, model, optionsKey } from "./choices.ts";
 import { getUpscaler } from "./device.ts";
 import { ARCHIVE_ENDING } from "./names.ts";
-import type { Picture, Result } from "./records.ts";
+import { recordsOf } from "./record-store.ts";
+import { isMadeWith, isResultKey, keys, type Picture, type Result, ranAtOtherLevel } from "./records.ts";
+import { valuesOf } from "./settings.ts";
 
 /** Of the file itself, whatever the settings or the network. */
 const LASTING_FAILURES = ["bad-picture", "unsupported-format"];
@@ -28,14 +30,18 @@ async function archiveKindOf(file: File): Promise<ArchiveKind | undefined> {
 }
 
 /** An archive is shown by its first page that can be read. */
-export async function coverOf(archive: Blob): Promise<{ cover: File; info: PictureInfo; pages: number }> {
+export async function coverOf(
+  archive: Blob,
+  signal: AbortSignal,
+): Promise<{ cover: File; info: PictureInfo; pages: number }> {
   const [pages, upscaler] = await Promise.all([(await loadArchives()).listPages(archive), getUpscaler()]);
   let failure: unknown;
   for (const page of pages) {
     try {
       const cover = await page.read();
-      return { cover, info: await upscaler.inspect(cover), pages: pages.length };
+      return { cover, info: await upscaler.inspect(cover, { signal }), pages: pages.length };
     } catch (error) {
+      signal.throwIfAborted();
       failure ??= error;
     }
   }
@@ -51,19 +57,41 @@ export interface Reading {
   archive?: ArchiveKind;
 }
 
-/** A picture in the queue, with its results. */
+/** A picture in the queue: its stored records, and what this tab has found out about it. */
 export class Item {
-  readonly picture: Picture;
-  readonly reading = signal<Reading>();
+  readonly #id: string;
+  /** It outlasts the record, for what still holds a removed item. */
+  #lastPicture: Picture;
+  readonly #picture = computed(() => {
+    this.#lastPicture = (recordsOf(this.#id).value.get(this.#id) as Picture | undefined) ?? this.#lastPicture;
+    return this.#lastPicture;
+  });
+  readonly #reading = signal<Reading>();
+  /** Storage's copy takes the place of the user's file as soon as it is made. */
+  readonly reading = computed((): Reading | undefined => {
+    const reading = this.#reading.value;
+    return reading && !reading.archive ? { ...reading, cover: this.picture.file } : reading;
+  });
   /** Oldest first. */
-  readonly results = signal<readonly Result[]>([]);
-  readonly thumbnail = signal<Blob>();
+  readonly results = computed((): readonly Result[] => {
+    const records = recordsOf(this.#id).value;
+    return [...records.keys()]
+      .filter(isResultKey)
+      .sort()
+      .map((key) => records.get(key) as Result)
+      .map((result) => ({ ...result, isSaved: records.has(keys.saved(result)) }));
+  });
+  /** Of an unfinished book, with the present settings. */
+  readonly pagesDone = computed(() => this.pageKeys(optionsKey.value).length);
+  /** Null where it could not be made. */
+  readonly thumbnail = signal<Blob | null>();
+  readonly isInView = signal(false);
   /** With the settings that it happened under, unless it was in reading the file. */
   readonly #failure = signal<{ error: unknown; key?: string }>();
-  #inspection: Promise<Reading | undefined> | undefined;
+  #inspection: { outcome: Promise<Reading | undefined>; stop: AbortController } | undefined;
 
   /** The result of the present settings. */
-  readonly current = computed(() => this.results.value.findLast(({ key }) => key === optionsKey.value));
+  readonly current = computed(() => this.resultFor(optionsKey.value));
 
   /** Only while its cause may still hold. */
   readonly failure = computed(() => {
@@ -75,28 +103,62 @@ export class Item {
     () => this.#failure.value !== undefined && this.#failure.value.key === undefined,
   );
 
-  constructor(picture: Picture, results: Result[] = []) {
-    this.picture = picture;
-    this.results.value = results;
+  constructor(id: string) {
+    this.#id = id;
+    this.#lastPicture = recordsOf(id).value.get(id) as Picture;
+  }
+
+  get picture(): Picture {
+    return this.#picture.value;
+  }
+
+  /** One that ran at a stand-in noise level counts only while the right level is still not to be had. */
+  resultFor(key: string): Result | undefined {
+    const result = this.results.value.findLast((each) => isMadeWith(each, key));
+    const reading = this.reading.value;
+    if (!result || !reading || !ranAtOtherLevel(result)) return result;
+    // Each page of a book may want another level.
+    const isBetterAtHand = reading.archive
+      ? levelsOf(model.value).length === valuesOf("noise").length - 1
+      : automaticLevel(reading.info.noise) === reading.info.noise;
+    return isBetterAtHand ? undefined : result;
+  }
+
+  pageKeys(optionsKey: string): string[] {
+    const prefix = keys.pages(this.#id, optionsKey);
+    return [...recordsOf(this.#id).value.keys()].filter((key) => key.startsWith(prefix));
   }
 
   /** Reads the header once; after a failure, again. */
   inspect(): Promise<Reading | undefined> {
-    this.#inspection ??= this.#read().then(
+    if (this.#inspection) return this.#inspection.outcome;
+    const stop = new AbortController();
+    // Not all that it waits for can be stopped, such as the import of the archives' code.
+    const stopped = new Promise<never>((_, reject) => {
+      stop.signal.onabort = () => reject(stop.signal.reason);
+    });
+    const outcome = Promise.race([this.#read(stop.signal), stopped]).then(
       (reading) => {
-        this.reading.value = reading;
+        this.#reading.value = reading;
         this.#failure.value = undefined;
         return reading;
       },
       (error) => {
         this.#inspection = undefined;
         // A new thread count replaces the upscaler in mid-call.
-        if (hasCode(error, "disposed")) return this.inspect();
+        if (hasCode(error, "disposed") && !stop.signal.aborted) return this.inspect();
         this.fail(error);
         return undefined;
       },
     );
-    return this.#inspection;
+    this.#inspection = { outcome, stop };
+    return outcome;
+  }
+
+  /** Gives up a header that is still being read. The next job tries again. */
+  stopInspecting(): void {
+    if (this.#reading.peek()) return;
+    this.#inspection?.stop.abort(new KakudaiError("disposed", "Reading this file was cancelled."));
   }
 
   /** Without a key, the file cannot be read at all. */
@@ -112,10 +174,10 @@ export class Item {
     void this.inspect();
   }
 
-  async #read(): Promise<Reading> {
+  async #read(signal: AbortSignal): Promise<Reading> {
     const { file } = this.picture;
     const archive = await archiveKindOf(file);
-    if (archive) return { ...(await coverOf(file)), archive };
-    return { cover: file, info: await (await getUpscaler()).inspect(file), pages: 1 };
+    if (archive) return { ...(await coverOf(file, signal)), archive };
+    return { cover: file, info: await (await getUpscaler()).inspect(file, { signal }), pages: 1 };
   }
 }

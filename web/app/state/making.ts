@@ -1,22 +1,37 @@
 /** From a picture and a job's options to a result's record. */
 
-import { type ErrorCode, KakudaiError, type UpscaleOptions } from "kakudai";
-import { formatFor } from "./choices.ts";
+import { type ErrorCode, KakudaiError, type UpscaleResult } from "kakudai";
+import { formatFor, type JobOptions } from "./choices.ts";
 import { getUpscaler } from "./device.ts";
 import { loadArchives, type Reading } from "./item.ts";
-import { ARCHIVE_TYPES, type Picture, type Result } from "./records.ts";
+import { putRecords, recordsOf } from "./record-store.ts";
+import { ARCHIVE_TYPES, keys, type Picture, type Result, ranAtOtherLevel } from "./records.ts";
 
 type Made = Pick<Result, "facts" | "notices" | "failedPages" | "file">;
 
-async function makeArchive({ file }: Picture, type: string, options: UpscaleOptions): Promise<Made> {
+/** Each page is stored as it is made, so that a cancel or a reload loses none. */
+async function makeArchive(
+  { id, file }: Picture,
+  type: string,
+  options: JobOptions,
+  key: string,
+): Promise<Made> {
   const { upscaleArchive } = await loadArchives();
   const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
   // Browsers move a large blob to disk while it is made.
   const collecting = new Response(readable, { headers: { "Content-Type": type } }).blob();
   collecting.catch(() => undefined);
+  const pageKey = (index: number) => keys.pages(id, key) + index;
+  const storedPage = (index: number) => recordsOf(id).value.get(pageKey(index)) as UpscaleResult | undefined;
   const { pages, failures, notices } = await upscaleArchive(await getUpscaler(), file, writable, {
     ...options,
-    format: (page) => formatFor(page, options),
+    format: (page) => formatFor(page, options, true),
+    reuse: ({ index }) => storedPage(index),
+    onPage: (page) =>
+      "result" in page &&
+      !storedPage(page.index) &&
+      !ranAtOtherLevel(page.result) &&
+      putRecords([[pageKey(page.index), page.result]]),
   });
   if (!pages[0])
     throw new KakudaiError(failures[0]!.code as ErrorCode, `${file.name}: ${failures[0]!.message}`);
@@ -26,9 +41,10 @@ async function makeArchive({ file }: Picture, type: string, options: UpscaleOpti
 export async function make(
   picture: Picture,
   { info, archive }: Reading,
-  options: UpscaleOptions,
+  options: JobOptions,
+  key: string,
 ): Promise<Made> {
-  if (archive) return makeArchive(picture, ARCHIVE_TYPES[archive === "epub" ? archive : "zip"], options);
+  if (archive) return makeArchive(picture, ARCHIVE_TYPES[archive === "epub" ? archive : "zip"], options, key);
   const upscaler = await getUpscaler();
   const { blob, ...facts } = await upscaler.upscale(picture.file, {
     ...options,

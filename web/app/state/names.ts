@@ -51,15 +51,24 @@ function resultPath(picture: Picture, result: Result, keepsName: boolean): strin
   ].join("/");
 }
 
-/** Paths that differ from each other, on a file system that ignores case too. */
-export function nameResults(results: [Picture, Result][], keepsNames: boolean): string[] {
-  const fold = (path: string) => path.normalize().toLowerCase();
-  const taken = new Set<string>();
-  return results.map(([picture, result]) => {
+/** A path as a file system that ignores case sees it. */
+export const folded = (path: string) => path.normalize().toLowerCase();
+
+/**
+ * Paths that differ from each other, for the results of these pictures. Where names are kept, a picture's own name goes
+ * to no other, even while it has no result yet.
+ */
+export function nameResults(pictures: Picture[], results: (Result | undefined)[], keepsNames: boolean) {
+  const owners = new Map(
+    keepsNames ? pictures.map((each) => [folded(each.path), each] as const).reverse() : [],
+  );
+  return pictures.map((picture, index) => {
+    const result = results[index];
+    if (!result) return undefined;
     const path = resultPath(picture, result, keepsNames);
     let copy = 1;
-    while (taken.has(fold(numbered(path, copy)))) copy++;
-    taken.add(fold(numbered(path, copy)));
+    while ((owners.get(folded(numbered(path, copy))) ?? picture) !== picture) copy++;
+    owners.set(folded(numbered(path, copy)), picture);
     return numbered(path, copy);
   });
 }

@@ -5,7 +5,7 @@ import { optionsKey } from "./choices.ts";
 import type { Item } from "./item.ts";
 import { nameResults } from "./names.ts";
 import { items, selected } from "./queue.ts";
-import type { Result } from "./records.ts";
+import { isMadeWith, type Result } from "./records.ts";
 import { settings } from "./settings.ts";
 
 export interface Offer {
@@ -38,37 +38,35 @@ export const offeredResult = computed(
     selected.value?.results.value.at(-1),
 );
 
-/** For each set of settings, its results in the queue's order. */
+const keyOfBatch = (result: Result | undefined) =>
+  !result || isMadeWith(result, optionsKey.value) ? optionsKey.value : result.key;
+
+/** For each set of settings, its results by their pictures' ids, in the queue's order. */
 const offersByKey = computed(() => {
-  const groups = new Map<string, [Item, Result][]>();
-  for (const item of items.value) {
-    for (const result of new Map(item.results.value.map((each) => [each.key, each])).values()) {
-      groups
-        .set(result.key, groups.get(result.key) ?? [])
-        .get(result.key)!
-        .push([item, result]);
-    }
-  }
-  const name = (group: [Item, Result][]): Offer[] => {
-    const paths = nameResults(
-      group.map(([item, result]) => [item.picture, result]),
-      settings.value.names === "kept",
+  const pictures = items.value.map(({ picture }) => picture);
+  const batchKeys = new Set(items.value.flatMap((item) => item.results.value.map(keyOfBatch)));
+  const offersFor = (key: string) => {
+    const results = items.value.map((item) => item.results.value.findLast((each) => isMadeWith(each, key)));
+    const paths = nameResults(pictures, results, settings.value.names === "kept");
+    return new Map(
+      results.flatMap((result, index) =>
+        result ? [[result.pictureId, { result, path: paths[index]! }]] : [],
+      ),
     );
-    return group.map(([, result], index) => ({ result, path: paths[index]! }));
   };
-  return new Map([...groups].map(([key, group]) => [key, name(group)]));
+  return new Map([...batchKeys].map((key): [string, Map<string, Offer>] => [key, offersFor(key)]));
 });
 
-const pathsByPicture = computed(
-  () =>
-    new Map(
-      [...offersByKey.value.values()].flat().map(({ result, path }) => [result.pictureId + result.key, path]),
-    ),
-);
+const offersWith = (key: string) => [...(offersByKey.value.get(key)?.values() ?? [])];
 
-export const pathOf = ({ pictureId, key }: Result) => pathsByPicture.value.get(pictureId + key) ?? "";
+export const pathOf = (result: Result) =>
+  offersByKey.value.get(keyOfBatch(result))?.get(result.pictureId)?.path ?? "";
 
 /** What is saved together: never a mix of settings, but those of the result on offer. */
-export const batchOffers = computed(
-  () => offersByKey.value.get(offeredResult.value?.key ?? optionsKey.value) ?? [],
-);
+export const batchOffers = computed(() => offersWith(keyOfBatch(offeredResult.value)));
+
+/** Those that Upscale would not make again. */
+export const currentOffers = computed(() => {
+  const current = new Set(items.value.map((item) => item.current.value));
+  return offersWith(optionsKey.value).filter(({ result }) => current.has(result));
+});

@@ -12,27 +12,37 @@ export interface OwnModel {
   traits: ModelTraits;
 }
 
+const otherTabs = new BroadcastChannel(CACHE_NAME);
+
+/** `react` takes the id of the model that another tab has stored or discarded. */
+export function onChangedElsewhere(react: (id: OwnModel["id"]) => void): void {
+  otherTabs.onmessage = ({ data }) => react(data);
+}
+
+/** One at a time, so that a removal and its undoing cannot overtake each other. It tells whether storage allowed it. */
+let last = Promise.resolve(true);
+function changeCache(id: string, change: (cache: Cache) => Promise<unknown>): Promise<boolean> {
+  last = last
+    .then(async () => {
+      await change(await caches.open(CACHE_NAME));
+      otherTabs.postMessage(id);
+      return true;
+    })
+    .catch(() => false);
+  return last;
+}
+
 const addressOf = (id: string) => `${location.origin}/own-models/${id}`;
 
 /** Tells whether it is kept: storage may be blocked or full. */
-export async function keep({ id, files, traits }: OwnModel): Promise<boolean> {
+export function keep({ id, files, traits }: OwnModel): Promise<boolean> {
   const form = new FormData();
   form.set("about", JSON.stringify({ id, traits, names: files.map(({ name }) => name) }));
   for (const file of files) form.append("file", file);
-  try {
-    await (await caches.open(CACHE_NAME)).put(addressOf(id), new Response(form));
-    return true;
-  } catch {
-    return false;
-  }
+  return changeCache(id, (cache) => cache.put(addressOf(id), new Response(form)));
 }
 
-export async function discard({ id }: OwnModel): Promise<void> {
-  await globalThis.caches?.open(CACHE_NAME).then(
-    (cache) => cache.delete(addressOf(id)),
-    () => undefined,
-  );
-}
+export const discard = ({ id }: OwnModel) => changeCache(id, (cache) => cache.delete(addressOf(id)));
 
 async function read(stored: Response): Promise<OwnModel> {
   const form = await stored.formData();
@@ -41,10 +51,10 @@ async function read(stored: Response): Promise<OwnModel> {
   return { id, traits, files: form.getAll("file").map((file, index) => new File([file], names[index])) };
 }
 
-/** Leaves out what cannot be read. */
-export async function readKept(): Promise<OwnModel[]> {
+/** All of them, or the one with this id. It leaves out what cannot be read. */
+export async function readKept(id?: string): Promise<OwnModel[]> {
   const stored = await globalThis.caches?.open(CACHE_NAME).then(
-    (cache) => cache.matchAll(),
+    (cache) => cache.matchAll(id && addressOf(id)),
     () => [],
   );
   const models = await Promise.allSettled((stored ?? []).map(read));

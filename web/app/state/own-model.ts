@@ -2,8 +2,10 @@
 
 import { signal } from "@preact/signals";
 import type { ModelTraits, UserModel } from "kakudai";
-import { discard, keep, type OwnModel, readKept } from "./own-model-store.ts";
+import { copyOf } from "./files.ts";
+import { discard, keep, type OwnModel, onChangedElsewhere, readKept } from "./own-model-store.ts";
 import { change } from "./settings.ts";
+import { offerUndo } from "./undo.ts";
 
 export const ownModels = signal<OwnModel[]>([]);
 /** With the files that were last given. */
@@ -25,19 +27,32 @@ export function asOption(own: OwnModel): UserModel & Pick<OwnModel, "id"> {
   };
 }
 
-export async function restoreOwnModels(): Promise<void> {
+const find = (id: string) => ownModels.value.find((own) => own.id === id);
+
+function show(model: OwnModel): void {
+  ownModels.value = find(model.id)
+    ? ownModels.value.map((own) => (own.id === model.id ? model : own))
+    : [...ownModels.value, model];
+}
+
+function hide(model: OwnModel): void {
+  ownModels.value = ownModels.value.filter(({ id }) => id !== model.id);
+  offerUndo({ what: { model: nameOf(model) }, isUndone: () => !!find(model.id), undo: () => put(model) });
+}
+
+/** Shows what storage holds, now and whenever another tab changes it. */
+export async function followOwnModels(): Promise<void> {
+  onChangedElsewhere(async (id) => {
+    const [[stored], known] = [await readKept(id), find(id)];
+    if (stored) show(stored);
+    else if (known) hide(known);
+  });
   const kept = await readKept();
-  ownModels.value = [
-    ...kept.filter(({ id }) => !ownModels.value.some((own) => own.id === id)),
-    ...ownModels.value,
-  ];
+  ownModels.value = [...kept.filter(({ id }) => !find(id)), ...ownModels.value];
 }
 
 async function put(model: OwnModel): Promise<void> {
-  const isKnown = ownModels.value.some(({ id }) => id === model.id);
-  ownModels.value = isKnown
-    ? ownModels.value.map((own) => (own.id === model.id ? model : own))
-    : [...ownModels.value, model];
+  show(model);
   if (!(await keep(model))) ownModelProblem.value = "notKept";
 }
 
@@ -60,12 +75,15 @@ function groupFiles(files: File[]): File[][] {
 export async function addOwnModels(given: File[]): Promise<void> {
   const groups = groupFiles(given);
   ownModelProblem.value = groups.flat().length < given.length ? "incomplete" : undefined;
-  const stored = groups.map((files) => {
+  const stored = groups.map(async (files) => {
     const id =
       `own-${encodeURIComponent(files.map(({ name, size, lastModified }) => [name, size, lastModified]).join())}` as const;
-    const putting = put(ownModels.value.find((own) => own.id === id) ?? { id, files, traits: {} });
+    show(find(id) ?? { id, files, traits: {} });
     change({ model: id });
-    return putting;
+    const copies = await Promise.all(files.map(copyOf));
+    // It may have been changed or removed meanwhile.
+    const model = find(id);
+    if (model) await put({ ...model, files: copies });
   });
   await Promise.all(stored);
 }
@@ -74,8 +92,8 @@ export function changeTraits(model: OwnModel, changes: ModelTraits): Promise<voi
   return put({ ...model, traits: { ...model.traits, ...changes } });
 }
 
-export function removeOwnModel(model: OwnModel): Promise<void> {
-  ownModels.value = ownModels.value.filter(({ id }) => id !== model.id);
+export function removeOwnModel(model: OwnModel): void {
+  hide(model);
   ownModelProblem.value = undefined;
-  return discard(model);
+  void discard(model);
 }

@@ -2,131 +2,139 @@
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { isOnline } from "./device.ts";
+import { copyOf, haveSameContent } from "./files.ts";
 import { Item } from "./item.ts";
 import {
-  discardResults,
-  keepResult,
-  keepSaved,
-  onDiscardedElsewhere,
-  readKeptResults,
-} from "./kept-results.ts";
-import { newId, type Picture, type Result } from "./records.ts";
+  type Entry,
+  followStorage,
+  pictureIdOf,
+  pictureIds,
+  putRecords,
+  recordsOf,
+  removeRecords,
+  stage,
+} from "./record-store.ts";
+import { isResultKey, keys, newId, type Picture, type Result } from "./records.ts";
+import { offerUndo } from "./undo.ts";
 
 export type Brought = Omit<Picture, "id">;
 
-/** Whole items, or one result of an item that stays. */
-interface Removal {
-  items: Item[];
-  result?: Result;
-}
+let itemsById = new Map<string, Item>();
 
-export const items = signal<readonly Item[]>([]);
+export const items = computed((): readonly Item[] => {
+  const itemOf = (id: string) => itemsById.get(id) ?? untracked(() => new Item(id));
+  itemsById = new Map(pictureIds.value.map((id) => [id, itemOf(id)]));
+  return [...itemsById.values()];
+});
+
 export const selected = signal<Item>();
-/** The latest comes last. Only what had results can be brought back. */
-export const removals = signal<readonly Removal[]>([]);
-/** The ids of the results that storage did not take. */
-const unkeptIds = signal<ReadonlySet<string>>(new Set());
 
-const allResults = computed(() => items.value.flatMap((item) => item.results.value));
-export const hasResults = computed(() => allResults.value.length > 0);
-/** Closing the page would lose these. */
-export const resultsAtRisk = computed(() =>
-  allResults.value.filter(({ id, isSaved }) => !isSaved && unkeptIds.value.has(id)),
-);
-export const areAllKept = computed(() => allResults.value.every(({ id }) => !unkeptIds.value.has(id)));
-
-const byAge = (a: { id: string }, b: { id: string }) => (a.id < b.id ? -1 : 1);
-
-async function insert(added: Item[]): Promise<void> {
-  items.value = [...items.value, ...added].sort((a, b) => byAge(a.picture, b.picture));
-  // One at a time, so that a large folder does not hold up the first picture.
-  for (const item of added) if (items.value.includes(item)) await item.inspect();
+function select(pictureId: string | undefined): void {
+  selected.value = items.value.find(({ picture }) => picture.id === pictureId) ?? selected.value;
 }
 
-export function add(brought: Brought[]): Promise<void> {
-  const added = brought.map((each) => new Item({ ...each, id: newId() }));
-  return batch(() => {
-    selected.value = added[0] ?? selected.value;
-    return insert(added);
+/** Copies one file at a time, so that a large folder is never in memory. */
+async function addNew(pictures: Picture[]): Promise<void> {
+  const staged = batch(() => {
+    const writers = pictures.map((picture) => [picture, stage([[picture.id, picture]])] as const);
+    select(pictures[0]?.id);
+    return writers;
+  });
+  for (const [picture, write] of staged)
+    await write([[picture.id, { ...picture, file: await copyOf(picture.file) }]]);
+}
+
+async function findTwin(file: File, candidates: Item[]): Promise<Item | undefined> {
+  for (const item of candidates) if (await haveSameContent(file, item.picture.file)) return item;
+  return undefined;
+}
+
+/** Leaves out the files that are in the list already, with the same path and content, and gives their number. */
+export async function add(brought: Brought[]): Promise<number> {
+  const pictures = brought.map((each) => ({ ...each, id: newId() }));
+  const alike = ({ file, path }: Picture) =>
+    items.value.filter(({ picture }) => picture.path === path && picture.file.size === file.size);
+  const candidates = pictures.map(alike);
+  const fresh: Picture[] = [];
+  const twins: Item[] = [];
+  for (const [index, picture] of pictures.entries()) {
+    const twin = candidates[index]!.length > 0 && (await findTwin(picture.file, candidates[index]!));
+    if (twin && items.value.includes(twin)) twins.push(twin);
+    else fresh.push(picture);
+  }
+  select(twins[0]?.picture.id);
+  void addNew(fresh);
+  return twins.length;
+}
+
+/** It is offered at once. The promise tells whether storage took it. */
+export const addResult = (result: Result) => putRecords([[keys.result(result), result]]);
+
+export function markSaved(results: Result[]): void {
+  void putRecords(results.map((result) => [keys.saved(result), true]));
+}
+
+function offerToRestore(records: Entry[]): void {
+  const pictures = records.filter(([key]) => key === pictureIdOf(key)).length;
+  const results = records.filter(([key]) => isResultKey(key)).length;
+  if (pictures + results === 0) return;
+  const [firstKey] = records[0]!;
+  offerUndo({
+    what: { pictures, results },
+    isUndone: () => recordsOf(pictureIdOf(firstKey)).value.has(firstKey),
+    undo: () =>
+      batch(() => {
+        void putRecords(records);
+        select(pictureIdOf(firstKey));
+      }),
   });
 }
 
-function markUnkept(ids: string[], isUnkept: boolean): void {
-  const others = [...unkeptIds.value].filter((id) => !ids.includes(id));
-  unkeptIds.value = new Set(isUnkept ? [...others, ...ids] : others);
-}
-
-async function store(item: Item, result: Result): Promise<void> {
-  const stored = await keepResult(item.picture, result);
-  if (stored && result.isSaved) void keepSaved([result]);
+function removeWithUndo(records: Entry[]): void {
   batch(() => {
-    markUnkept([result.id], !stored);
-    if (stored)
-      item.results.value = item.results.value.map((each) =>
-        each.id === stored.id ? { ...stored, isSaved: each.isSaved } : each,
-      );
+    void removeRecords(records.map(([key]) => key));
+    offerToRestore(records);
   });
-}
-
-/** It is offered at once, and the promise is of its keeping. */
-export function addResult(item: Item, result: Result): Promise<void> {
-  item.results.value = [...item.results.value, result].sort(byAge);
-  return store(item, result);
-}
-
-export function markSaved(saved: Result[]): void {
-  const ids = new Set(saved.map(({ id }) => id));
-  batch(() => {
-    for (const { results } of items.value) {
-      if (results.value.some(({ id }) => ids.has(id)))
-        results.value = results.value.map((each) => (ids.has(each.id) ? { ...each, isSaved: true } : each));
-    }
-  });
-  void keepSaved(saved.filter(({ id }) => !unkeptIds.value.has(id)));
 }
 
 export function remove(removed: readonly Item[]): void {
-  const place = items.value.indexOf(selected.value!);
-  const results = removed.flatMap((item) => item.results.value);
-  batch(() => {
-    items.value = items.value.filter((item) => !removed.includes(item));
-    if (removed.includes(selected.value!)) selected.value = items.value[place] ?? items.value.at(-1);
-    if (results.length > 0) removals.value = [...removals.value, { items: [...removed] }];
-  });
-  void discardResults(results);
+  removeWithUndo(removed.flatMap(({ picture }) => [...recordsOf(picture.id).value]));
 }
 
-export function removeResult(item: Item, result: Result): void {
-  batch(() => {
-    item.results.value = item.results.value.filter(({ id }) => id !== result.id);
-    removals.value = [...removals.value, { items: [item], result }];
-  });
-  void discardResults([result]);
+export function removeResult(result: Result): void {
+  const own = [keys.result(result), keys.saved(result)];
+  removeWithUndo([...recordsOf(result.pictureId).value].filter(([key]) => own.includes(key)));
 }
 
-export function undoRemoval(): void {
-  const { items: removed, result } = removals.value.at(-1)!;
-  batch(() => {
-    removals.value = removals.value.slice(0, -1);
-    for (const item of removed) for (const each of result ? [] : item.results.value) void store(item, each);
-    if (result) void addResult(removed[0]!, result);
-    void insert(removed.filter((item) => !items.value.includes(item)));
-    selected.value = removed[0];
+/** Where the selected picture goes, the one that takes its place is selected. */
+function keepOneSelected(): void {
+  let place = 0;
+  effect(() => {
+    const all = items.value;
+    if (all.includes(selected.value!)) place = all.indexOf(selected.value!);
+    else selected.value = all[place] ?? all.at(-1);
   });
 }
 
-/** Brings back the results of earlier visits. */
-export async function restoreQueue(): Promise<void> {
-  onDiscardedElsewhere((ids) => markUnkept(ids, true));
+/** One at a time, so that a large folder does not hold up the first picture. */
+function inspectNewItems(): void {
+  let seen = new Set<Item>();
+  effect(() => {
+    const present = new Set(items.value);
+    const added = items.value.filter((item) => !seen.has(item));
+    for (const item of seen) if (!present.has(item)) item.stopInspecting();
+    seen = present;
+    void untracked(async () => {
+      for (const item of added) if (items.peek().includes(item)) await item.inspect();
+    });
+  });
+}
+
+export function startQueue(): Promise<void> {
+  keepOneSelected();
+  inspectNewItems();
   effect(() => {
     if (isOnline.value) untracked(() => batch(() => items.value.map((item) => item.forgive())));
   });
-  const known = await readKeptResults();
-  const restored = known
-    .filter(({ picture }) => !items.value.some((item) => item.picture.id === picture.id))
-    .map(({ picture, results }) => new Item(picture, results));
-  await batch(() => {
-    selected.value ??= restored[0];
-    return insert(restored);
-  });
+  return followStorage(offerToRestore);
 }

@@ -30,6 +30,17 @@ export interface Result {
   readonly isSaved: boolean;
 }
 
+/** Where each kind of record is stored. A picture is under its id. */
+export const keys = {
+  result: ({ pictureId, id }: Result) => `${pictureId}/${id}`,
+  /** Apart from the result, so that a large file is not written again. */
+  saved: (result: Result) => `${keys.result(result)}/saved`,
+  /** Each page of an unfinished book is an `UpscaleResult`, under this and its index. */
+  pages: (pictureId: string, optionsKey: string) => `${pictureId}/pages/${encodeURIComponent(optionsKey)}/`,
+};
+
+export const isResultKey = (key: string) => key.split("/").length === 2;
+
 let lastTime = 0;
 
 export function newId(): string {
@@ -41,6 +52,18 @@ export function newId(): string {
 export const ARCHIVE_TYPES = { zip: "application/zip", epub: "application/epub+zip" };
 
 export const isArchive = ({ file }: Result) => Object.values(ARCHIVE_TYPES).includes(file.type);
+
+/** Whether these options would give the same file. The automatic format comes to one of the others. */
+export function isMadeWith(result: Result, optionsKey: string): boolean {
+  const keepsFormat = isArchive(result) || (result.facts.frames > 1 && result.facts.format !== "tiff");
+  const resolved = (key: string) =>
+    key.replace('"format":"auto"', `"format":"${keepsFormat ? "same" : "png"}"`);
+  return resolved(result.key) === resolved(optionsKey);
+}
+
+/** The automatic noise level could not be had, and another ran. */
+export const ranAtOtherLevel = ({ notices }: Pick<UpscaleResult, "notices">) =>
+  notices.some(({ code }) => code === "other-noise");
 
 /** An own model is an object with its name. */
 export const optionsOf = ({

@@ -1,18 +1,19 @@
 /** The real job: the pictures that lack a result, one after another. */
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { UpscaleOptions } from "kakudai";
 import { fitsImage } from "../viewer/limits.ts";
 import { TileCanvas } from "../viewer/tile-canvas.ts";
-import { options, optionsKey, scaleOf, sizeProblem } from "./choices.ts";
+import { type JobOptions, options, optionsKey, scaleOf, sizeProblem } from "./choices.ts";
 import { device, getUpscaler, refreshModels } from "./device.ts";
 import { keepAwakeAndOpen } from "./guard.ts";
 import type { Item } from "./item.ts";
+import { askForPersistence } from "./keeping.ts";
 import { make } from "./making.ts";
 import { pathOf, pickedSides } from "./offers.ts";
 import { reporter, status } from "./progress.ts";
 import { addResult, items, selected } from "./queue.ts";
-import { newId, type Result } from "./records.ts";
+import { caughtUp, removeRecords } from "./record-store.ts";
+import { isMadeWith, keys, newId, type Result } from "./records.ts";
 import { saveToFolder } from "./saving.ts";
 import { type Settings, settings } from "./settings.ts";
 import { estimate, recordSpeed, speedKey } from "./speed.ts";
@@ -20,7 +21,7 @@ import { estimate, recordSpeed, speedKey } from "./speed.ts";
 interface Run {
   cancelled: AbortController;
   /** As they were at the click. */
-  options: UpscaleOptions;
+  options: JobOptions;
   settings: Settings;
   key: string;
   /** The last is being worked on. */
@@ -36,7 +37,7 @@ export const working = computed(() => running.value?.tried.at(-1));
 export const tiles = signal<{ item: Item; canvas: TileCanvas; resultId?: string }>();
 export const clickToPicture = signal<{ resultId: string; milliseconds: number }>();
 
-const lacks = (item: Item, key: string) => !item.results.value.some((result) => result.key === key);
+const lacks = (item: Item, key: string) => !item.resultFor(key);
 
 /** What "Upscale" would take. */
 export const pending = computed(() => items.value.filter((item) => lacks(item, optionsKey.value)));
@@ -80,12 +81,33 @@ async function markPainted(resultId: string, drawn: Promise<unknown>, clickTime:
   };
 }
 
+/** Two tabs that run the same list take turns at a picture, so that the second finds it done. */
+async function alone(name: string, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
+  // Without a secure context or with storage blocked, there are no locks.
+  const canLock = await navigator.locks?.query().catch(() => undefined);
+  return canLock ? navigator.locks.request(`kakudai ${name}`, { signal }, work) : work();
+}
+
+/** Once a result is stored, its book's single pages are of no more use, nor is an equal result before it. */
+async function store(item: Item, result: Result): Promise<void> {
+  const equals = item.results.value.filter(
+    (each) => isMadeWith(each, result.key) && each.facts.noise === result.facts.noise,
+  );
+  if (!(await addResult(result))) return;
+  const spent = [
+    ...item.pageKeys(result.key),
+    ...equals.flatMap((each) => [keys.result(each), keys.saved(each)]),
+  ];
+  if (spent.length > 0) await removeRecords(spent);
+}
+
 async function runItem(item: Item, run: Run, start: number): Promise<void> {
   const stop = new AbortController();
   const stopWatching = effect(() => {
     if (!items.value.includes(item)) stop.abort();
   });
   run.cancelled.signal.onabort = () => stop.abort();
+  stop.signal.onabort = () => item.stopInspecting();
   const canvas = new TileCanvas();
   const onProgress = reporter(run.tried.length - 1, estimateFor([item]), () => rest.value);
   batch(() => {
@@ -94,15 +116,11 @@ async function runItem(item: Item, run: Run, start: number): Promise<void> {
     tiles.value = { item, canvas };
     onProgress({ stage: "decode", fraction: 0 });
   });
-  try {
-    const reading = await item.inspect();
-    if (!reading) return dropTiles();
-    const made = await make(item.picture, reading, {
-      ...run.options,
-      signal: stop.signal,
-      onProgress,
-      onTile: canvas.draw,
-    });
+  async function makeAndStore(): Promise<void> {
+    const [reading] = await Promise.all([item.inspect(), caughtUp()]);
+    if (!reading || !lacks(item, run.key)) return dropTiles();
+    const job = { ...run.options, signal: stop.signal, onProgress, onTile: canvas.draw };
+    const made = await make(item.picture, reading, job, run.key);
     performance.mark("kakudai:result", { detail: made.facts.timings });
     if (made.facts.frames === 1) recordSpeed(speedKey(reading.info), reading.info, made.facts.timings);
     const view = fitsImage(made.facts) ? undefined : await canvas.toBlob();
@@ -119,11 +137,14 @@ async function runItem(item: Item, run: Run, start: number): Promise<void> {
     };
     const keeping = batch(() => {
       tiles.value = { item, canvas, resultId: result.id };
-      return addResult(item, result);
+      return store(item, result);
     });
     void markPainted(result.id, canvas.drawn, start);
     // Before the next, so that a long batch never has more than one result in memory.
     await Promise.all([keeping, saveToFolder({ result, path: pathOf(result) })]);
+  }
+  try {
+    await alone(item.picture.id + run.key, stop.signal, makeAndStore);
   } catch (error) {
     dropTiles();
     if (!stop.signal.aborted) item.fail(error, run.key);
@@ -145,6 +166,7 @@ export async function run(): Promise<void> {
   running.value = begin();
   pickedSides.value = {};
   const release = keepAwakeAndOpen();
+  askForPersistence();
   // Until it is known which models there are, the settings come to lite. A failed start fails each picture.
   if (!device.value) {
     await new Promise((resolve) => {

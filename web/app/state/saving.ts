@@ -1,11 +1,12 @@
 /** The ways out, besides a plain link: one ZIP, a folder, and the clipboard. */
 
-import { signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { downloadZip } from "client-zip";
 import { getUpscaler } from "./device.ts";
-import { numbered } from "./names.ts";
-import type { Offer } from "./offers.ts";
-import { markSaved } from "./queue.ts";
+import { haveSameContent } from "./files.ts";
+import { folded, numbered } from "./names.ts";
+import { currentOffers, type Offer } from "./offers.ts";
+import { items, markSaved } from "./queue.ts";
 import type { Result } from "./records.ts";
 
 const { showDirectoryPicker } = window as {
@@ -17,6 +18,11 @@ export const canPickFolder = showDirectoryPicker !== undefined;
 export const folder = signal<FileSystemDirectoryHandle>();
 export const folderFailed = signal(false);
 export const isZipping = signal(false);
+
+// The folder was chosen for this list, and not for whatever is added after it is cleared.
+effect(() => {
+  if (items.value.length === 0) folder.value = undefined;
+});
 
 let zipUrl = "";
 
@@ -35,21 +41,29 @@ export async function saveZip(offers: Offer[]): Promise<void> {
   }
 }
 
-/** Never over a file that is there, which may be the original. */
+/** Never over a file that is there, which may be the original, and never beside a copy of itself. */
 async function write(top: FileSystemDirectoryHandle, { path, result }: Offer): Promise<void> {
   const folders = path.split("/");
   const name = folders.pop()!;
   let parent = top;
   for (const each of folders) parent = await parent.getDirectoryHandle(each, { create: true });
-  const isTaken = (wanted: string) =>
-    parent.getFileHandle(wanted).then(
-      () => true,
-      (error) => error.name === "TypeMismatchError",
+  // Other pictures' results may be still to come, with any ending.
+  const stemOf = (other: string) => folded(other).replace(/\.\w+$/, "");
+  const others = [...currentOffers.value, ...items.value.map(({ picture }) => picture)];
+  const reserved = new Set(others.map((other) => stemOf(other.path)));
+  for (let copy = 1; ; copy++) {
+    if (copy > 1 && reserved.has(stemOf(numbered(path, copy)))) continue;
+    const found = await parent.getFileHandle(numbered(name, copy)).then(
+      (handle) => handle.getFile(),
+      (error) => (error.name === "TypeMismatchError" ? "folder" : undefined),
     );
-  let copy = 1;
-  while (await isTaken(numbered(name, copy))) copy++;
-  const file = await parent.getFileHandle(numbered(name, copy), { create: true });
-  await result.file.stream().pipeTo(await file.createWritable());
+    if (!found) {
+      const file = await parent.getFileHandle(numbered(name, copy), { create: true });
+      await result.file.stream().pipeTo(await file.createWritable());
+      break;
+    }
+    if (found !== "folder" && (await haveSameContent(found, result.file))) break;
+  }
   markSaved([result]);
 }
 
@@ -58,7 +72,7 @@ let writing = Promise.resolve();
 /** Does nothing without a folder. After a failure there is none, and the results stay on the page. */
 export function saveToFolder(offer: Offer): Promise<void> {
   writing = writing.then(async () => {
-    if (!folder.value) return;
+    if (!folder.value || !items.value.some(({ picture }) => picture.id === offer.result.pictureId)) return;
     await write(folder.value, offer).catch(() => {
       folder.value = undefined;
       folderFailed.value = true;
@@ -67,13 +81,14 @@ export function saveToFolder(offer: Offer): Promise<void> {
   return writing;
 }
 
-export async function pickFolder(offers: () => Offer[]): Promise<void> {
+/** Results of earlier settings stay out, as they would take the names of those to come. */
+export async function pickFolder(): Promise<void> {
   // It rejects where the user changes their mind.
   const picked = await showDirectoryPicker!({ mode: "readwrite", id: "results" }).catch(() => undefined);
   if (!picked) return;
   folder.value = picked;
   folderFailed.value = false;
-  await Promise.all(offers().map(saveToFolder));
+  await Promise.all(currentOffers.value.map(saveToFolder));
 }
 
 async function asPng(blob: Blob): Promise<Blob> {

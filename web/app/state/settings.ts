@@ -9,7 +9,7 @@ const VERSION = 1;
 const listed = {
   kind: ["art", "photo", "pixels"],
   noise: table.noise.choices,
-  format: table.format.choices,
+  format: ["auto", ...table.format.choices],
   tta: table.tta.choices,
   tile: table.tile.choices,
   backend: table.backend.choices,
@@ -54,7 +54,7 @@ const defaults: Settings = {
   scale: 2,
   width: 0,
   height: 0,
-  format: table.format.default,
+  format: "auto",
   quality: 90,
   tta: table.tta.default,
   tile: table.tile.default,
@@ -81,6 +81,8 @@ function load(): Settings {
   try {
     const stored = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}");
     if (stored.version !== VERSION) return defaults;
+    // Before there was an automatic format, every change stored PNG, whether the user had chosen it or not.
+    if (stored.format === "png" && !stored.hasAutomaticFormat) stored.format = "auto";
     const valid = Object.entries(stored).filter(([name, value]) => isValid(name, value));
     return { ...defaults, ...Object.fromEntries(valid) };
   } catch {
@@ -94,7 +96,10 @@ export function change(changes: Partial<Settings>): void {
   settings.value = { ...settings.value, ...changes };
   try {
     // Another tab may have stored changes of its own.
-    localStorage.setItem(STORAGE_KEY, JSON.stringify({ version: VERSION, ...load(), ...changes }));
+    localStorage.setItem(
+      STORAGE_KEY,
+      JSON.stringify({ version: VERSION, hasAutomaticFormat: true, ...load(), ...changes }),
+    );
   } catch {
     // Storage is blocked or full: the settings last for this visit.
   }

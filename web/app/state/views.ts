@@ -4,12 +4,10 @@ import { computed, effect, type ReadonlySignal, signal, untracked } from "@preac
 import type { PictureInfo, Size } from "kakudai";
 import { fitsImage, reducedSize } from "../viewer/limits.ts";
 import { getUpscaler, isOnline, threads } from "./device.ts";
-import { coverOf, hasCode, type Item } from "./item.ts";
+import { coverOf, hasCode } from "./item.ts";
 import { pickedResult } from "./offers.ts";
 import { selected } from "./queue.ts";
 import { isArchive, type Result } from "./records.ts";
-
-const THUMBNAIL_SIDE = 80;
 
 /** Without one, the left side shows the original and the right the preview. */
 export const leftResult = computed(() => pickedResult("left"));
@@ -31,27 +29,8 @@ function showableOriginal(file: Blob, info: PictureInfo, signal: AbortSignal): P
 async function showableResult(result: Result, signal: AbortSignal): Promise<Blob> {
   const { file, view, facts } = result;
   if (view) return view;
-  const picture = isArchive(result) ? (await coverOf(file)).cover : file;
+  const picture = isArchive(result) ? (await coverOf(file, signal)).cover : file;
   return facts.format === "tiff" || facts.frames > 1 ? asPng(picture, facts, signal) : picture;
-}
-
-async function makeThumbnail(
-  item: Item,
-  file: Blob,
-  { width, height }: Size,
-  signal: AbortSignal,
-): Promise<void> {
-  const size =
-    Math.max(width, height) > THUMBNAIL_SIDE
-      ? { width: THUMBNAIL_SIDE, height: THUMBNAIL_SIDE }
-      : { scale: 1 };
-  const { blob } = await (await getUpscaler()).upscale(file, {
-    model: "nearest",
-    frames: "first",
-    ...size,
-    signal,
-  });
-  item.thumbnail.value = blob;
 }
 
 /** The blob that `load` gives for the present value of `subject`, once it has. Only that one is held. */
@@ -82,14 +61,10 @@ export const original = loaded(
   computed(() => (selected.value?.reading.value ? selected.value : undefined)),
   async (item, signal) => {
     const { cover, info } = item.reading.value!;
-    const fail = (error: unknown) => hasCode(error, "bad-picture", "unsupported-format") && item.fail(error);
     try {
-      const blob = await showableOriginal(cover, info, signal);
-      // Not awaited: the viewer must not wait behind a running job for this.
-      if (!item.thumbnail.value) makeThumbnail(item, cover, info, signal).catch(fail);
-      return blob;
+      return await showableOriginal(cover, info, signal);
     } catch (error) {
-      fail(error);
+      if (hasCode(error, "bad-picture", "unsupported-format")) item.fail(error);
       throw error;
     }
   },

@@ -2,6 +2,8 @@ import type { ErrorCode, ModelName, NoiseKind, NoticeCode } from "kakudai";
 
 type Cause = ErrorCode | "offline" | "outdated";
 
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
 export const english = {
   pictures: "Pictures",
   folder: "Folder",
@@ -13,6 +15,8 @@ export const english = {
     unreadable: "Some of that could not be read, and was not added.",
     hidden: (count: number): string =>
       count === 1 ? "1 hidden file was left out." : `${count} hidden files were left out.`,
+    listed: (count: number): string =>
+      count === 1 ? "1 file was in the list already." : `${count} files were in the list already.`,
   },
   dismiss: "Dismiss",
   nextNote: "Next note",
@@ -81,8 +85,12 @@ export const english = {
     earlier: "Earlier result",
     kept: "Results stay in this browser until you clear them.",
     notKept: "The browser's storage is full or blocked. Save your results before you close the page.",
-    removed: (count: number): string =>
-      count === 1 ? "1 result was removed." : `${count} results were removed.`,
+    mayBeDeleted: "The browser may delete results to free space. Save what you need.",
+    removed: (pictures: number, results: number): string =>
+      `Removed ${[pictures && counted(pictures, "file"), results && counted(results, "result")].filter(Boolean).join(" and ")}.`,
+    pages: (count: number) => counted(count, "page"),
+    pagesDone: (done: number, all: number) => `${done} of ${counted(all, "page")} done`,
+    pagesFailed: (count: number) => `${counted(count, "page")} failed`,
     undo: "Undo",
   },
   settings: "Settings",
@@ -121,6 +129,7 @@ export const english = {
       3: "3 · Highest",
     },
     format: {
+      auto: "Automatic",
       png: "PNG",
       jpeg: "JPEG",
       webp: "WebP",
@@ -188,6 +197,7 @@ export const english = {
     load: "Use your own network",
     hint: "An .onnx file, or an ncnn .param with its .bin. It stays in this browser.",
     notKept: "The browser could not keep this model, so it lasts until the page closes.",
+    removed: (name: string) => `Removed the model ${name}.`,
     range: "Its values",
     order: "Its colour order",
     incomplete: "Choose an .onnx file, or a .param and its .bin together.",

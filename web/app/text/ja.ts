@@ -9,6 +9,7 @@ export const japanese: Required<Text> = {
   leftOut: {
     nothing: "ファイルが含まれていません。画像を保存してから追加してください。",
     unreadable: "読み取れないものがあり、追加されませんでした。",
+    listed: (count) => `${count} 件はすでに一覧にあります。`,
     hidden: (count) => `隠しファイル ${count} 件は追加しませんでした。`,
   },
   dismiss: "閉じる",
@@ -78,7 +79,13 @@ export const japanese: Required<Text> = {
     earlier: "以前の結果",
     kept: "結果はクリアするまでこのブラウザーに残ります。",
     notKept: "ブラウザーの保存領域が満杯か、使えません。ページを閉じる前に結果を保存してください。",
-    removed: (count) => `結果 ${count} 件を削除しました。`,
+    mayBeDeleted:
+      "空き容量が減ると、ブラウザーが結果を削除することがあります。必要なものは保存してください。",
+    removed: (pictures, results) =>
+      `${[pictures && `ファイル ${pictures} 件`, results && `結果 ${results} 件`].filter(Boolean).join("と")}を削除しました。`,
+    pages: (count) => `${count} ページ`,
+    pagesDone: (done, all) => `${all} ページ中 ${done} ページ完了`,
+    pagesFailed: (count) => `${count} ページ失敗`,
     undo: "元に戻す",
   },
   settings: "設定",
@@ -110,6 +117,7 @@ export const japanese: Required<Text> = {
     kind: { art: "イラスト", photo: "写真", pixels: "ドット絵" },
     noise: { auto: "自動", "-1": "なし", 0: "0 · 弱", 1: "1 · 中", 2: "2 · 強", 3: "3 · 最強" },
     format: {
+      auto: "自動",
       png: "PNG",
       jpeg: "JPEG",
       webp: "WebP",
@@ -177,6 +185,7 @@ export const japanese: Required<Text> = {
     load: "自分のモデルを使う",
     hint: ".onnx ファイル、または ncnn の .param と .bin。このブラウザーに保存されます。",
     notKept: "このモデルをブラウザーに保存できませんでした。ページを閉じるまで使えます。",
+    removed: (name) => `モデル ${name} を削除しました。`,
     range: "値の範囲",
     order: "色の順序",
     incomplete: ".onnx ファイルか、.param と .bin の両方を選んでください。",

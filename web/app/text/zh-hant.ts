@@ -9,6 +9,7 @@ export const traditionalChinese: Required<Text> = {
   leftOut: {
     nothing: "其中沒有檔案。請先儲存圖片，再加入。",
     unreadable: "部分內容無法讀取，未被加入。",
+    listed: (count) => `${count} 個檔案已在清單中。`,
     hidden: (count) => `已略過 ${count} 個隱藏檔案。`,
   },
   dismiss: "關閉",
@@ -74,7 +75,12 @@ export const traditionalChinese: Required<Text> = {
     earlier: "先前的結果",
     kept: "結果會保留在此瀏覽器中，直到你清除。",
     notKept: "瀏覽器的儲存空間已滿或被停用。請在關閉頁面前儲存結果。",
-    removed: (count) => `已移除 ${count} 個結果。`,
+    mayBeDeleted: "瀏覽器可能為釋放空間而刪除結果。請儲存需要的結果。",
+    removed: (pictures, results) =>
+      `已移除 ${[pictures && `${pictures} 個檔案`, results && `${results} 個結果`].filter(Boolean).join("和 ")}。`,
+    pages: (count) => `${count} 頁`,
+    pagesDone: (done, all) => `已完成 ${done} 頁，共 ${all} 頁`,
+    pagesFailed: (count) => `${count} 頁失敗`,
     undo: "復原",
   },
   settings: "設定",
@@ -106,6 +112,7 @@ export const traditionalChinese: Required<Text> = {
     kind: { art: "插畫", photo: "照片", pixels: "像素畫" },
     noise: { auto: "自動", "-1": "無", 0: "0 · 低", 1: "1 · 中", 2: "2 · 高", 3: "3 · 最高" },
     format: {
+      auto: "自動",
       png: "PNG",
       jpeg: "JPEG",
       webp: "WebP",
@@ -170,6 +177,7 @@ export const traditionalChinese: Required<Text> = {
     load: "使用自己的模型",
     hint: ".onnx 檔案，或 ncnn 的 .param 和 .bin。會儲存在此瀏覽器中。",
     notKept: "瀏覽器無法儲存此模型，關閉頁面前仍可使用。",
+    removed: (name) => `已移除模型 ${name}。`,
     range: "數值範圍",
     order: "顏色順序",
     incomplete: "請選擇一個 .onnx 檔案，或同時選擇 .param 和 .bin。",

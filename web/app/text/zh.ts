@@ -9,6 +9,7 @@ export const chinese: Required<Text> = {
   leftOut: {
     nothing: "其中没有文件。请先保存图片，再添加。",
     unreadable: "部分内容无法读取，未被添加。",
+    listed: (count) => `${count} 个文件已在列表中。`,
     hidden: (count) => `已略过 ${count} 个隐藏文件。`,
   },
   dismiss: "关闭",
@@ -74,7 +75,12 @@ export const chinese: Required<Text> = {
     earlier: "先前的结果",
     kept: "结果会保留在此浏览器中，直到你清除。",
     notKept: "浏览器的存储空间已满或被禁用。请在关闭页面前保存结果。",
-    removed: (count) => `已移除 ${count} 个结果。`,
+    mayBeDeleted: "浏览器可能为释放空间而删除结果。请保存需要的结果。",
+    removed: (pictures, results) =>
+      `已移除 ${[pictures && `${pictures} 个文件`, results && `${results} 个结果`].filter(Boolean).join("和 ")}。`,
+    pages: (count) => `${count} 页`,
+    pagesDone: (done, all) => `已完成 ${done} 页，共 ${all} 页`,
+    pagesFailed: (count) => `${count} 页失败`,
     undo: "撤销",
   },
   settings: "设置",
@@ -106,6 +112,7 @@ export const chinese: Required<Text> = {
     kind: { art: "插画", photo: "照片", pixels: "像素画" },
     noise: { auto: "自动", "-1": "无", 0: "0 · 低", 1: "1 · 中", 2: "2 · 高", 3: "3 · 最高" },
     format: {
+      auto: "自动",
       png: "PNG",
       jpeg: "JPEG",
       webp: "WebP",
@@ -170,6 +177,7 @@ export const chinese: Required<Text> = {
     load: "使用自己的模型",
     hint: ".onnx 文件，或 ncnn 的 .param 和 .bin。会保存在此浏览器中。",
     notKept: "浏览器无法保存此模型，关闭页面前仍可使用。",
+    removed: (name) => `已移除模型 ${name}。`,
     range: "数值范围",
     order: "颜色顺序",
     incomplete: "请选择一个 .onnx 文件，或同时选择 .param 和 .bin。",
