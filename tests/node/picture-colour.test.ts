@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import type { Tile } from "kakudai";
 import sharp from "sharp";
-import { meanDeltaE, shown } from "../support/colour.ts";
+import { meanDeltaE, PRESS_DELTA_E, shown } from "../support/colour.ts";
 import { testData } from "../support/data.ts";
 import { exiftool, ffmpeg } from "../support/outside-programs.ts";
 import {
@@ -91,7 +91,7 @@ test("CMYK without a profile is close to libvips' press, and says that it was as
   const result = await run(file);
   const difference = meanDeltaE(await result.pixels(), await shown(file));
   t.diagnostic(`mean ΔE ${difference.toFixed(2)}`);
-  assert.ok(difference < 2.5, `mean ΔE ${difference}`);
+  assert.ok(difference < PRESS_DELTA_E, `mean ΔE ${difference}`);
   assert.deepEqual(result.codes, ["cmyk"]);
   const paper = await run(rawTiff(1, [new Uint8Array(4)], CMYK_TAGS));
   assert.deepEqual(pixelAt(await paper.pixels(), 0, 0), [255, 255, 255]);

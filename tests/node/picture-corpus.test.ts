@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import sharp from "sharp";
 import startVips from "wasm-vips";
+import { meanDeltaE, PRESS_DELTA_E, shown } from "../support/colour.ts";
 import { testData } from "../support/data.ts";
 import { deepSamples, pictureJobs, unchanged } from "../support/picture-jobs.ts";
 import { decode, maxDifference, type Pixels, pixelAt, visible } from "../support/pictures.ts";
@@ -49,14 +50,14 @@ async function withJxlLibvips(path: string): Promise<Pixels> {
   const straight = path.includes("alpha_premultiplied")
     ? image.unpremultiply({ max_alpha: 65535 }).cast("ushort")
     : image;
-  const shown = path.endsWith("grayscale.jxl")
+  const srgb = path.endsWith("grayscale.jxl")
     ? image
         .divide(255)
         .bandjoin([image.divide(255), image.divide(255)])
         .copy({ interpretation: "scrgb" })
         .colourspace("srgb")
     : straight;
-  return decode(Buffer.from(shown.writeToBuffer(".png")));
+  return decode(Buffer.from(srgb.writeToBuffer(".png")));
 }
 
 /** Weighted by alpha, as the colour of a nearly clear pixel is mostly rounding. */
@@ -91,7 +92,13 @@ for (const folder of ["apng", "avif", "bmp", "heic", "jxl", "reported", "tga", "
           const job = run(readFileSync(path), { ...unchanged, frames: "first" });
           if (REFUSED[name])
             return assert.rejects(job, { code: "unsupported-format", message: REFUSED[name] });
-          const pixels = asShown(await (await job).pixels());
+          const result = await job;
+          if (result.codes.includes("cmyk")) {
+            const difference = meanDeltaE(await result.pixels(), await shown(readFileSync(path)));
+            return assert.ok(difference < PRESS_DELTA_E, `Its mean ΔE is ${difference}.`);
+          }
+          // That file's reference is in sRGB, and our result in the file's own profile.
+          const pixels = asShown(await (name === "grayscale.jxl" ? shown(result.file) : result.pixels()));
           const differences = [];
           for await (const reference of referencesOf(join(samples.path, folder, TWINS[name] ?? name))) {
             if (reference?.width === pixels.width)

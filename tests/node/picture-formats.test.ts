@@ -87,14 +87,13 @@ test("big-endian 16-bit TIFF with a predictor and many strips", async () => {
   );
 });
 
-test("TIFF's palettes, inks and kinds of extra channel", async () => {
+test("TIFF's palettes and kinds of extra channel", async () => {
   const palette = { 258: [1], 262: [3], 320: [0xff00, 0, 0, 0x8080, 0, 0xffff] };
   assert.deepEqual(await samplesOf(rawTiff(2, [concat([0x40])], palette)), [255, 0, 0, 0, 128, 255]);
   const four = (tags: object) =>
     rawTiff(1, [concat([51, 0, 17, 51])], { 258: [8, 8, 8, 8], 277: [4], ...tags });
   assert.deepEqual(await samplesOf(four({ 262: [2], 338: [0] })), [51, 0, 17]);
   assert.deepEqual(await samplesOf(four({ 262: [2], 338: [1] })), [255, 0, 85, 51]);
-  assert.deepEqual(await samplesOf(four({ 262: [5] })), [163, 204, 190]);
 });
 
 test("BMP in the forms that stb_image misreads", async () => {

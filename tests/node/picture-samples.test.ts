@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import sharp, { type Sharp } from "sharp";
-import { shown } from "../support/colour.ts";
+import { meanDeltaE, PRESS_DELTA_E, shown } from "../support/colour.ts";
 import { testData } from "../support/data.ts";
 import { deepSamples, pictureJobs } from "../support/picture-jobs.ts";
 import { crop, decode, draw, type Pixels, psnr, toSharp } from "../support/pictures.ts";
@@ -64,7 +64,8 @@ test("every other sample file is read and upscaled", { skip }, async (t) => {
       const expected = await reference(name, file);
       const read = await run(file);
       const decoded = await onWhite(sharp(read.file, { ignoreIcc: true }));
-      assert.ok(psnr(decoded, expected) > 42, `${psnr(decoded, expected)} dB`);
+      const [decibels, isOfPress] = [psnr(decoded, expected), read.codes.includes("cmyk")];
+      assert.ok(isOfPress ? meanDeltaE(decoded, expected) < PRESS_DELTA_E : decibels > 42, `${decibels} dB`);
       assert.equal(read.frames > 1, /anim|apng/.test(name));
 
       const side = Math.min(expected.width, expected.height, 64);

@@ -2,6 +2,9 @@
 import sharp from "sharp";
 import type { Pixels } from "./pictures.ts";
 
+/** The most that CMYK with no profile may differ from libvips, to whose press ours is a fit. */
+export const PRESS_DELTA_E = 2.5;
+
 /** 8-bit sRGB, through the file's profile. libvips prints CMYK with none on its own press. */
 export async function shown(file: Uint8Array): Promise<Pixels> {
   const { data, info } = await sharp(file).removeAlpha().raw().toBuffer({ resolveWithObject: true });
