@@ -3,7 +3,7 @@
 import { type ErrorCode, KakudaiError, type ModelTraits, type NoiseLevel, noiseKind } from "kakudai";
 import type { ArchiveNotice } from "kakudai/archive";
 import { device } from "../state/device.ts";
-import { optionsOf, type Result } from "../state/records.ts";
+import { optionsOf, type Result, ranAtOtherLevel } from "../state/records.ts";
 import { formatSize } from "./format.ts";
 import { text } from "./text.ts";
 
@@ -58,6 +58,7 @@ const MAIN_PARTS = 3;
 /** The words for each setting, in one order for all results. One that does not apply has none. */
 function partsOf({ key, facts }: Described): (string | undefined)[] {
   const own = optionsOf({ key });
+  if (facts && ranAtOtherLevel(facts)) own.noise = facts.noise;
   if (own.width && own.height) own.fit ??= "inside";
   const words: Record<string, Record<string, string> | undefined> = text.values;
   const traits = typeof own.model === "string" ? undefined : (own.model as ModelTraits);
