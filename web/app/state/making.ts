@@ -17,10 +17,11 @@ async function makeArchive(
   key: string,
 ): Promise<Made> {
   const { upscaleArchive } = await loadArchives();
-  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
-  // Browsers move a large blob to disk while it is made.
-  const collecting = new Response(readable, { headers: { "Content-Type": type } }).blob();
-  collecting.catch(() => undefined);
+  // As blobs, which browsers can move out of memory.
+  const parts: Blob[] = [];
+  const writable = new WritableStream<Uint8Array<ArrayBuffer>>({
+    write: (bytes) => void parts.push(new Blob([bytes])),
+  });
   const pageKey = (index: number) => keys.pages(id, key) + index;
   const storedPage = (index: number) => recordsOf(id).value.get(pageKey(index)) as UpscaleResult | undefined;
   const { pages, failures, notices } = await upscaleArchive(await getUpscaler(), file, writable, {
@@ -35,7 +36,12 @@ async function makeArchive(
   });
   if (!pages[0])
     throw new KakudaiError(failures[0]!.code as ErrorCode, `${file.name}: ${failures[0]!.message}`);
-  return { facts: pages[0], notices, failedPages: failures.map(({ name }) => name), file: await collecting };
+  return {
+    facts: pages[0],
+    notices,
+    failedPages: failures.map(({ name }) => name),
+    file: new Blob(parts, { type }),
+  };
 }
 
 export async function make(
