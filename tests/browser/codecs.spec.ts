@@ -1,6 +1,7 @@
 import { expect } from "@playwright/test";
 import { test } from "../support/library-site.ts";
 import { decode, draw, psnr, toSharp } from "../support/pictures.ts";
+import { saveWithPillow } from "../support/pillow-save.ts";
 
 const picture = draw(48, 40, (x, y) => [5 * x, 6 * y, 128]);
 
@@ -56,4 +57,42 @@ test("a codec's file that is missing is named, and is asked for again", async ({
   });
   site.overrides.clear();
   expect((await site.upscale(job)).width).toBe(80);
+});
+
+test("a CMYK JPEG and a HEIC are read, and pixels in Display P3 are converted", async ({ site, page }) => {
+  await site.start({ threads: 1 });
+  const cmyk = await toSharp(picture)
+    .withIccProfile("cmyk")
+    .toColourspace("cmyk")
+    .jpeg({ quality: 98 })
+    .toBuffer();
+  const { heic } = await saveWithPillow({ heic: [[picture], "HEIF", { quality: 90, chroma: 444 }] });
+  for (const [file, expected] of [
+    [cmyk, await decode(cmyk)],
+    [heic, picture],
+  ] as const) {
+    const result = await page.evaluate(
+      async (bytes) => {
+        const { blob } = await upscaler.upscale(new Uint8Array(bytes), {
+          model: "nearest",
+          scale: 1,
+          format: "png",
+        });
+        return [...new Uint8Array(await blob.arrayBuffer())];
+      },
+      [...file],
+    );
+    expect(psnr(await decode(new Uint8Array(result)), expected)).toBeGreaterThan(30);
+  }
+
+  const converted = await page.evaluate(async () => {
+    const data = Uint8ClampedArray.of(200, 100, 50, 255);
+    const image = new ImageData(data, 1, 1, { colorSpace: "display-p3" });
+    // Firefox's ImageData has no colour space.
+    const source = image.colorSpace ? image : { data, width: 1, height: 1, colorSpace: "display-p3" };
+    return [...(await upscaler.upscalePixels(source, { model: "nearest", scale: 1 })).data];
+  });
+  // By the matrices of CSS Color 4.
+  for (const [channel, value] of [215, 93, 31, 255].entries())
+    expect(Math.abs(converted[channel]! - value)).toBeLessThanOrEqual(1);
 });

@@ -73,7 +73,7 @@ test.describe("the cache of models", () => {
     page,
   }) => {
     await site.start();
-    site.overrides.set(".bin", (_, response) => response.writeHead(429).end());
+    site.overrides.set(".bin", (_, response) => response.writeHead(429, { "Retry-After": "3600" }).end());
     expect(await site.upscale(art)).toMatchObject({ code: "download-failed" });
     site.overrides.set(".bin", (_, response) => response.write("a start"));
     await page.evaluate(

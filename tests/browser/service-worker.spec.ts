@@ -1,14 +1,14 @@
-import { createHash } from "node:crypto";
-import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, type Page } from "@playwright/test";
 import { distFolder, testModel } from "../support/data.ts";
 import { startFaultyHost } from "../support/faulty-host.ts";
-import { filesUnder } from "../support/folders.ts";
+import { pattern, toSharp } from "../support/pictures.ts";
 import { buildOfRelease } from "../support/release.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { startServer } from "../support/server.ts";
+import { publishUpdate } from "../support/site-builds.ts";
 import {
   deploy,
   detail,
@@ -18,22 +18,10 @@ import {
   SUB_PATH,
   test,
 } from "./hosted-site.ts";
-import { png, User } from "./page-user.ts";
+import { png, User, upload } from "./page-user.ts";
 
 const LAZY_FILE = "lib/webp-encoder.js";
 const noModels = { KAKUDAI_MODELS: scratchFolder() };
-const digestOf = (content: Uint8Array | string) => createHash("sha256").update(content).digest("hex");
-
-/** Turns a deployed site into the next build, in which these scripts end with `// new`. */
-function publishUpdate(site: string, changed: string[]): void {
-  const digestAt = (path: string) => digestOf(readFileSync(join(site, path)));
-  const paths = new Map(filesUnder(site).map((path) => [digestAt(path), path]));
-  for (const path of changed) appendFileSync(join(site, path), "// new");
-  const worker = join(site, "service-worker.js");
-  // The one digest that is no file's stands for the whole build.
-  const renew = (old: string) => (paths.has(old) ? digestAt(paths.get(old)!) : digestOf(old));
-  writeFileSync(worker, readFileSync(worker, "utf8").replace(/\b[0-9a-f]{64}\b/g, renew));
-}
 
 const versionOf = (page: Page, path: string) =>
   page.evaluate(async (path) => {
@@ -179,6 +167,37 @@ test("an update that is only half uploaded is not installed", async ({ page, kee
   await page.reload();
   await expectThreads(page);
   expect(await versionOf(page, "main.js")).toBe("old");
+});
+
+test("an update keeps the codecs with what they now need, though the host has removed HEIC", async ({
+  page,
+  keep,
+}) => {
+  const { site } = deploy();
+  const user = new User(page);
+  const server = await keep(startServer([site], noModels));
+  await user.open({ format: "gif" }, server.url);
+  await readyForOffline(page);
+  await user.unfold("Advanced");
+  await user.button("Keep for offline use").click();
+  await expect(page.getByText("work offline")).toBeVisible();
+  // Release f01ed97 had no such files to keep.
+  await page.evaluate(async () => {
+    for (const name of await caches.keys())
+      for (const path of ["lib/colour.js", "lib/colour.wasm"]) await (await caches.open(name)).delete(path);
+  });
+
+  publishUpdate(site, ["main.js"]);
+  for (const ending of ["js", "wasm"]) rmSync(join(site, `lib/heic-decoder.${ending}`));
+  await fetchUpdate(page);
+  await server.stop();
+  await page.evaluate(() => document.body.classList.add("old"));
+  await user.button("Update").click();
+  await expect(page.locator("body.old")).toHaveCount(0);
+  await user.unfold("Advanced");
+  await expect(page.getByText("work offline")).toBeVisible();
+  await user.choose(upload("a.jpg", await toSharp(pattern(24, 16)).toColourspace("cmyk").jpeg().toBuffer()));
+  expect(await user.result()).toMatchObject({ width: 48 });
 });
 
 test("a version that has lost its cache gives way to the update", async ({ page, keep }) => {

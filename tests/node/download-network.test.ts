@@ -10,7 +10,7 @@ import { describe, type TestContext, test } from "node:test";
 import { promisify } from "node:util";
 import { findModel } from "../../web/lib/api/catalogue.ts";
 import { messageOf } from "../../web/lib/api/errors.ts";
-import { withRetries } from "../../web/lib/node/retries.mjs";
+import { withRetries } from "../../web/lib/api/retries.mjs";
 import { runCommand } from "../support/command.ts";
 import { root } from "../support/data.ts";
 import { folderWith } from "../support/folders.ts";

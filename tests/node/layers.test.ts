@@ -23,6 +23,8 @@ const BACKEND_SHARED = [
   ...inWorker("core/", "backends/backend.ts", "backends/adapter.ts", "backends/planes.ts"),
 ];
 
+const SERVICE_WORKER = ["kakudai:site", "web/app/service-worker-files.ts", "web/lib/api/receive.ts"];
+
 /**
  * For each layer, the folders and files that it may use besides its own. A file is in the first
  * that it matches, and so is what it uses.
@@ -64,7 +66,16 @@ const ALLOWED: Record<string, string[]> = {
   [`${WORKER}job/`]: [...BACKEND_SHARED, ...inWorker("backends/selector.ts", "models/", "codecs/")],
   [`${WORKER}main.ts`]: ["web/lib/api/", ...inWorker("service.ts", "job/monitor.ts", "keep-workers.ts")],
   [WORKER]: ["web/lib/api/"],
-  "web/app/": ["kakudai", "kakudai/archive", "kakudai:site", "headers/_headers"],
+  // These download without an upscaler.
+  "web/app/service-worker.ts": [...SERVICE_WORKER, "web/app/service-worker-client.ts", "headers/_headers"],
+  "web/app/service-worker-files.ts": SERVICE_WORKER,
+  "web/app/state/archives.ts": [
+    "kakudai",
+    "kakudai/archive",
+    "web/lib/api/errors.ts",
+    "web/lib/api/import-script.ts",
+  ],
+  "web/app/": ["kakudai", "kakudai/archive", "web/app/state/archives.ts"],
   "web/cli/": ["kakudai", "kakudai/archive", "kakudai/node", "package.json"],
 };
 

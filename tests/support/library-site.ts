@@ -43,7 +43,7 @@ class LibrarySite {
       if (this.isolated || !name.startsWith("cross-origin")) response.setHeader(name, value!);
     }
     response.setHeader("Cache-Control", "no-store");
-    const path = String(request.url).replace(PREFIX, "");
+    const path = String(request.url).replace(PREFIX, "").replace(/\?.*/, "");
     const override = [...this.overrides].find(([ending]) => path.endsWith(ending))?.[1];
     if (override) return override(request, response);
     if (path === "")

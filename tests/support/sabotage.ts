@@ -97,3 +97,9 @@ export const hardwareAdapter = beforeWorker(`
   const adapter = { info, limits: {}, features: new Set(), requestDevice };
   Object.defineProperty(navigator, "gpu", { value: { requestAdapter: async () => adapter } });
 `);
+
+/** A script under which the half minute that a download may be silent, or a decoder busy, passes in 5 seconds. */
+export const SHORT_SILENCES = `{
+  const wait = setTimeout;
+  globalThis.setTimeout = (work, time, ...rest) => wait(work, time >= 30000 && time < 40000 ? time / 6 : time, ...rest);
+}`;

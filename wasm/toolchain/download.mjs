@@ -1,6 +1,6 @@
 // The set-up's way to download. curl follows the user's proxy, which Node's own fetch does not.
 import { spawnSync } from "node:child_process";
-import { withRetries } from "../../web/lib/node/retries.mjs";
+import { withRetries } from "../../web/lib/api/retries.mjs";
 import { findOnPath } from "./system.mjs";
 
 const SILENCE_SECONDS = "30";

@@ -1,10 +1,26 @@
 /** The page's side of service-worker.ts. */
 
 import { signal } from "@preact/signals";
-import type { BuildName } from "kakudai";
+import type { BackendName, BuildName } from "kakudai";
+
+/** What decides which of the library's files a job can need, besides the codecs. */
+export interface Needs {
+  build: BuildName | undefined;
+  backends: BackendName[];
+}
+
+export interface Kept {
+  /** Of the needed files' bytes. It is 1 only when all are kept. */
+  fraction: number;
+  isBusy: boolean;
+}
 
 export type WorkerRequest =
-  { kind: "keep"; build: BuildName } | { kind: "take-over" | "keep-codecs" | "has-codecs" };
+  | { kind: "keep"; build: BuildName }
+  | ({ kind: "keep-all" | "what-is-kept" } & Needs)
+  | { kind: "take-over" | "stay" };
+
+type AnswerTo<Request> = Request extends Needs ? Kept | false : boolean;
 
 /** How long the page may wait for the worker before it starts as it is. */
 const PATIENCE_MS = 8000;
@@ -30,7 +46,10 @@ function watchForUpdate(registration: ServiceWorkerRegistration): void {
 
 const patience = () => new Promise<false>((resolve) => setTimeout(resolve, PATIENCE_MS, false));
 
-function ask(worker: ServiceWorker, request: WorkerRequest): Promise<boolean> {
+function ask<Request extends WorkerRequest>(
+  worker: ServiceWorker,
+  request: Request,
+): Promise<AnswerTo<Request>> {
   const { port1, port2 } = new MessageChannel();
   worker.postMessage(request, [port2]);
   return new Promise((resolve) => {
@@ -61,6 +80,7 @@ export async function startServiceWorker(): Promise<void> {
     // Session storage would not do: isolated and plain loads can see different copies of it.
     const justReloaded = history.state === "reloaded";
     history.replaceState(null, "");
+    navigator.serviceWorker.onmessage = ({ source }) => void ask(source as ServiceWorker, { kind: "stay" });
     navigator.serviceWorker.getRegistration().then(
       (known) => known && watchForUpdate(known),
       () => undefined,
@@ -77,9 +97,11 @@ export async function startServiceWorker(): Promise<void> {
 }
 
 /** Gives false without a service worker: the site then needs a network, like any other. */
-export async function askServiceWorker(request: WorkerRequest): Promise<boolean> {
+export async function askServiceWorker<Request extends WorkerRequest>(
+  request: Request,
+): Promise<AnswerTo<Request> | false> {
   try {
-    if (!(await navigator.serviceWorker.getRegistration())?.active) await register();
+    if (!(await navigator.serviceWorker.getRegistration())?.active && !(await activates())) return false;
     const { active } = await navigator.serviceWorker.ready;
     return await ask(active!, request);
   } catch {

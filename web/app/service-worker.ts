@@ -3,16 +3,24 @@
  * Every file is checked against its digest from the build, so two versions cannot mix.
  */
 
-import { files, hash } from "kakudai:site";
+import { files, sizes } from "kakudai:site";
 import headersFile from "../../headers/_headers";
-import type { WorkerRequest } from "./service-worker-client.ts";
+import { NotServed } from "../lib/api/receive.ts";
+import type { Kept, Needs, WorkerRequest } from "./service-worker-client.ts";
+import {
+  bytesSoFar,
+  CACHE_NAME,
+  CACHE_PREFIX,
+  download,
+  findKept,
+  keep,
+  relay,
+  scope,
+  siteFile,
+} from "./service-worker-files.ts";
 
 declare const self: ServiceWorkerGlobalScope;
 
-const { scope } = self.registration;
-// Sites under different paths of one origin share its caches.
-const CACHE_PREFIX = `kakudai-site-v1 ${scope} `;
-const CACHE_NAME = CACHE_PREFIX + hash;
 const MODEL_INDEX = "models/index.json";
 const PAGE_SCRIPT = "main.js";
 const INDEX_MILLISECONDS = 1000;
@@ -27,60 +35,65 @@ const sitePaths = Object.keys(files);
 
 /** What every visit needs. The rest of the library is kept once it has been used. */
 const isShell = (path: string) => !path.startsWith("lib/") || /^lib\/(kakudai|worker)\.js$/.test(path);
+const isCodec = (path: string) => /^lib\/(\w+-(de|en)coder|colour|archive)\./.test(path);
+/** For a licence, or a limit on a file's size. */
+const mayBeLeftOut = (path: string) => /^lib\/(heic-decoder|ort-webgpu)\./.test(path);
+const absenceOf = (path: string) => `absent/${path}`;
+
+/** How many requests to keep files are being worked on. */
+let keepings = 0;
 
 function pathOf(url: string): string | undefined {
   const address = url.replace(/[?#].*/, "");
   return address.startsWith(scope) ? address.slice(scope.length) || "index.html" : undefined;
 }
 
-function integrityOf(hexDigest: string): string {
-  const characters = hexDigest.replace(/../g, (pair) => String.fromCharCode(Number.parseInt(pair, 16)));
-  return `sha256-${btoa(characters)}`;
+/** Of a file that the host leaves out, there is nothing to keep but that fact. */
+async function keepFile(path: string): Promise<void> {
+  try {
+    await siteFile(path);
+  } catch (error) {
+    if (!(error instanceof NotServed && mayBeLeftOut(path))) throw error;
+    await keep(absenceOf(path), new Response());
+  }
 }
 
-function findKept(path: string): Promise<Response | undefined> {
-  return caches.match(scope + path, { cacheName: CACHE_NAME, ignoreVary: true }).catch(() => undefined);
-}
-
-async function fetchAndKeep(path: string): Promise<Response> {
-  const digest = files[path];
-  const response = await fetch(scope + path, {
-    cache: "no-cache",
-    integrity: digest ? integrityOf(digest) : "",
-  });
-  if (!response.ok) return response;
-  const copy = response.clone();
-  // With storage full, the site still works online.
-  await caches
-    .open(CACHE_NAME)
-    .then((cache) => cache.put(scope + path, copy))
-    .catch(() => undefined);
-  return response;
-}
-
-async function siteFile(path: string): Promise<Response> {
-  return (await findKept(path)) ?? fetchAndKeep(path);
+/** Three at a time, as a request that waits for one of the browser's six connections looks like a stalled one. */
+async function keepFiles(paths: string[]): Promise<void> {
+  const left = [...paths];
+  const work = async () => {
+    while (left.length > 0) await keepFile(left.shift()!);
+  };
+  await Promise.all([work(), work(), work()]);
 }
 
 /** A file that cannot be had may have changed with a new version, which the page then offers. */
-function serveSiteFile(path: string): Promise<Response> {
-  return siteFile(path).then(isolate, (error) => {
-    self.registration.update().catch(() => undefined);
-    throw error;
-  });
+async function serveSiteFile(path: string, event: FetchEvent): Promise<Response> {
+  const kept = await findKept(path);
+  if (kept) return isolate(kept);
+  // A browser might run the start of a script, so that waits for the check of its digest.
+  const whole = /\.(wasm|onnx)$/.test(path) ? undefined : download(path);
+  const { response, ended } = whole ? { response: whole, ended: whole } : relay(path);
+  event.waitUntil(ended.catch(() => void self.registration.update().catch(() => undefined)));
+  return isolate(await response);
 }
 
 /** Models come and go between builds, so their list is fresh whenever the host gives one soon enough. */
 async function modelIndex(): Promise<Response> {
-  const [fresh, kept] = [fetchAndKeep(MODEL_INDEX), await findKept(MODEL_INDEX)];
+  const [{ response: fresh, ended }, kept] = [relay(MODEL_INDEX), await findKept(MODEL_INDEX)];
+  const settled = ended.then(
+    () => fresh,
+    async () => ((await fresh).status === 404 ? fresh : undefined),
+  );
   if (!kept) return fresh;
-  const answer = await Promise.race([fresh.catch(() => undefined), after(INDEX_MILLISECONDS)]);
+  const answer = await Promise.race([settled, after(INDEX_MILLISECONDS)]);
   if (answer?.status === 404) await (await caches.open(CACHE_NAME)).delete(scope + MODEL_INDEX);
-  return answer && (answer.ok || answer.status === 404) ? answer : kept;
+  return answer ?? kept;
 }
 
 /** A host that has chosen an embedder policy keeps its own headers. */
 function isolate(response: Response): Response {
+  if (!response.ok) return response;
   const headers = new Headers(response.headers);
   if (!headers.has("Cross-Origin-Embedder-Policy")) {
     for (const [, name, value] of siteHeaders) if (!headers.has(name!)) headers.set(name!, value!);
@@ -98,12 +111,17 @@ async function install(): Promise<void> {
     const old = await caches.open(name);
     for (const request of await old.keys()) used.add(pathOf(request.url));
     const index = await old.match(scope + MODEL_INDEX, { ignoreVary: true });
-    if (index?.ok) await (await caches.open(CACHE_NAME)).put(scope + MODEL_INDEX, index);
+    if (index?.ok) await keep(MODEL_INDEX, index);
   }
   // Whatever worked offline before an update works after it.
   // The first release had TIFF's codec in one file, where there are now two.
-  const wasUsed = (path: string) => used.has(path) || used.has(path.replace(/\.wasm$/, ".js"));
-  await Promise.all(sitePaths.filter((path) => isShell(path) || wasUsed(path)).map(siteFile));
+  const wasUsed = (path: string) =>
+    [path, path.replace(/\.wasm$/, ".js"), absenceOf(path)].some((name) => used.has(name));
+  // Release f01ed97 converted colours without a module of their own.
+  const needsColour = sitePaths.filter(isCodec).some(wasUsed);
+  const isWanted = (path: string) =>
+    isShell(path) || wasUsed(path) || (needsColour && path.startsWith("lib/colour."));
+  await keepFiles(sitePaths.filter(isWanted));
   // An older version that has lost its cache cannot start its page, which is what would ask for the update.
   if (!used.has(PAGE_SCRIPT)) await self.skipWaiting();
 }
@@ -126,29 +144,54 @@ async function retireIfRemoved(): Promise<void> {
   await self.registration.unregister();
 }
 
-const absenceOf = (path: string) => `absent/${path}`;
+/** What any job needs. */
+const isBasic = (path: string, build: Needs["build"]) =>
+  path.includes(`core-${build}.`) || path.endsWith(".onnx");
 
-/** A host may leave a codec out, for its licence. There is then nothing to keep but that fact. */
-async function keepCodec(path: string): Promise<void> {
-  if (await siteFile(path).catch(() => undefined)) return;
-  const { status } = await fetch(scope + path, { method: "HEAD", cache: "no-store" });
-  if (status === 404) await (await caches.open(CACHE_NAME)).put(scope + absenceOf(path), new Response());
+function pathsFor({ build, backends }: Needs): string[] {
+  // "auto" may take our own GPU back end.
+  const isOfBackend = (path: string) =>
+    path === "lib/webgpu.js" ||
+    backends.some((name) => name.startsWith("ort-") && path.startsWith(`lib/${name}`));
+  return sitePaths.filter((path) => isBasic(path, build) || isCodec(path) || isOfBackend(path));
 }
 
-/** Resolves to whether the request was granted. */
-async function handle(request: WorkerRequest): Promise<boolean> {
-  if (request.kind === "keep") {
-    const needed = (path: string) => path.includes(`core-${request.build}.`) || path.endsWith(".onnx");
-    modelIndex().catch(() => undefined);
-    await Promise.all(sitePaths.filter(needed).map(siteFile));
-    return true;
+async function whatIsKept(paths: string[]): Promise<Kept> {
+  const isBusy = keepings > 0;
+  let [total, done, isWhole] = [0, 0, true];
+  for (const path of paths) {
+    const coming = bytesSoFar(path);
+    // The page works without a codec that the host leaves out, but not without the chosen back end.
+    const isKept = (await findKept(path)) ?? (isCodec(path) && (await findKept(absenceOf(path))));
+    total += sizes[path]!;
+    done += isKept ? sizes[path]! : coming;
+    isWhole &&= !!isKept;
   }
-  if (request.kind === "keep-codecs" || request.kind === "has-codecs") {
-    const codecs = sitePaths.filter((path) => /^lib\/(\w+-(de|en)coder|colour|archive)\./.test(path));
-    if (request.kind === "keep-codecs") await Promise.allSettled(codecs.map(keepCodec));
-    const found = codecs.map(async (path) => (await findKept(path)) ?? findKept(absenceOf(path)));
-    return (await Promise.all(found)).every(Boolean);
+  return { fraction: isWhole ? 1 : Math.min(done / total, 0.99), isBusy };
+}
+
+async function handle(request: WorkerRequest): Promise<boolean | Kept> {
+  switch (request.kind) {
+    case "keep":
+      modelIndex().catch(() => undefined);
+      await keepFiles(sitePaths.filter((path) => isBasic(path, request.build)));
+      return true;
+    case "keep-all":
+      keepings++;
+      keepFiles(pathsFor(request))
+        .catch(() => undefined)
+        .finally(() => keepings--);
+      return whatIsKept(pathsFor(request));
+    case "what-is-kept":
+      return whatIsKept(pathsFor(request));
+    case "take-over":
+      return takeOverIfAlone();
+    case "stay":
+      return true;
   }
+}
+
+async function takeOverIfAlone(): Promise<boolean> {
   const windows = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
   const alone = windows.filter((client) => pathOf(client.url) === "index.html").length <= 1;
   if (alone) void self.skipWaiting();
@@ -168,5 +211,5 @@ self.addEventListener("fetch", (event) => {
   if (event.request.mode === "navigate") event.waitUntil(retireIfRemoved());
   const path = event.request.method === "GET" ? pathOf(event.request.url) : undefined;
   if (path === MODEL_INDEX) event.respondWith(modelIndex());
-  else if (path && sitePaths.includes(path)) event.respondWith(serveSiteFile(path));
+  else if (path && sitePaths.includes(path)) event.respondWith(serveSiteFile(path, event));
 });

@@ -8,6 +8,8 @@ declare module "kakudai:assets" {
 declare module "kakudai:site" {
   /** The SHA-256 of each file that a browser may fetch, by its path in dist. */
   export const files: Record<string, string>;
+  /** In bytes. */
+  export const sizes: Record<string, number>;
   /** Changes whenever any of the files or the headers do. */
   export const hash: string;
 }

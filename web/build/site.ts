@@ -1,6 +1,6 @@
 // The page and its service worker, at the top of dist/.
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../wasm/toolchain/system.mjs";
 import { bundle, externalLibrary, generatedModules } from "./bundle.ts";
@@ -27,7 +27,10 @@ export async function buildServiceWorker(dist: Dist): Promise<void> {
   const digest = (path: string) => sha256(readFileSync(join(distFolder, path)));
   const paths = dist.files().filter((path) => !NOT_FOR_BROWSERS.test(path));
   const files = JSON.stringify(Object.fromEntries(paths.map((path) => [path, digest(path)])));
-  const site = `export const files = ${files}, hash = "${sha256(files + digest("_headers"))}";`;
+  const sizes = JSON.stringify(
+    Object.fromEntries(paths.map((path) => [path, statSync(join(distFolder, path)).size])),
+  );
+  const site = `export const files = ${files}, sizes = ${sizes}, hash = "${sha256(files + digest("_headers"))}";`;
   await bundle(dist, "web/app/service-worker.ts", "service-worker.js", {
     format: "iife",
     plugins: [generatedModules(/^kakudai:site$/, () => site)],

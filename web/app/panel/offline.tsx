@@ -1,22 +1,18 @@
-import type { ModelName } from "kakudai";
 import { Icon } from "../icon.tsx";
-import { infoOf, model, ownModelInUse } from "../state/choices.ts";
 import { isOnline } from "../state/device.ts";
-import { hasCodecs, keepForOffline, keeping } from "../state/offline.ts";
+import { keepForOffline, keeping, worksOffline } from "../state/offline.ts";
 import { formatPercent } from "../text/format.ts";
 import { text } from "../text/text.ts";
 
 export function OfflineSetting() {
-  // An own model is kept already, and needs only the codecs.
-  const name = ownModelInUse.value ? "lite" : (model.value as ModelName);
-  const state = keeping.value?.model === name ? keeping.value.state : undefined;
-  if (hasCodecs.value && infoOf(name)?.kept) return <p class="hint">{text.offline.kept}</p>;
+  const state = keeping.value;
+  if (worksOffline.value) return <p class="hint">{text.offline.kept}</p>;
   return (
     <div>
       <button
         type="button"
         disabled={!isOnline.value}
-        onClick={() => typeof state !== "number" && keepForOffline(name)}
+        onClick={() => typeof state !== "number" && keepForOffline()}
       >
         <Icon name="download" />
         {typeof state === "number" ? formatPercent(state) : text.offline.keep}

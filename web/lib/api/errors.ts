@@ -54,10 +54,21 @@ export function badOption(message: string): KakudaiError {
   return new KakudaiError("bad-option", message);
 }
 
+const fileNameOf = (url: string) =>
+  url
+    .replace(/[?#].*/, "")
+    .split("/")
+    .at(-1);
+
+/** The start of a message about a model's file. */
+export function downloadProblem(url: string, thrown: unknown): string {
+  return `The file ${fileNameOf(url)} could not be downloaded: ${messageOf(thrown)} (${url}).`;
+}
+
 export function loadFailure(url: string, reason: string): KakudaiError {
   return new KakudaiError(
     "load-failed",
-    `${url} could not be loaded: ${reason}. Check the connection, and that all of the library's files are in place.`,
+    `The file ${fileNameOf(url)} could not be loaded: ${reason} (${url}). Check the connection, and that all of the library's files are in place.`,
   );
 }
 

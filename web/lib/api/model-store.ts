@@ -14,6 +14,6 @@ export interface Transfer {
   signal: AbortSignal;
   /** Takes the number of bytes that have come so far. */
   onBytes(count: number): void;
-  /** Learns of a wait before another attempt. Only Node makes one. */
+  /** Learns of a wait before another attempt. */
   onRetry?(wait: { reason: string; seconds: number }): void;
 }

@@ -18,11 +18,16 @@ export interface CallOptions {
   /** Asks the worker to stop. The call settles only when it has. */
   signal?: AbortSignal;
   onEvent?: (event: JobEvent) => void;
+  /** From its first event, the call has this long. It then fails with the error, and the worker is replaced. */
+  deadline?: { seconds: number; error(): Error };
 }
 
 interface Pending extends CallOptions {
   resolve(answer: unknown): void;
   reject(reason: unknown): void;
+  method: Method;
+  hasBegun?: boolean;
+  timer?: ReturnType<typeof setTimeout>;
 }
 
 /** Calls into one worker, for as long as that lives. */
@@ -69,14 +74,27 @@ export class Connection {
     this.#thread.post({ id, method, argument }, options.transfer);
     this.#thread.keepAlive(true);
     let overdue: ReturnType<typeof setTimeout> | undefined;
+    const replaceWorker = () => {
+      // A job that is still wanted may be what keeps the worker from answering.
+      const isBusy = [...this.#pending.values()].some(
+        (call) => call.method === "upscale" && call.hasBegun && !call.signal?.aborted,
+      );
+      if (isBusy) overdue = setTimeout(replaceWorker, STOP_MILLISECONDS);
+      else void this.close(new Interrupted());
+    };
     const stopListening = whenAborted(options.signal, () => {
       this.#thread.post({ id, method: "cancel" });
-      overdue = setTimeout(() => this.close(new Interrupted()), STOP_MILLISECONDS);
+      overdue = setTimeout(replaceWorker, STOP_MILLISECONDS);
     });
-    const answer = new Promise((resolve, reject) => this.#pending.set(id, { ...options, resolve, reject }));
+    let call: Pending;
+    const answer = new Promise((resolve, reject) => {
+      call = { ...options, method, resolve, reject };
+      this.#pending.set(id, call);
+    });
     return (answer as Promise<Answer<M>>).finally(() => {
       stopListening();
       clearTimeout(overdue);
+      clearTimeout(call.timer);
     });
   }
 
@@ -89,10 +107,21 @@ export class Connection {
     await this.#thread.terminate();
   }
 
+  #begin(call: Pending): void {
+    const { deadline } = call;
+    call.hasBegun = true;
+    if (!deadline) return;
+    call.timer = setTimeout(() => {
+      call.reject(deadline.error());
+      void this.close(new Interrupted());
+    }, deadline.seconds * 1000);
+  }
+
   #receive(message: { id: number } & (JobEvent | Outcome)): void {
     const call = this.#pending.get(message.id);
     if (!call) return;
     if (message.kind === "progress" || message.kind === "tile") {
+      if (!call.hasBegun) this.#begin(call);
       call.onEvent?.(message);
       return;
     }

@@ -27,7 +27,7 @@ function toBlob(bytes: Bytes): Blob {
   return new Blob([shared ? new Uint8Array(bytes) : (bytes as BufferSource)]);
 }
 
-function nameOf(bytes: Bytes): string | undefined {
+export function nameOf(bytes: Bytes): string | undefined {
   return "name" in bytes ? String(bytes.name) : undefined;
 }
 

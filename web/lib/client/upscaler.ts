@@ -13,7 +13,7 @@ import type {
   UpscalerOptions,
 } from "../api/types.ts";
 import { type CallOptions, Connection, Interrupted } from "./connection.ts";
-import { holdModel, holdPicture } from "./files.ts";
+import { holdModel, holdPicture, nameOf } from "./files.ts";
 import { pixelsOf } from "./pixels.ts";
 import { Queue } from "./queue.ts";
 import { startUpOf } from "./start-up.ts";
@@ -22,6 +22,14 @@ import { startUpOf } from "./start-up.ts";
 type Compose<M extends Method> = () => Promise<[Argument<M>, ArrayBuffer[]]>;
 
 const NO_ARGUMENT = async (): Promise<[undefined, ArrayBuffer[]]> => [undefined, []];
+
+/** Far longer than reading any header takes, once its decoder is at hand. */
+const HEADER_SECONDS = 30;
+
+function decoderHangs(name: string | undefined): KakudaiError {
+  const message = `The picture is damaged: its decoder was stopped after ${HEADER_SECONDS} seconds. Copy or save it again.`;
+  return new KakudaiError("bad-picture", name ? `${name}: ${message}` : message);
+}
 
 /** Keeps a worker running: a call that finds it dead starts another. */
 class Client {
@@ -155,8 +163,9 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
 
   async function inspect(bytes: Bytes, options?: UpscaleOptions) {
     const { read } = holdPicture(bytes);
+    const deadline = { seconds: HEADER_SECONDS, error: () => decoderHangs(nameOf(bytes)) };
     return client.supervise({ signal: options?.signal }, (signal) =>
-      client.call("inspect", read, { signal }),
+      client.call("inspect", read, { signal, deadline }),
     );
   }
 

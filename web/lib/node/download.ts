@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { type UnzipFileInfo, unzipSync } from "fflate/browser";
 import { type CatalogueFile, MAX_FILE_BYTES } from "../api/catalogue.ts";
-import { KakudaiError, messageOf } from "../api/errors.ts";
+import { downloadProblem, KakudaiError } from "../api/errors.ts";
 import type { Transfer } from "../api/model-store.ts";
 import type { Receive } from "../api/receive.ts";
 import { isIntact, locate } from "./models-folder.ts";
@@ -26,7 +26,7 @@ async function fromArchive(
   transfer: Transfer,
 ): Promise<Uint8Array<ArrayBuffer>> {
   if (!archives.has(url)) {
-    const coming = receive(url, { silenceSeconds: SILENCE_SECONDS, maxBytes: MAX_FILE_BYTES }, transfer);
+    const coming = receive(url, { ...transfer, silenceSeconds: SILENCE_SECONDS, maxBytes: MAX_FILE_BYTES });
     const forget = () => archives.delete(url);
     coming.then(() => setTimeout(forget, ARCHIVE_KEPT_MILLISECONDS).unref(), forget);
     archives.set(url, coming);
@@ -50,14 +50,14 @@ export async function download(
     const patience = { silenceSeconds: SILENCE_SECONDS, maxBytes: file.bytes ?? MAX_FILE_BYTES };
     const content = await (isArchived
       ? fromArchive(receive, url, file, transfer)
-      : receive(url, patience, transfer));
+      : receive(url, { ...transfer, ...patience }));
     if (!isIntact(file, content)) throw new Error("what came does not have the expected SHA-256");
     return content;
   } catch (error) {
     transfer.signal.throwIfAborted();
     throw new KakudaiError(
       "download-failed",
-      `${url} could not be downloaded: ${messageOf(error)}. Try again, ` +
+      `${downloadProblem(url, error)} Try again, ` +
         `or put that file at ${locate(folder, file)}, or use the model "lite", which needs no download.`,
     );
   }

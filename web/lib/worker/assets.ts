@@ -1,13 +1,10 @@
 /** The worker's way to the library's other files, which a bundler may have moved and renamed. */
 
 import { loadFailure, messageOf } from "../api/errors.ts";
-import { isOffline, OFFLINE } from "../api/platform.ts";
+import { importScript, scriptUrl } from "../api/import-script.ts";
 import { receive } from "../api/receive.ts";
 
-const PATIENCE = { silenceSeconds: 30, maxBytes: Number.POSITIVE_INFINITY };
-
 let urls: Record<string, string> = {};
-const failedImports = new Map<string, number>();
 
 /** Takes the address of each file, by its name in dist/lib. */
 export function setAssetUrls(table: Record<string, string>): void {
@@ -26,12 +23,12 @@ async function loadAsset<T>(name: string, load: (url: string) => Promise<T>): Pr
   try {
     return await load(url);
   } catch (error) {
-    throw loadFailure(url, error instanceof TypeError && isOffline() ? OFFLINE : messageOf(error));
+    throw loadFailure(url, messageOf(error));
   }
 }
 
 async function read(url: string): Promise<Uint8Array<ArrayBuffer>> {
-  if (!url.startsWith("file:")) return receive(url, PATIENCE);
+  if (!url.startsWith("file:")) return receive(url);
   return new Uint8Array(await process.getBuiltinModule("node:fs/promises").readFile(new URL(url)));
 }
 
@@ -43,17 +40,11 @@ export function compileAsset(name: string): Promise<WebAssembly.Module> {
   return loadAsset(name, async (url) => WebAssembly.compile(await read(url)));
 }
 
-/** A browser may remember for ever that an import failed, so each new attempt gets a fragment of its own. */
+/** The address under which `importAsset` finds the module. */
 export function moduleUrl(name: string): string {
-  const failures = failedImports.get(name);
-  return failures ? `${assetUrl(name)}#${failures}` : assetUrl(name);
+  return scriptUrl(assetUrl(name));
 }
 
-export async function importAsset<T>(name: string): Promise<T> {
-  try {
-    return await loadAsset(name, () => import(/* @vite-ignore */ /* webpackIgnore: true */ moduleUrl(name)));
-  } catch (error) {
-    failedImports.set(name, (failedImports.get(name) ?? 0) + 1);
-    throw error;
-  }
+export function importAsset<T>(name: string): Promise<T> {
+  return loadAsset(name, importScript<T>);
 }

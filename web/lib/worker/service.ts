@@ -1,3 +1,4 @@
+import { unlessAborted } from "../api/abort.ts";
 import { naming } from "../api/errors.ts";
 import type { Answer, Argument, Method, StartUp } from "../api/protocol.ts";
 import { setAssetUrls } from "./assets.ts";
@@ -6,7 +7,7 @@ import { createBackends } from "./backends/registry.ts";
 import { Selector } from "./backends/selector.ts";
 import { openVerdictStore, Verdicts } from "./backends/verdicts.ts";
 import { FrameReaders } from "./codecs/frame-readers.ts";
-import { describe } from "./codecs/input.ts";
+import { inspect } from "./codecs/input.ts";
 import { loadCore } from "./core/load-core.ts";
 import { Jobs } from "./job/jobs.ts";
 import type { JobMonitor } from "./job/monitor.ts";
@@ -46,8 +47,9 @@ export async function startService({
     description: { build: core.build, threads: core.threads },
     upscale: (request, monitor) => jobs.upscale(request, monitor),
     prepare: (request, monitor) => jobs.prepare(request, monitor),
-    inspect: (file) => naming(file.name, async () => (await describe(core, file)).info),
-    readFrame: (request) => naming(request.picture?.name, () => frameReaders.read(request)),
+    inspect: (file, monitor) => naming(file.name, () => inspect(core, file, monitor)),
+    readFrame: (request, { signal }) =>
+      naming(request.picture?.name, () => unlessAborted(frameReaders.read(request), signal)),
     keepModel: (name, monitor) => keepModel(store, name, monitor),
     models: () => installedModels(store, selector),
     async diagnose() {

@@ -1,16 +1,21 @@
 /** From a file's bytes to rasters in the core. */
 
+import { unlessAborted } from "../../api/abort.ts";
 import { classify, hasCode, KakudaiError, messageOf } from "../../api/errors.ts";
 import type { PictureFile } from "../../api/protocol.ts";
 import { pixelAspectOf } from "../../api/sizes.ts";
 import type { PictureInfo } from "../../api/types.ts";
+import type { JobContext } from "../context.ts";
 import type { Core, PictureSummary, Raster } from "../core/core.ts";
 import type { Source } from "./modules.ts";
 import { automaticNoise } from "./noise.ts";
-import { homeOf, openSource, pixelSource } from "./sources.ts";
+import { homeOf, loadDecoder, openSource, pixelSource } from "./sources.ts";
 
 /** Enough to tell a format by. */
 const SIGNATURE_BYTES = 4096;
+
+const formatOf = (core: Core, content: Uint8Array) =>
+  core.recogniseFormat(content.subarray(0, SIGNATURE_BYTES));
 
 /** All that a header says. */
 export interface Description {
@@ -52,7 +57,7 @@ export class Input implements Description {
 
   static async open(core: Core, { content, size, isDisplayP3 }: PictureFile): Promise<Input> {
     if (size) return new Input(pixelSource(core, content, size, isDisplayP3), "rgba");
-    const format = core.recogniseFormat(content.subarray(0, SIGNATURE_BYTES));
+    const format = formatOf(core, content);
     try {
       return new Input(await openSource(core, content, format), format);
     } catch (error) {
@@ -98,3 +103,10 @@ export async function withInput<T>(
 
 export const describe = (core: Core, file: PictureFile): Promise<Description> =>
   withInput(core, file, ({ info, summary }) => ({ info, summary }));
+
+/** Reports "decode" once only the decoder's own work is left, so that the caller can tell when that hangs. */
+export async function inspect(core: Core, file: PictureFile, context: JobContext): Promise<PictureInfo> {
+  await unlessAborted(loadDecoder(formatOf(core, file.content)), context.signal);
+  context.report("decode", 0);
+  return (await describe(core, file)).info;
+}

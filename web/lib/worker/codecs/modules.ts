@@ -18,18 +18,24 @@ export interface EncoderModule {
   FileWriter: new () => FileWriter;
 }
 
-const compiled = new Map<string, WebAssembly.Module>();
+type Glue = { default(options: object): unknown };
+
+const loaded = new Map<string, [Glue, WebAssembly.Module]>();
+
+/** After this, the module starts without giving way to other work. */
+export async function loadModule(name: string): Promise<[Glue, WebAssembly.Module]> {
+  const parts =
+    loaded.get(name) ?? (await Promise.all([importAsset<Glue>(`${name}.js`), compileAsset(`${name}.wasm`)]));
+  loaded.set(name, parts);
+  return parts;
+}
 
 /**
  * Starts a new instance, for one file. So nothing of a picture is left for the next, not even after a trap, and
  * the codec's heap, which could never shrink, is collected.
  */
-async function instantiate<Module>(name: string): Promise<Module> {
-  const [glue, module] = await Promise.all([
-    importAsset<{ default(options: object): Promise<Module> | Module }>(`${name}.js`),
-    compiled.get(name) ?? compileAsset(`${name}.wasm`),
-  ]);
-  compiled.set(name, module);
+async function instantiate(name: string): Promise<unknown> {
+  const [glue, module] = await loadModule(name);
   return glue.default({
     locateFile: (file: string) => file,
     instantiateWasm(imports: WebAssembly.Imports, receive: (instance: WebAssembly.Instance) => void) {
@@ -45,5 +51,5 @@ async function instantiate<Module>(name: string): Promise<Module> {
 
 /** One of our own modules, whose calls throw KakudaiErrors. */
 export async function startModule<Module>(name: string): Promise<Module> {
-  return translateExceptions(await instantiate<CoreModule>(name)) as Module;
+  return translateExceptions((await instantiate(name)) as CoreModule) as Module;
 }

@@ -2,7 +2,7 @@
 
 import type { Size } from "../../api/types.ts";
 import type { Core, Raster } from "../core/core.ts";
-import { type DecoderModule, type Source, startModule } from "./modules.ts";
+import { type DecoderModule, loadModule, type Source, startModule } from "./modules.ts";
 
 type Open = (core: Core, file: Uint8Array, format: string) => Source | Promise<Source>;
 
@@ -30,6 +30,10 @@ const openInModule: Open = async (core, file, format) => {
 
 export const homeOf = (format: string) =>
   ["png", "jpeg", "bmp", "tga", "rgba"].includes(format) ? "core" : "module";
+
+export async function loadDecoder(format: string): Promise<void> {
+  if (homeOf(format) === "module") await loadModule(`${format}-decoder`);
+}
 
 export const openSource: Open = (core, file, format) => {
   if (homeOf(format) === "core") return new core.Decoder(file);

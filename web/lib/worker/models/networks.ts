@@ -1,3 +1,4 @@
+import { unlessAborted } from "../../api/abort.ts";
 import type { CatalogueModel, CatalogueNetwork } from "../../api/catalogue.ts";
 import { naming } from "../../api/errors.ts";
 import type { ModelStore } from "../../api/model-store.ts";
@@ -53,7 +54,7 @@ export class Networks {
       this.#loaded.trim(entries);
       const files = missing.flatMap(({ network }) => network.files);
       const contents = model.embedded
-        ? await Promise.all(files.map((file) => readAsset(file.path)))
+        ? await unlessAborted(Promise.all(files.map((file) => readAsset(file.path))), context.signal)
         : await this.#downloads.read(files, context.signal, (fraction) => context.report("load", fraction));
       for (const { network, key } of missing) {
         const own = contents.splice(0, network.files.length);

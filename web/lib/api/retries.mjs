@@ -1,6 +1,5 @@
 // Which failed downloads are tried again, and when. The set-up uses this before `npm install`, so it is plain
 // JavaScript.
-import { setTimeout as sleep } from "node:timers/promises";
 
 const ATTEMPTS = 5;
 /** The waits add up to 6 seconds, so a firewall that resets every connection fails a job as soon as silence does. */
@@ -26,6 +25,20 @@ function secondsAskedFor({ retryAfter }) {
 }
 
 /**
+ * @param {number} seconds
+ * @param {AbortSignal} [signal]
+ */
+function sleep(seconds, signal) {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, 1000 * seconds);
+    signal?.addEventListener("abort", () => {
+      clearTimeout(timer);
+      reject(signal.reason);
+    });
+  });
+}
+
+/**
  * Repeats `attempt` while its failures may pass. It waits twice as long each time, or what the server asks for.
  * @template T
  * @param {() => T | Promise<T>} attempt
@@ -47,7 +60,7 @@ export async function withRetries(attempt, { signal, onRetry } = {}) {
         throw new Error(`${reason}, and asks for a wait of ${Math.ceil(seconds)} seconds`);
       }
       onRetry?.({ reason, seconds });
-      await sleep(1000 * seconds, undefined, { signal });
+      await sleep(seconds, signal);
     }
   }
 }
