@@ -47,8 +47,8 @@ inline std::string encodedSample(const char* format, int frames) {
   const auto bytes = [](const std::string& text) { return ByteBuffer(text.begin(), text.end()); };
   const std::string xmp = "<dc:rights>Mine</dc:rights> tiff:Make='Ours'";
   const SampleLayout layout{{6, 4}, 4};
-  const Metadata metadata{
-      bytes(sampleProfile()), {{"gAMA", {0, 1, 0, 0}}}, Resolution{3, 4}, bytes(sampleExif()), bytes(xmp)};
+  const Metadata metadata{ColourModel::Rgb, bytes(sampleProfile()), {{"gAMA", {0, 1, 0, 0}}},
+                          Resolution{3, 4}, bytes(sampleExif()),    bytes(xmp)};
   Workers workers;
   SinkSpec spec{.layout = {layout.size, 3},
                 .quality = 90,
@@ -89,7 +89,9 @@ inline std::vector<std::string> samplePictures() {
 
 inline Size uprightSize(ByteView file) {
   Workers workers;
-  return Decoder(*recogniseFormat(file).reading, {file.begin(), file.end()}, workers).next().size();
+  return Decoder(*recogniseFormat(file).reading, {file.begin(), file.end()}, workers)
+      .next()
+      .samples.layout.size;
 }
 
 // A checksum would keep nearly every change from the parsers behind it.
