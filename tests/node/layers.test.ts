@@ -64,7 +64,10 @@ const ALLOWED: Record<string, string[]> = {
     "web/lib/node/receive-in-node.ts",
   ],
   [`${WORKER}job/`]: [...BACKEND_SHARED, ...inWorker("backends/selector.ts", "models/", "codecs/")],
-  [`${WORKER}main.ts`]: ["web/lib/api/", ...inWorker("service.ts", "job/monitor.ts", "keep-workers.ts")],
+  [`${WORKER}main.ts`]: [
+    "web/lib/api/",
+    ...inWorker("service.ts", "job/monitor.ts", "keep-workers.ts", "dispose-symbol.ts"),
+  ],
   [WORKER]: ["web/lib/api/"],
   // These download without an upscaler.
   "web/app/service-worker.ts": [...SERVICE_WORKER, "web/app/service-worker-client.ts", "headers/_headers"],

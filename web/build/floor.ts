@@ -11,7 +11,7 @@ export const FLOOR_TARGETS = Object.entries(FLOOR).map(([browser, version]) => b
 const CHECKED = ["main.js", "main.css", "service-worker.js", "lib/kakudai.js", "lib/worker.js"];
 /** Used only where they exist, or only to look better there. */
 const OPTIONAL = /^(showDirectoryPicker|ClipboardItem|GPU\w*|content-visibility|text-wrap|user-select)$/;
-/** Preact, fflate and the hashes look for these before they use them. */
+/** The worker supplies the first. Preact, fflate and the hashes look for the others before they use them. */
 const GUARDED = /^(Symbol\.dispose|moveBefore|Error\.captureStackTrace|Uint8Array\.fromHex|toHex)$/;
 
 function isTooNew({ __compat }: Identifier): boolean {

@@ -86,6 +86,8 @@ export function crashed(cause: string): KakudaiError {
 /** Gives whatever was thrown its code. */
 export function classify(thrown: unknown): KakudaiError {
   if (thrown instanceof KakudaiError) return thrown;
+  // After a crash, freeing an object fails too, and `using` then wraps the error that matters.
+  if (thrown instanceof Error && "suppressed" in thrown) return classify(thrown.suppressed);
   // This is how Emscripten leaves a wait for a thread that has crashed.
   if (thrown === "unwind") return crashed("a thread stopped");
   if (thrown instanceof WebAssembly.RuntimeError) return crashed(thrown.message);

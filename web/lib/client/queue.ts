@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { whenAborted } from "../api/abort.ts";
 
 /** The reason with which background work is asked to make way. */
@@ -7,7 +8,7 @@ type Work<T> = (signal: AbortSignal) => Promise<T>;
 
 /** Runs jobs one at a time, in the order of their coming. */
 export class Queue {
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
   readonly #background = new Set<AbortController>();
 
   run<T>(work: Work<T>, signal: AbortSignal): Promise<T> {
@@ -33,11 +34,9 @@ export class Queue {
   }
 
   #append<T>(work: Work<T>, signal: AbortSignal): Promise<T> {
-    const result = this.#last.then(() => {
+    return this.#oneAtATime(() => {
       signal.throwIfAborted();
       return work(signal);
     });
-    this.#last = Promise.allSettled([result]).then(() => undefined);
-    return result;
   }
 }

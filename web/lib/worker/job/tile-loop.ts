@@ -6,8 +6,8 @@ export interface TileLoop {
   run: Runner["run"];
   /** The most inferences to have out at once. */
   inFlight(): number;
-  /** Takes away what the job has finished. */
-  collect(): void;
+  /** Takes away what the job has finished. The job waits for it, which is how a slow sink holds it back. */
+  collect(): Promise<void> | void;
 }
 
 /** Joins a job to a back end until the job is done. However it ends, nothing is running by then. */
@@ -46,7 +46,7 @@ export async function runTiles(
       // All between two waits for a network: pasting, resampling, compressing, and cutting the next tile.
       if (!sampling) monitor.chargeTo("encode");
       if (waits) job.accept();
-      collect();
+      await collect();
       if (!sampling) monitor.report("infer", job.progress(0));
       await monitor.yield();
     }
