@@ -4,10 +4,9 @@ import { testModel } from "../support/data.ts";
 import { test } from "../support/library-site.ts";
 import { draw, encodePng, pattern, toSharp } from "../support/pictures.ts";
 
-const JOBS = Number(process.env.KAKUDAI_SOAK_JOBS ?? 45);
-const SETTLING_JOBS = 30;
-/** The heap grows in steps of this size, and a new order of the same jobs may leave gaps worth one. */
-const HEAP_STEP = 8 * 2 ** 20;
+const RANDOM_JOBS = Number(process.env.KAKUDAI_SOAK_JOBS ?? 24);
+/** The allocator gives a little more than is asked for where the rest of a gap would be of no use. */
+const SLACK_BYTES = 256;
 
 interface Kind {
   file: number[];
@@ -35,7 +34,10 @@ async function kindsOfJob(): Promise<Kind[]> {
   return kinds.map(([file, options]) => ({ file: [...file], options: { model: "lite", ...options } }));
 }
 
-/** Runs in the page. Each kind first runs undisturbed, and must end the same way ever after. */
+/**
+ * Runs in the page: every kind in order, then random kinds with cancels, then every kind in order again. What the
+ * worker keeps of its latest jobs is thus the same after the first part as at the end.
+ */
 async function soak({ kinds, jobs }: { kinds: Kind[]; jobs: number }) {
   let seed = 1;
   const random = () => {
@@ -51,39 +53,43 @@ async function soak({ kinds, jobs }: { kinds: Kind[]; jobs: number }) {
     }
   };
 
+  const randomJob = () => ({
+    kind: Math.floor(random() * kinds.length),
+    cancelAfter: random() < 0.35 ? Math.floor(random() ** 2 * 100) : undefined,
+  });
+  const inOrder = kinds.map((_, kind) => ({ kind, cancelAfter: undefined }));
+
   const log = [];
-  for (let job = 0; job < jobs; job++) {
-    const first = job < kinds.length;
-    const kind = first ? job : Math.floor(random() * kinds.length);
-    const signal =
-      !first && random() < 0.35 ? AbortSignal.timeout(Math.floor(random() ** 2 * 100)) : undefined;
+  for (const { kind, cancelAfter } of [...inOrder, ...Array.from({ length: jobs }, randomJob), ...inOrder]) {
+    const signal = cancelAfter === undefined ? undefined : AbortSignal.timeout(cancelAfter);
     const outcome = await outcomeOf(kinds[kind]!, signal);
-    const { heapBytes, engine } = await upscaler.diagnose();
-    log.push({ kind, outcome, heapBytes, work: engine.multiplyAdds });
+    const { allocatedBytes, engine } = await upscaler.diagnose();
+    log.push({ kind, outcome, allocatedBytes, work: engine.multiplyAdds });
   }
   return log;
 }
 
-test(`${JOBS} mixed jobs with cancels and bad files give right pictures in level memory`, async ({
+test("mixed jobs with cancels and bad files give right pictures, and leak nothing", async ({
   site,
   page,
 }) => {
-  test.setTimeout(120_000 + JOBS * 5000);
+  test.setTimeout(240_000 + RANDOM_JOBS * 5000);
   const kinds = await kindsOfJob();
   await site.start({ threads: 2 });
-  const log = await page.evaluate(soak, { kinds, jobs: JOBS });
+  const log = await page.evaluate(soak, { kinds, jobs: RANDOM_JOBS });
 
   const expected = log.slice(0, kinds.length).map(({ outcome }) => outcome);
   expect(expected.filter((outcome) => !/^\d/.test(outcome))).toEqual(["bad-picture", "unsupported-format"]);
   const finished = log.filter(({ outcome }) => outcome !== "cancelled");
-  expect(finished.length).toBeLessThan(JOBS);
+  expect(finished.length).toBeLessThan(log.length);
   expect(finished.filter(({ kind, outcome }) => outcome !== expected[kind])).toEqual([]);
   const restarts = log.filter(({ work }, job) => work < (log[job - 1]?.work ?? 0));
   expect(restarts).toEqual([]);
 
-  const [settled, last] = [log[SETTLING_JOBS - 1]!.heapBytes, log.at(-1)!.heapBytes];
+  const [before, after] = [log[kinds.length - 1]!.allocatedBytes, log.at(-1)!.allocatedBytes];
   console.log(
-    `${JOBS - finished.length} cancelled; heap ${settled} bytes after ${SETTLING_JOBS} jobs, ${last} at the end`,
+    `${log.length - finished.length} cancelled; ${before} bytes in use at first, ${after} at the end`,
   );
-  expect(last).toBeLessThanOrEqual(settled + HEAP_STEP);
+  expect(before).toBeGreaterThan(0);
+  expect(after - before).toBeLessThanOrEqual(SLACK_BYTES);
 });

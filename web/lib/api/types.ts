@@ -214,6 +214,8 @@ export interface EngineStatistics {
 export interface Diagnosis {
   /** The size of the core's heap, which never shrinks. */
   heapBytes: number;
+  /** The part of it that is in use, by the allocator's count. */
+  allocatedBytes: number;
   engine: EngineStatistics;
   /** With `trace`: each batch of parallel tasks since the last diagnosis, in milliseconds. */
   trace: Float32Array[];

@@ -55,7 +55,8 @@ export async function startService({
     async diagnose() {
       const trace = core.takeTrace();
       if (unstable.trace) core.startTrace();
-      return { heapBytes: core.heapBytes(), engine: backends.engine.statistics(), trace };
+      const [heapBytes, allocatedBytes] = [core.heapBytes(), core.allocatedBytes()];
+      return { heapBytes, allocatedBytes, engine: backends.engine.statistics(), trace };
     },
   };
 }
