@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { KakudaiError, type PictureInfo } from "kakudai";
 import type { ArchiveKind } from "kakudai/archive";
+import { loadArchives } from "./archives.ts";
 import { automaticLevel, levelsOf, model, optionsKey } from "./choices.ts";
 import { getUpscaler } from "./device.ts";
 import { ARCHIVE_ENDING } from "./names.ts";
@@ -13,10 +14,6 @@ const LASTING_FAILURES = ["bad-picture", "unsupported-format"];
 
 export const hasCode = (error: unknown, ...codes: string[]) =>
   error instanceof KakudaiError && codes.includes(error.code);
-
-/** The archives' code, which is fetched when it is first needed. */
-export const loadArchives = () =>
-  import("kakudai/archive").catch((error) => Promise.reject(new KakudaiError("load-failed", String(error))));
 
 /** A picture neither starts nor is named like an archive, and so does not need the archives' code. */
 async function archiveKindOf(file: File): Promise<ArchiveKind | undefined> {

@@ -1,9 +1,10 @@
 /** From a picture and a job's options to a result's record. */
 
 import { type ErrorCode, KakudaiError, type UpscaleResult } from "kakudai";
+import { loadArchives } from "./archives.ts";
 import { formatFor, type JobOptions } from "./choices.ts";
 import { getUpscaler } from "./device.ts";
-import { loadArchives, type Reading } from "./item.ts";
+import type { Reading } from "./item.ts";
 import { putRecords, recordsOf } from "./record-store.ts";
 import { ARCHIVE_TYPES, keys, type Picture, type Result, ranAtOtherLevel } from "./records.ts";
 

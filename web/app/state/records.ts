@@ -19,8 +19,6 @@ export interface Result {
   readonly key: string;
   /** What ran: for an archive, on its first page. */
   readonly facts: Omit<UpscaleResult, "blob">;
-  /** Of the enlarged picture, before any cropping or padding. */
-  readonly scale: number;
   readonly notices: ArchiveNotice[];
   /** An archive's pages that were kept as they were. */
   readonly failedPages: string[];

@@ -3,7 +3,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { fitsImage } from "../viewer/limits.ts";
 import { TileCanvas } from "../viewer/tile-canvas.ts";
-import { type JobOptions, options, optionsKey, scaleOf, sizeProblem } from "./choices.ts";
+import { type JobOptions, options, optionsKey, sizeProblem } from "./choices.ts";
 import { device, getUpscaler, refreshModels } from "./device.ts";
 import { keepAwakeAndOpen } from "./guard.ts";
 import type { Item } from "./item.ts";
@@ -15,14 +15,12 @@ import { addResult, items, selected } from "./queue.ts";
 import { caughtUp, removeRecords } from "./record-store.ts";
 import { isMadeWith, keys, newId, type Result } from "./records.ts";
 import { saveToFolder } from "./saving.ts";
-import { type Settings, settings } from "./settings.ts";
 import { estimate, recordSpeed, speedKey } from "./speed.ts";
 
 interface Run {
   cancelled: AbortController;
   /** As they were at the click. */
   options: JobOptions;
-  settings: Settings;
   key: string;
   /** The last is being worked on. */
   tried: Item[];
@@ -125,13 +123,11 @@ async function runItem(item: Item, run: Run, start: number): Promise<void> {
     if (made.facts.frames === 1) recordSpeed(speedKey(reading.info), reading.info, made.facts.timings);
     const view = fitsImage(made.facts) ? undefined : await canvas.toBlob();
     stop.signal.throwIfAborted();
-    const scale = scaleOf(reading.info, run.settings);
     const result: Result = {
       ...made,
       id: newId(),
       pictureId: item.picture.id,
       key: run.key,
-      scale,
       view,
       isSaved: false,
     };
@@ -159,7 +155,6 @@ export async function run(): Promise<void> {
   const begin = (): Run => ({
     cancelled,
     options: options.value,
-    settings: settings.value,
     key: optionsKey.value,
     tried: [],
   });
