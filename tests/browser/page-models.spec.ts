@@ -70,6 +70,8 @@ test("a dropped model is kept with its traits between visits, until it is remove
   await user.button(`Remove ${name}`).click();
   await expect.poll(() => keptCount(user)).toBe(0);
   await page.reload();
+  // Before the page has started, its list lacks every model.
+  await expect(page.locator(".threads")).not.toBeEmpty();
   await expect(user.field("Model")).not.toContainText(name);
 });
 
@@ -119,6 +121,7 @@ test("own models outlast their files, are removed one at a time, and follow an u
   expect(await user.result()).toMatchObject({ width: 48 });
 
   const other = await user.openTab();
+  await expect(other.field("Model")).toContainText("one.onnx");
   await page.bringToFront();
   await user.button("Remove one.onnx").scrollIntoViewIfNeeded();
   await user.doubleClick(user.button("Remove one.onnx"));

@@ -1,6 +1,7 @@
 /** Keeps users' own models in the browser. */
 
 import type { ModelTraits } from "kakudai";
+import pLimit from "p-limit";
 
 /** Its number is the version of what it stores: under each model's id, a form with its files and its traits as JSON. */
 const CACHE_NAME = "kakudai-own-models-v1";
@@ -19,17 +20,16 @@ export function onChangedElsewhere(react: (id: OwnModel["id"]) => void): void {
   otherTabs.onmessage = ({ data }) => react(data);
 }
 
-/** One at a time, so that a removal and its undoing cannot overtake each other. It tells whether storage allowed it. */
-let last = Promise.resolve(true);
+/** So that a removal and its undoing cannot overtake each other. */
+const oneAtATime = pLimit(1);
+
+/** Tells whether storage allowed it. */
 function changeCache(id: string, change: (cache: Cache) => Promise<unknown>): Promise<boolean> {
-  last = last
-    .then(async () => {
-      await change(await caches.open(CACHE_NAME));
-      otherTabs.postMessage(id);
-      return true;
-    })
-    .catch(() => false);
-  return last;
+  return oneAtATime(async () => {
+    await change(await caches.open(CACHE_NAME));
+    otherTabs.postMessage(id);
+    return true;
+  }).catch(() => false);
 }
 
 const addressOf = (id: string) => `${location.origin}/own-models/${id}`;

@@ -5,6 +5,7 @@
 
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import { createStore, delMany, entries, getMany, setMany, type UseStore } from "idb-keyval";
+import pLimit from "p-limit";
 
 /** Its number is the version of what it stores. records.ts has the keys, which start with their picture's id. */
 const DATABASE = "kakudai-results-v1";
@@ -58,13 +59,11 @@ function markRefused(keys: string[], isRefused: boolean): void {
   refusedKeys.value = refused;
 }
 
-/** One at a time, so that a removal cannot overtake the writing of the same record. It gives nothing on failure. */
-let last: Promise<unknown> = Promise.resolve();
-function inTurn<T>(work: () => Promise<T>): Promise<T | undefined> {
-  const outcome = last.then(work).catch(() => undefined);
-  last = outcome;
-  return outcome;
-}
+/** One at a time, so that a removal cannot overtake the writing of the same record. */
+const oneAtATime = pLimit(1);
+
+/** It gives nothing on failure. */
+const inTurn = <T>(work: () => Promise<T>) => oneAtATime(work).catch(() => undefined);
 
 async function read(keys: string[]): Promise<Entry[]> {
   const values = await getMany(keys, store());
@@ -121,7 +120,7 @@ function adopt(stored: Entry[]): Entry[] {
 }
 
 /** Resolves once all that other tabs have announced so far is shown. */
-export const caughtUp = () => last;
+export const caughtUp = () => oneAtATime(() => undefined);
 
 /** Shows what storage holds, now and whenever another tab changes it. */
 export async function followStorage(onRemovedElsewhere: (records: Entry[]) => void): Promise<void> {

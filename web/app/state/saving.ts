@@ -2,6 +2,7 @@
 
 import { effect, signal } from "@preact/signals";
 import { downloadZip } from "client-zip";
+import pLimit from "p-limit";
 import { getUpscaler } from "./device.ts";
 import { haveSameContent } from "./files.ts";
 import { folded, numbered } from "./names.ts";
@@ -67,18 +68,18 @@ async function write(top: FileSystemDirectoryHandle, { path, result }: Offer): P
   markSaved([result]);
 }
 
-let writing = Promise.resolve();
+/** Two writes at once could pick the same free name. */
+const oneAtATime = pLimit(1);
 
 /** Does nothing without a folder. After a failure there is none, and the results stay on the page. */
 export function saveToFolder(offer: Offer): Promise<void> {
-  writing = writing.then(async () => {
+  return oneAtATime(async () => {
     if (!folder.value || !items.value.some(({ picture }) => picture.id === offer.result.pictureId)) return;
     await write(folder.value, offer).catch(() => {
       folder.value = undefined;
       folderFailed.value = true;
     });
   });
-  return writing;
 }
 
 /** Results of earlier settings stay out, as they would take the names of those to come. */
