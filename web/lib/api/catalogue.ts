@@ -1,7 +1,7 @@
 /** The known models: models/catalogue.json, spelled out network by network. */
 
 import data from "../../../models/catalogue.json" with { type: "json" };
-import type { ModelName, NoiseKind, NoiseLevel } from "./types.ts";
+import type { ModelName, NoiseKind, NoiseLevel } from "./values.ts";
 
 export type CatalogueName = Exclude<ModelName, "nearest">;
 

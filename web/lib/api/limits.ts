@@ -1,7 +1,7 @@
 /** How large a result may be. docs/formats.md says where the numbers come from. */
 
 import { KakudaiError } from "./errors.ts";
-import type { OutputFormat, Size } from "./types.ts";
+import type { Size } from "./values.ts";
 
 export const MAX_SCALE = 32;
 
@@ -20,6 +20,8 @@ export const outputFormats = {
   gif: { label: "GIF", side: 65_535, megapixels: 36, holds: "animation" },
   tiff: { label: "TIFF", side: 1_000_000, megapixels: 200, holds: "pages" },
 };
+
+export type OutputFormat = keyof typeof outputFormats;
 
 export function fitsFormat({ width, height }: Size, format: OutputFormat): boolean {
   const { side, megapixels } = outputFormats[format];

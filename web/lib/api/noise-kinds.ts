@@ -1,5 +1,5 @@
 import { findModel } from "./catalogue.ts";
-import type { NoiseKind, NoiseLevel } from "./types.ts";
+import type { NoiseKind, NoiseLevel } from "./values.ts";
 
 /** What a model runs at a noise level. `model` is a name as a result gives it. */
 export function noiseKind(model: string, level: NoiseLevel): NoiseKind {

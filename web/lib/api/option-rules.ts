@@ -1,6 +1,6 @@
 /** What an entry in a table of options consists of. */
 
-import type { Bytes } from "./types.ts";
+import type { Bytes } from "./values.ts";
 
 export interface Option<Value> {
   /** Completes "It must be …". */

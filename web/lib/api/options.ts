@@ -1,11 +1,11 @@
 /** The one list of a job's options. Their types and checks, the command's flags and the page's menus come from it. */
 
 import { catalogue } from "./catalogue.ts";
-import { MAX_SCALE, outputFormats } from "./limits.ts";
+import { MAX_SCALE, type OutputFormat, outputFormats } from "./limits.ts";
 import { between, callback, either, isBytes, isObject, oneOf, rule, whole } from "./option-rules.ts";
-import type { ModelName, NoiseLevel, OutputFormat, Progress, Rect, Tile, UserModel } from "./types.ts";
+import type { ModelName, NoiseLevel, Progress, Rect, Tile, UserModel } from "./values.ts";
 
-export const NOISE_LEVELS = [-1, 0, 1, 2, 3] as const;
+export const NOISE_LEVELS = [-1, 0, 1, 2, 3] as const satisfies NoiseLevel[];
 export const BACKENDS = ["engine", "webgpu", "ort-wasm", "ort-webgpu"] as const;
 /** In the order of the core's `Kept`. */
 export const METADATA = ["none", "keep", "keep-with-location"] as const;

@@ -1,81 +1,15 @@
 /** The public interface's types. docs/api.md describes them at length. */
 
-import type { outputFormats } from "./limits.ts";
+import type { OutputFormat } from "./limits.ts";
 import type { ValuesOf } from "./option-rules.ts";
-import type { BACKENDS, NOISE_LEVELS, upscaleOptions } from "./options.ts";
+import type { BACKENDS, upscaleOptions } from "./options.ts";
+import type { Bytes, ModelName, NoiseLevel, Size } from "./values.ts";
 
-export type ModelName =
-  | "cunet"
-  | "upconv7-art"
-  | "upconv7-photo"
-  | "cugan"
-  | "swin-art"
-  | "swin-art-scan"
-  | "swin-photo"
-  | "realesr-general"
-  | "realesr-video"
-  | "realesrgan-anime"
-  | "realesrgan-photo"
-  | "lite"
-  | "nearest";
-
-/** A file's content. A `File` lends its name to error messages. */
-export type Bytes = Blob | ArrayBuffer | Uint8Array;
-
-/** What a user's network takes. */
-export interface ModelTraits {
-  /** The value of white. Where it is absent, a test picture tells. */
-  range?: 1 | 255;
-  order?: "rgb" | "bgr";
-}
-
-/** A user's own network: an ONNX file, or an ncnn pair. */
-export type UserModel = { name?: string } & ModelTraits & ({ onnx: Bytes } | { param: Bytes; bin: Bytes });
-
-export type NoiseLevel = (typeof NOISE_LEVELS)[number];
-
-/** What runs at a noise level. Only `"none"` and `"graded"` are what the number suggests. */
-export type NoiseKind =
-  /** No denoising. */
-  | "none"
-  /** A network that was trained for this strength of noise. */
-  | "graded"
-  /** Real-CUGAN's network that changes a picture least. */
-  | "conservative"
-  /** Weights that are meant for mixing into the stock model's to weaken it, used alone. */
-  | "weakest-mix"
-  | "mix"
-  /** The model as other programs run it. */
-  | "stock"
-  /** The model has no levels, and denoises as it was trained to. */
-  | "fixed";
+export type * from "./values.ts";
+export type { OutputFormat };
 
 export type BackendName = (typeof BACKENDS)[number];
-export type OutputFormat = keyof typeof outputFormats;
 export type BuildName = "relaxed" | "simd" | "single";
-
-export interface Size {
-  width: number;
-  height: number;
-}
-
-export interface Rect extends Size {
-  x: number;
-  y: number;
-}
-
-export interface Progress {
-  stage: "load" | "decode" | "prepare" | "infer" | "encode";
-  /** Of this stage, from 0 to 1. */
-  fraction: number;
-}
-
-/** A finished part of the result, as 8-bit RGBA with straight alpha. */
-export interface Tile extends Rect {
-  pixels: Uint8ClampedArray<ArrayBuffer>;
-  outputWidth: number;
-  outputHeight: number;
-}
 
 export interface UpscaleOptions extends ValuesOf<typeof upscaleOptions> {}
 
