@@ -1,4 +1,4 @@
-// Dependencies point one way, as docs/architecture.md draws them. Biome refuses import cycles within a layer.
+// Dependencies point one way, as docs/architecture.md draws them. No files of web/ import each other in a circle.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -104,9 +104,45 @@ function violations(file: string, source: string): string[] {
     .map((used) => `${file} uses ${used}`);
 }
 
+/** Imports of types count too, which Biome's rule passes over: a reader must still understand both files at once. */
+function importCircles(sources: Map<string, string>): string[] {
+  const circles: string[] = [];
+  const finished = new Set<string>();
+  function visit(file: string, importers: string[]): void {
+    if (importers.includes(file)) {
+      circles.push([...importers.slice(importers.indexOf(file)), file].join(" → "));
+    } else if (!finished.has(file)) {
+      const imported = new Set(scriptDependencies(file, sources.get(file) ?? ""));
+      for (const next of imported) visit(next, [...importers, file]);
+      finished.add(file);
+    }
+  }
+  for (const file of sources.keys()) visit(file, []);
+  return circles;
+}
+
+const pathsIn = (folder: string) => filesIn(join(root, folder)).map((file) => join(folder, file));
+
+test("no files of web/ import each other in a circle", () => {
+  const scripts = pathsIn("web").filter((file) => /\.(tsx?|m?js)$/.test(file));
+  assert.ok(scripts.includes("web/lib/api/types.ts"), "the sources were found");
+  const sources = new Map(scripts.map((file) => [file, readFileSync(join(root, file), "utf8")]));
+  assert.deepEqual(importCircles(sources), []);
+});
+
+test("a circle is noticed through types, re-exports and late imports, and a diamond is none", () => {
+  const sources = new Map([
+    ["web/a.ts", 'import type { B } from "./b.ts"; import "./more/c.ts";'],
+    ["web/b.ts", 'export * from "./more/c.ts";'],
+  ]);
+  assert.deepEqual(importCircles(sources), []);
+  sources.set("web/more/c.ts", 'await import("../a.ts");');
+  assert.deepEqual(importCircles(sources), ["web/a.ts → web/b.ts → web/more/c.ts → web/a.ts"]);
+});
+
 test("every layer uses only those below it", () => {
   const files = ["wasm", "web"]
-    .flatMap((folder) => filesIn(join(root, folder)).map((file) => join(folder, file)))
+    .flatMap(pathsIn)
     .filter((file) => /\.(cpp|h|tsx?)$/.test(file) && !file.startsWith("web/build/"));
   assert.ok(
     files.includes("wasm/bindings/job.cpp") && files.includes("web/lib/kakudai.ts"),
