@@ -1,6 +1,7 @@
 import sharp from "sharp";
 import { draw, maxDifference, pattern, pixelAt } from "../support/pictures.ts";
-import { expect, png, test, User } from "./page-user.ts";
+import { saveWithPillow } from "../support/pillow-save.ts";
+import { expect, png, test, User, upload } from "./page-user.ts";
 
 test("settings persist, and damaged or foreign ones give the defaults", async ({ user, page }) => {
   await user.open();
@@ -59,6 +60,14 @@ test("what cannot work cannot be picked", async ({ user }) => {
   await user.radio("1×").check();
   await user.field("Format").selectOption("webp");
   await expect(user.radio("2×")).toBeDisabled();
+});
+
+test("a HEIC in its original format has the limit of the JPEG that it becomes", async ({ user }) => {
+  const { heic } = await saveWithPillow({ heic: [[pattern(300, 300)], "HEIF"] });
+  await user.open({ kind: "pixels", scale: 32 });
+  await user.choose(upload("a.heic", heic));
+  await expect(user.field("Format").locator("[value=same]")).toBeDisabled();
+  await expect(user.field("Format").locator("option:enabled")).toHaveText(["Automatic (PNG)", "PNG", "TIFF"]);
 });
 
 test("the advanced settings and the format reach the job", async ({ user }) => {

@@ -51,6 +51,7 @@ test("a picture that cannot change without harm to the book is kept, and named",
     failures.map(({ name, message }) => `${name} ${/layout|BMP/.exec(message)}`),
     ["book/dot.png layout", "book/b.png layout", "book/dense.png layout", "book/old.bmp BMP"],
   );
+  assert.deepEqual(new Set(failures.map(({ reason }) => reason)), new Set(["fixed-by-book"]));
   assert.deepEqual(new Map(entriesOf(zip)), new Map(entriesOf(original)));
 });
 

@@ -3,7 +3,16 @@ import { mock, test } from "node:test";
 import { type CoreModule, translateExceptions } from "../../web/lib/worker/core/exceptions.ts";
 
 const CASES = [
-  ["kakudai::Error", "bad-model: It is cut short.", { code: "bad-model", message: "It is cut short." }],
+  [
+    "kakudai::Error",
+    "bad-model: It is cut short.",
+    { code: "bad-model", reason: undefined, message: "It is cut short." },
+  ],
+  [
+    "kakudai::Error",
+    "unsupported-format/not-a-picture: It is a/b: c.",
+    { code: "unsupported-format", reason: "not-a-picture", message: "It is a/b: c." },
+  ],
   ["std::bad_alloc", "std::bad_alloc", { code: "out-of-memory" }],
   ["std::out_of_range", "vector", { code: "internal", message: /std::out_of_range: vector/ }],
 ] as const;

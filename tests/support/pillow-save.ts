@@ -4,7 +4,7 @@ import { run } from "../../wasm/toolchain/system.mjs";
 import { type Pixels, toSharp } from "./pictures.ts";
 import { pillowPrefix } from "./pillow-prefix.ts";
 
-type Request = [pictures: Pixels[], kind: "HEIF" | "JXL", options?: object];
+type Request = [pictures: Pixels[], kind: "HEIF" | "JXL" | "AVIF", options?: object];
 
 const asBase64 = async (pixels: Pixels) => (await toSharp(pixels).png().toBuffer()).toString("base64");
 

@@ -2,10 +2,10 @@ import { pathToFileURL } from "node:url";
 import { createUpscaler, type Progress, type Upscaler } from "kakudai";
 import type { Flags } from "./flags.ts";
 import { chooseModel } from "./model-flag.ts";
-import { planTasks, type Task } from "./plan.ts";
 import { ProgressBar } from "./progress-bar.ts";
 import { Report } from "./report.ts";
 import { runTask, type TaskOptions } from "./task.ts";
+import { listTasks, type Task } from "./task-list.ts";
 import { printLine } from "./terminal.ts";
 
 const MODEL_FAILURES = ["model-missing", "download-failed", "bad-model", "unsupported-model"];
@@ -60,7 +60,7 @@ export async function runBatch(flags: Flags, signal: AbortSignal): Promise<void>
     modelsUrl: modelsUrl ? toUrl(modelsUrl) : folder,
   });
   try {
-    const tasks = await planTasks(flags, upscaler, signal);
+    const tasks = await listTasks(flags, upscaler, signal);
     await runTasks(tasks, upscaler, { ...options, model, scale, noise, signal }, flags);
   } finally {
     await upscaler.dispose();

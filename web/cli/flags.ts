@@ -6,6 +6,7 @@ import {
   type ModelTraits,
   modelTraits,
   type OutputFormat,
+  outputFormats,
   type Rect,
   type UpscaleOptions,
   upscaleOptions,
@@ -30,12 +31,12 @@ export interface Flags extends PassedOn {
   json?: boolean;
 }
 
-/** By flag value or file extension. */
+/** What -f takes: the name of a format, or one of its endings. */
 export const FORMATS = new Map<string, OutputFormat | "same">([
   ...upscaleOptions.format.choices.map((format) => [format, format] as const),
-  ["jpg", "jpeg"],
-  ["tif", "tiff"],
-  ["apng", "png"],
+  ...Object.entries(outputFormats).flatMap(([format, { endings }]) =>
+    endings.map((ending) => [ending, format as OutputFormat] as const),
+  ),
 ]);
 
 function refuse(reason: string): never {

@@ -25,7 +25,7 @@ export interface Input {
   error?: unknown;
 }
 
-/** Undefined for a path that cannot be reached: using it then gives the reason. */
+/** Undefined for a path that cannot be reached. The error is reported later, when its task opens it. */
 export function statusOf(path: string): BigIntStats | undefined {
   try {
     return statSync(onDisk(path), { bigint: true });
@@ -34,7 +34,7 @@ export function statusOf(path: string): BigIntStats | undefined {
   }
 }
 
-/** A file's first bytes. There are none where it cannot be read: using it then gives the reason. */
+/** A file's first bytes. Empty where it cannot be read. The error is reported later, when its task opens it. */
 export function startOf(path: string, length: number): Buffer<ArrayBuffer> {
   const start = Buffer.alloc(length);
   let file: number | undefined;

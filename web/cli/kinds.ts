@@ -1,19 +1,27 @@
-/** What must be known of an input's content to name its output. A file that cannot be read says why in its turn. */
+/** What must be known of an input's content to name its output. Errors are left for the input's task to report. */
 
-import type { PictureInfo, Upscaler } from "kakudai";
+import {
+  formatOfContent,
+  formatOfName,
+  outputFormats,
+  type PictureInfo,
+  resultFormat,
+  type UpscaleOptions,
+  type Upscaler,
+} from "kakudai";
 import { archiveKindOf } from "kakudai/archive";
 import { type Input, startOf, statusOf } from "./inputs.ts";
+import { isNamedLike } from "./names.ts";
 import { STANDARD_STREAM } from "./paths.ts";
-import { openArchive, readPicture } from "./reading.ts";
+import { openArchive, readPicture } from "./read-input.ts";
 
-const ARCHIVE_EXTENSION = /\.(cb[zr7t]|zip|epub)$/i;
-/** TIFF and AVIF: a still and a sequence of these become different formats. */
-const SEQUENCE_CONTAINER = /^(II[*+]\0|MM\0[*+]|.{4}ftyp(avi[fs]|msf1))/s;
+/** Enough to tell a format by, without reading the whole of a film that lies among the pictures. */
+export const SIGNATURE_BYTES = 4096;
 
-/** A look into a pipe would use its content up. */
+/** What is read from a pipe is gone, so only a regular file can be looked at before its job. */
 const canBeReadTwice = (path: string) => path !== STANDARD_STREAM && statusOf(path)?.isFile();
 
-/** By its content. The name counts where that says nothing, so that a damaged archive is called one. */
+/** Goes by the content first and then by the name, so that a damaged archive is reported as an archive. */
 export async function withArchiveKind(input: Input): Promise<Input> {
   const { path } = input;
   const kind =
@@ -21,19 +29,27 @@ export async function withArchiveKind(input: Input): Promise<Input> {
     (await openArchive(path)
       .then(archiveKindOf)
       .catch(() => undefined));
-  return { ...input, archive: kind || (ARCHIVE_EXTENSION.test(path) ? "zip" : undefined) };
+  return { ...input, archive: kind || (isNamedLike("archive", path) ? "zip" : undefined) };
 }
 
-/** The header of a file with several frames or pages, where having them changes the result's format. */
-export async function sequenceIn(
+/**
+ * As much of a picture's header as decides its result's format. A folder may hold thousands of files, so only those are
+ * read whole for which having several frames or pages would change that format.
+ */
+export async function pictureTypeOf(
   path: string,
+  options: Pick<UpscaleOptions, "format" | "frames">,
   upscaler: Upscaler,
   signal: AbortSignal,
-): Promise<PictureInfo | undefined> {
-  if (!canBeReadTwice(path) || !SEQUENCE_CONTAINER.test(startOf(path, 12).toString("latin1")))
-    return undefined;
-  const info = await readPicture(path, signal)
+): Promise<Partial<PictureInfo>> {
+  if (!canBeReadTwice(path)) return { format: formatOfName(path) };
+  const format = formatOfContent(startOf(path, SIGNATURE_BYTES)) ?? formatOfName(path);
+  const paged = Object.entries(outputFormats).some(
+    ([name, { holds }]) => name === format && holds === "pages",
+  );
+  const [still, sequence] = [{ format }, { format, frames: 2, paged }];
+  if (resultFormat(still, options) === resultFormat(sequence, options)) return still;
+  return readPicture(path, signal)
     .then(({ picture }) => upscaler.inspect(picture))
-    .catch(() => undefined);
-  return info && info.frames > 1 ? info : undefined;
+    .catch(() => still);
 }

@@ -10,15 +10,16 @@ import { describeError, UsageError } from "./terminal.ts";
 
 export interface ChosenModel {
   model?: ModelName | UserModel;
-  /** Where its weights are, if the flag tells. */
+  /** The folder of its weights, if -m names one. */
   folder?: URL;
-  /** Where the flags imply one. */
+  /** The scale to use, where the flags come from a program with another default. */
   scale?: number;
 }
 
-async function readModelFile(path: string): Promise<Uint8Array> {
+/** The library knows a Blob that it has seen, so a batch sends the model to the worker only once. */
+async function readModelFile(path: string): Promise<Blob> {
   try {
-    return await readFile(onDisk(path));
+    return new Blob([await readFile(onDisk(path))]);
   } catch (error) {
     throw new UsageError(`The model cannot be read: ${describeError(error).message}`);
   }

@@ -1,9 +1,9 @@
-/** A pipe has no way to say where one file ends, so this looks for one's end at another's start. */
+/** Tells whether several pictures came through one pipe, by looking for a file's end marker with another's signature after it. */
 
-/** Perhaps after a line's end. */
+/** Stricter than the signatures in the table of formats, because it is tried in the middle of compressed data. A newline may come first. */
 const PICTURE_START =
   /^\s*(\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|II[*+]\0|MM\0[*+]|BM.{4}\0{4}|.{4}ftyp(avi|hei|m[is]f1))/s;
-/** By a file's first two bytes. */
+/** Each format's end marker, under the first two bytes of its files. */
 const ENDS: Record<string, string | undefined> = {
   "\x89P": "IEND\xaeB`\x82",
   "\xff\xd8": "\xff\xd9",

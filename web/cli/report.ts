@@ -1,9 +1,9 @@
 import { type Notice, noiseKind } from "kakudai";
 import type { Flags } from "./flags.ts";
 import { STANDARD_STREAM } from "./paths.ts";
-import type { Task } from "./plan.ts";
-import { SEVERAL_IN_PIPE } from "./reading.ts";
+import { SEVERAL_IN_PIPE } from "./read-input.ts";
 import type { Outcome } from "./task.ts";
+import type { Task } from "./task-list.ts";
 import { printable, printLine } from "./terminal.ts";
 
 /** Tells the user how each file went, and how the batch did. */

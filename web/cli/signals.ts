@@ -15,7 +15,7 @@ const ENDING_SIGNALS = [
 /** One event may send several signals: a closed terminal and its shell, or Ctrl-C and npx. */
 const REPEATS_IGNORED_MS = 1000;
 
-/** Lets a write in progress end cleanly, unless a later signal insists. The reason is the exit status. */
+/** Aborts on the first signal, so that a write can clean up; a later one ends the process. The abort's reason is the exit status. */
 export function watchForInterruption(): AbortSignal {
   const interruption = new AbortController();
   const interrupt = (name: NodeJS.Signals) => interruption.abort(128 + constants.signals[name]);

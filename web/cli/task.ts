@@ -8,11 +8,11 @@ import type { UpscaleOptions, UpscaleResult, Upscaler } from "kakudai";
 import { type ArchiveKind, type ArchiveResult, upscaleArchive } from "kakudai/archive";
 import { writeAtomically } from "kakudai/node";
 import { destinationOf, startOf, statusOf } from "./inputs.ts";
-import { withArchiveKind } from "./kinds.ts";
+import { SIGNATURE_BYTES, withArchiveKind } from "./kinds.ts";
 import { looksLikePicture } from "./names.ts";
 import { onDisk, STANDARD_STREAM } from "./paths.ts";
-import type { Task } from "./plan.ts";
-import { openArchive, readPicture } from "./reading.ts";
+import { openArchive, readPicture } from "./read-input.ts";
+import type { Task } from "./task-list.ts";
 import { describeError } from "./terminal.ts";
 
 export type Outcome =
@@ -25,11 +25,8 @@ export type TaskOptions = UpscaleOptions & { signal: AbortSignal; skipExisting?:
 
 type Write = (content: ReadableStream<Uint8Array>) => Promise<void>;
 
-/** Enough to tell a format by, without reading the whole of a film that lies among the pictures. */
-const SIGNATURE_BYTES = 4096;
-
 /** A file in a folder that is a picture neither by name nor by content. */
-async function isBystander({ path, found }: Task, upscaler: Upscaler): Promise<boolean> {
+async function isNoPicture({ path, found }: Task, upscaler: Upscaler): Promise<boolean> {
   if (!found || looksLikePicture(path)) return false;
   const start = startOf(path, SIGNATURE_BYTES);
   if (start.length === 0) return statusOf(path)?.size === 0n;
@@ -70,7 +67,7 @@ async function openOutput({ output, protectInputs }: Task): Promise<Write> {
   return (content) => writeAtomically(onDisk(path), content);
 }
 
-/** Errors of the system are the output's, and say so. The library's pass through. */
+/** Puts the output's name into a system error such as ENOSPC. The library's errors pass through unchanged. */
 function naming(output: string): (error: unknown) => never {
   return (error) => {
     const { code, message } = describeError(error);
@@ -89,7 +86,7 @@ export async function runTask(
   try {
     if (task.error) throw task.error;
     if (skipExisting && existsSync(onDisk(destinationOf(task.output)))) return { skipped: "output-exists" };
-    if (await isBystander(task, upscaler))
+    if (await isNoPicture(task, upscaler))
       return { skipped: "not-a-picture", archive: (await withArchiveKind(task)).archive };
     if (task.archive) {
       const archive = await openArchive(task.path);

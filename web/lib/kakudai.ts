@@ -1,6 +1,16 @@
 /** The public interface. docs/api.md describes it. */
 
-export { type ErrorCode, errorCodes, KakudaiError } from "./api/errors.ts";
+export { type ErrorCode, type ErrorReason, errorCodes, errorReasons, KakudaiError } from "./api/errors.ts";
+export {
+  type Format,
+  type FormatName,
+  formatOfContent,
+  formatOfName,
+  formats,
+  outputFormats,
+  resultFormat,
+  type WrittenFormat,
+} from "./api/formats.ts";
 export { fitsFormat } from "./api/limits.ts";
 export { noiseKind } from "./api/noise-kinds.ts";
 export type { Option } from "./api/option-rules.ts";

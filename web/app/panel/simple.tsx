@@ -4,20 +4,20 @@ import { useId } from "preact/hooks";
 import {
   automaticLevel,
   formatFor,
-  hasQuality,
   isListUnsure,
   isStandIn,
   levelsOf,
   missingModels,
   model,
   offeredModels,
+  qualityOf,
   sizeProblem,
 } from "../state/choices.ts";
 import { device } from "../state/device.ts";
 import { nameOf, ownModels } from "../state/own-model.ts";
 import { selected } from "../state/queue.ts";
 import { change, ranges, settings } from "../state/settings.ts";
-import { describeNoise } from "../text/describe.ts";
+import { describeFormat, describeNoise } from "../text/describe.ts";
 import { text } from "../text/text.ts";
 import { listedProps, Segments, Select } from "./controls.tsx";
 import { SizeSettings } from "./size.tsx";
@@ -110,13 +110,13 @@ function FormatSettings() {
   const automatic = formatFor(picture ?? {}, { ...settings.value, format: "auto" }, archive !== undefined);
   const choices = props.choices.map((choice) => ({
     ...choice,
-    label: choice.value === "auto" ? text.automatic(text.values.format[automatic]) : choice.label,
+    label: choice.value === "auto" ? text.automatic(describeFormat(automatic)) : describeFormat(choice.value),
     disabled: picture && sizeProblem(picture, { format: choice.value }) === "format",
   }));
   return (
     <div>
       <Select {...props} choices={choices} />
-      {hasQuality(format) && (
+      {qualityOf(format) !== "ignored" && (
         <div class="quality">
           <label for={id}>{text.labels.quality}</label>
           <input
@@ -127,7 +127,11 @@ function FormatSettings() {
             value={quality}
             onInput={(event) => change({ quality: event.currentTarget.valueAsNumber })}
           />
-          <span>{format === "webp" && quality === ranges.quality.max ? text.lossless : quality}</span>
+          <span>
+            {qualityOf(format) === "lossless-at-100" && quality === ranges.quality.max
+              ? text.lossless
+              : quality}
+          </span>
         </div>
       )}
     </div>

@@ -6,8 +6,10 @@ import {
   type ModelName,
   type NoiseLevel,
   type OutputFormat,
+  outputFormats,
   outputSize,
   type PictureInfo,
+  resultFormat,
   type Size,
   type UpscaleOptions,
 } from "kakudai";
@@ -95,7 +97,9 @@ function sizeOptions({ scale, width, height, fit }: Settings): UpscaleOptions {
   };
 }
 
-export const hasQuality = (format: Listed["format"]) => ["jpeg", "webp", "avif"].includes(format);
+/** What the quality setting does. The page offers it only for a format that is named. */
+export const qualityOf = (format: Listed["format"]) =>
+  format === "auto" || format === "same" ? "ignored" : outputFormats[format].quality;
 
 /** `formatFor` turns the format into one that the library takes. */
 export type JobOptions = Omit<UpscaleOptions, "format"> & Pick<Settings, "format">;
@@ -113,7 +117,7 @@ export const options = computed((): JobOptions => {
     alpha: inEffect("alpha"),
     edges: inEffect("edges"),
     format,
-    ...(hasQuality(format) && { quality }),
+    ...(qualityOf(format) !== "ignored" && { quality }),
     frames,
     metadata,
     ...(unit !== "px" && { dpi }),
@@ -129,7 +133,7 @@ export function formatFor(
   { format, frames }: Pick<JobOptions, "format" | "frames">,
   isInBook = false,
 ): OutputFormat | "same" {
-  if (picture.paged && frames === "all") return "tiff";
+  if (picture.paged && frames === "all") return resultFormat(picture);
   if (format !== "auto") return format;
   return isInBook || (frames === "all" && (picture.frames ?? 1) > 1) ? "same" : "png";
 }
@@ -142,10 +146,9 @@ export function sizeProblem(
   const wanted = { ...settings.value, ...changes };
   if (scaleOf(picture, wanted) > ranges.scale.max) return "scale";
   const size = resultSize(picture, wanted);
-  const format = formatFor(picture, wanted);
-  const written = format === "same" ? valuesOf("format").find((each) => each === picture.format) : format;
+  const written = resultFormat(picture, { format: formatFor(picture, wanted), frames: wanted.frames });
   if (!fitsFormat(size, "png")) return "size";
-  return fitsFormat(size, (written ?? "png") as OutputFormat) ? undefined : "format";
+  return fitsFormat(size, written) ? undefined : "format";
 }
 
 export function resultSize(picture: Size & Partial<PictureInfo>, wanted = settings.value): Size {

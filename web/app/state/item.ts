@@ -1,10 +1,10 @@
 import { computed, signal } from "@preact/signals";
-import { KakudaiError, type PictureInfo } from "kakudai";
+import { formatOfContent, formats, KakudaiError, type PictureInfo } from "kakudai";
 import type { ArchiveKind } from "kakudai/archive";
 import { loadArchives } from "./archives.ts";
 import { automaticLevel, levelsOf, model, optionsKey } from "./choices.ts";
 import { getUpscaler } from "./device.ts";
-import { ARCHIVE_ENDING } from "./names.ts";
+import { isNamedLikeArchive } from "./names.ts";
 import { recordsOf } from "./record-store.ts";
 import { isMadeWith, isResultKey, keys, type Picture, type Result, ranAtOtherLevel } from "./records.ts";
 import { valuesOf } from "./settings.ts";
@@ -19,10 +19,12 @@ export const hasCode = (error: unknown, ...codes: string[]) =>
 async function archiveKindOf(file: File): Promise<ArchiveKind | undefined> {
   // The library says why a file cannot be read.
   const start = await file
-    .slice(0, 4)
-    .text()
-    .catch(() => "");
-  if (!/^(PK|Rar!|7z)/.test(start) && !(start && ARCHIVE_ENDING.test(file.name))) return undefined;
+    .slice(0, 512)
+    .arrayBuffer()
+    .catch(() => undefined);
+  if (!start?.byteLength) return undefined;
+  const format = formatOfContent(new Uint8Array(start));
+  if (!(format && formats[format].kind === "archive") && !isNamedLikeArchive(file.name)) return undefined;
   return (await loadArchives()).archiveKindOf(file);
 }
 

@@ -1,12 +1,12 @@
 /** From a picture and a job's options to a result's record. */
 
-import { type ErrorCode, KakudaiError, type UpscaleResult } from "kakudai";
+import { type ErrorCode, formats, KakudaiError, type UpscaleResult } from "kakudai";
 import { loadArchives } from "./archives.ts";
 import { formatFor, type JobOptions } from "./choices.ts";
 import { getUpscaler } from "./device.ts";
 import type { Reading } from "./item.ts";
 import { putRecords, recordsOf } from "./record-store.ts";
-import { ARCHIVE_TYPES, keys, type Picture, type Result, ranAtOtherLevel } from "./records.ts";
+import { keys, type Picture, type Result, ranAtOtherLevel } from "./records.ts";
 
 type Made = Pick<Result, "facts" | "notices" | "failedPages" | "file">;
 
@@ -35,8 +35,10 @@ async function makeArchive(
       !ranAtOtherLevel(page.result) &&
       putRecords([[pageKey(page.index), page.result]]),
   });
-  if (!pages[0])
-    throw new KakudaiError(failures[0]!.code as ErrorCode, `${file.name}: ${failures[0]!.message}`);
+  if (!pages[0]) {
+    const { code, reason, message } = failures[0]!;
+    throw new KakudaiError(code as ErrorCode, `${file.name}: ${message}`, { reason });
+  }
   return {
     facts: pages[0],
     notices,
@@ -51,7 +53,7 @@ export async function make(
   options: JobOptions,
   key: string,
 ): Promise<Made> {
-  if (archive) return makeArchive(picture, ARCHIVE_TYPES[archive === "epub" ? archive : "zip"], options, key);
+  if (archive) return makeArchive(picture, formats[archive].mediaType, options, key);
   const upscaler = await getUpscaler();
   const { blob, ...facts } = await upscaler.upscale(picture.file, {
     ...options,

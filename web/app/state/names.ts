@@ -1,16 +1,6 @@
-import type { OutputFormat } from "kakudai";
-import { ARCHIVE_TYPES, isArchive, type Picture, type Result } from "./records.ts";
+import { formatOfName, formats } from "kakudai";
+import { isArchive, type Picture, type Result } from "./records.ts";
 
-const KNOWN_EXTENSION = /\.(a?png|jpe?g|jfif|gif|bmp|webp|avif|tiff?|tga|jxl|hei[cf]|cb[zr7t]|zip|epub)$/i;
-export const ARCHIVE_ENDING = /\.(cb[zr7t]|zip|epub)$/i;
-const ENDINGS: Record<OutputFormat, [own: string, ...others: string[]]> = {
-  png: [".png", ".apng"],
-  jpeg: [".jpg", ".jpeg", ".jfif"],
-  webp: [".webp"],
-  avif: [".avif"],
-  gif: [".gif"],
-  tiff: [".tif", ".tiff"],
-};
 /** File systems allow 255. The rest is for what a browser adds while it saves, or to tell copies apart. */
 const MAX_NAME_BYTES = 230;
 
@@ -19,7 +9,7 @@ export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 /** Control and direction characters can disguise a name. A backslash is a folder separator to some ZIP readers. */
 export const harmless = (path: string) => path.replace(/[\p{Cc}\p{Bidi_Control}\\]/gu, "_");
 
-/** Cut between characters, where `ending` would not fit after it. */
+/** Joins the two. Where the name would be too long, the stem is cut between two characters. */
 function shortened(stem: string, ending = ""): string {
   const encoder = new TextEncoder();
   const { read } = encoder.encodeInto(stem, new Uint8Array(MAX_NAME_BYTES - encoder.encode(ending).length));
@@ -30,25 +20,26 @@ function shortened(stem: string, ending = ""): string {
 export const numbered = (path: string, copy: number) =>
   copy > 1 ? path.replace(/(\.\w+)?$/, `-${copy}$1`) : path;
 
-/** `own` is the original's ending. */
+export function isNamedLikeArchive(name: string): boolean {
+  const format = formatOfName(name);
+  return format !== undefined && formats[format].kind === "archive";
+}
+
+/** `own` is the original's ending, with its dot. */
 function endingOf(result: Result, own: string, keepsName: boolean): string {
-  if (isArchive(result)) {
-    if (ARCHIVE_ENDING.test(own)) return own;
-    return result.file.type === ARCHIVE_TYPES.epub ? ".epub" : ".zip";
-  }
-  const endings = ENDINGS[result.facts.format];
-  return keepsName && endings.includes(own.toLowerCase()) ? own : endings[0];
+  const archive = result.file.type === formats.epub.mediaType ? "epub" : "zip";
+  const format = isArchive(result) ? archive : result.facts.format;
+  const isKept = isArchive(result) ? isNamedLikeArchive(own) : keepsName && formatOfName(own) === format;
+  return isKept ? own : `.${formats[format].endings[0]}`;
 }
 
 function resultPath(picture: Picture, result: Result, keepsName: boolean): string {
   const folders = harmless(picture.path).split("/");
   const name = folders.pop()!;
-  const own = name.match(KNOWN_EXTENSION)?.[0] ?? "";
+  const stem = formatOfName(name) ? name.slice(0, name.lastIndexOf(".")) : name;
+  const own = name.slice(stem.length);
   const ending = (keepsName ? "" : "-upscaled") + endingOf(result, own, keepsName);
-  return [
-    ...folders.map((folder) => shortened(folder)),
-    shortened(name.replace(KNOWN_EXTENSION, ""), ending),
-  ].join("/");
+  return [...folders.map((folder) => shortened(folder)), shortened(stem, ending)].join("/");
 }
 
 /** A path as a file system that ignores case sees it. */

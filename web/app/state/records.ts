@@ -1,6 +1,6 @@
 /** What the page knows of a picture and of its results. All that it says or offers is derived from these. */
 
-import type { UpscaleOptions, UpscaleResult } from "kakudai";
+import { formats, outputFormats, type UpscaleOptions, type UpscaleResult } from "kakudai";
 import type { ArchiveNotice } from "kakudai/archive";
 
 export interface Picture {
@@ -46,14 +46,13 @@ export function newId(): string {
   return `${lastTime.toFixed(3)}-${Math.random().toString(36).slice(2, 8)}`;
 }
 
-/** The media types of the results that are archives. */
-export const ARCHIVE_TYPES = { zip: "application/zip", epub: "application/epub+zip" };
-
-export const isArchive = ({ file }: Result) => Object.values(ARCHIVE_TYPES).includes(file.type);
+export const isArchive = ({ file }: Result) =>
+  Object.values(formats).some(({ kind, mediaType }) => kind === "archive" && mediaType === file.type);
 
 /** Whether these options would give the same file. The automatic format comes to one of the others. */
 export function isMadeWith(result: Result, optionsKey: string): boolean {
-  const keepsFormat = isArchive(result) || (result.facts.frames > 1 && result.facts.format !== "tiff");
+  const { frames, format } = result.facts;
+  const keepsFormat = isArchive(result) || (frames > 1 && outputFormats[format].holds === "animation");
   const resolved = (key: string) =>
     key.replace('"format":"auto"', `"format":"${keepsFormat ? "same" : "png"}"`);
   return resolved(result.key) === resolved(optionsKey);

@@ -1,7 +1,7 @@
 /** What the viewer shows of the selected picture, in forms that browsers can show. */
 
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
-import type { PictureInfo, Size } from "kakudai";
+import { formats, outputFormats, type PictureInfo, type Size } from "kakudai";
 import { fitsImage, reducedSize } from "../viewer/limits.ts";
 import { getUpscaler, isOnline, threads } from "./device.ts";
 import { coverOf, hasCode } from "./item.ts";
@@ -22,7 +22,7 @@ async function asPng(file: Blob, size: Size, signal: AbortSignal): Promise<Blob>
 /** Browsers agree on JPEG alone. Other files may be animated, turned by EXIF, or of a type they lack. */
 function showableOriginal(file: Blob, info: PictureInfo, signal: AbortSignal): Promise<Blob> | Blob {
   return info.format === "jpeg" && fitsImage(info)
-    ? new Blob([file], { type: "image/jpeg" })
+    ? new Blob([file], { type: formats.jpeg.mediaType })
     : asPng(file, info, signal);
 }
 
@@ -30,7 +30,8 @@ async function showableResult(result: Result, signal: AbortSignal): Promise<Blob
   const { file, view, facts } = result;
   if (view) return view;
   const picture = isArchive(result) ? (await coverOf(file, signal)).cover : file;
-  return facts.format === "tiff" || facts.frames > 1 ? asPng(picture, facts, signal) : picture;
+  const isShowable = outputFormats[facts.format].isShownByBrowsers && facts.frames === 1;
+  return isShowable ? picture : asPng(picture, facts, signal);
 }
 
 /** The blob that `load` gives for the present value of `subject`, once it has. Only that one is held. */

@@ -1,11 +1,23 @@
 /** Records in the user's words. */
 
-import { type ErrorCode, KakudaiError, type ModelTraits, type NoiseLevel, noiseKind } from "kakudai";
+import {
+  type ErrorCode,
+  formats,
+  KakudaiError,
+  type ModelTraits,
+  type NoiseLevel,
+  noiseKind,
+  type OutputFormat,
+} from "kakudai";
 import type { ArchiveNotice } from "kakudai/archive";
 import { device } from "../state/device.ts";
 import { optionsOf, type Result, ranAtOtherLevel } from "../state/records.ts";
 import { formatSize } from "./format.ts";
 import { text } from "./text.ts";
+
+/** The names of formats are the same in every language. */
+export const describeFormat = (format: OutputFormat | "same") =>
+  format === "same" ? text.values.format.same : formats[format].label;
 
 export const codeOf = (failure: unknown): ErrorCode =>
   failure instanceof KakudaiError ? failure.code : "internal";
@@ -70,7 +82,7 @@ function partsOf({ key, facts }: Described): (string | undefined)[] {
   return [
     model,
     own.scale ? `${own.scale}×` : facts && formatSize(facts),
-    facts && text.values.format[facts.format],
+    facts && describeFormat(facts.format),
     traits && (traits.order ?? "rgb").toUpperCase(),
     traits && `${text.ownModel.range}: ${traits.range ? `0–${traits.range}` : text.values.tile.auto}`,
     ...FURTHER.map((name) =>

@@ -130,12 +130,6 @@ export const english = {
     },
     format: {
       auto: "Automatic",
-      png: "PNG",
-      jpeg: "JPEG",
-      webp: "WebP",
-      avif: "AVIF",
-      gif: "GIF",
-      tiff: "TIFF",
       same: "As the original",
     },
     tta: { 1: "Off", 2: "2 passes", 4: "4 passes", 8: "8 passes" },

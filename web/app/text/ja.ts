@@ -118,12 +118,6 @@ export const japanese: Required<Text> = {
     noise: { auto: "自動", "-1": "なし", 0: "0 · 弱", 1: "1 · 中", 2: "2 · 強", 3: "3 · 最強" },
     format: {
       auto: "自動",
-      png: "PNG",
-      jpeg: "JPEG",
-      webp: "WebP",
-      avif: "AVIF",
-      gif: "GIF",
-      tiff: "TIFF",
       same: "元と同じ",
     },
     tta: { 1: "オフ", 2: "2 回", 4: "4 回", 8: "8 回" },

@@ -113,12 +113,6 @@ export const traditionalChinese: Required<Text> = {
     noise: { auto: "自動", "-1": "無", 0: "0 · 低", 1: "1 · 中", 2: "2 · 高", 3: "3 · 最高" },
     format: {
       auto: "自動",
-      png: "PNG",
-      jpeg: "JPEG",
-      webp: "WebP",
-      avif: "AVIF",
-      gif: "GIF",
-      tiff: "TIFF",
       same: "與原圖相同",
     },
     tta: { 1: "關閉", 2: "2 次", 4: "4 次", 8: "8 次" },

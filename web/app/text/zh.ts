@@ -113,12 +113,6 @@ export const chinese: Required<Text> = {
     noise: { auto: "自动", "-1": "无", 0: "0 · 低", 1: "1 · 中", 2: "2 · 高", 3: "3 · 最高" },
     format: {
       auto: "自动",
-      png: "PNG",
-      jpeg: "JPEG",
-      webp: "WebP",
-      avif: "AVIF",
-      gif: "GIF",
-      tiff: "TIFF",
       same: "与原图相同",
     },
     tta: { 1: "关闭", 2: "2 次", 4: "4 次", 8: "8 次" },

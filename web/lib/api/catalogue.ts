@@ -24,15 +24,15 @@ type StatedGeometry = Record<string, number | boolean>;
 
 export interface CatalogueNetwork {
   scale: number;
-  /** The levels that it serves. */
+  /** The noise levels that it runs for. */
   noise: NoiseLevel[];
-  /** Where it is not what those levels usually mean. */
+  /** Present only where it differs from what those levels usually mean. */
   noiseKind?: NoiseKind;
   /** The input, enlarged by nearest neighbour, is to be added to the graph's output. */
   addsInput: boolean;
   /** The .onnx, or the .param and then the .bin. A mixed network has those of a second after them. */
   files: CatalogueFile[];
-  /** Of the second's weights. */
+  /** In a mixed network, the share of the second one's weights, from 0 to 1. */
   mixedShare?: number;
 }
 
@@ -43,9 +43,9 @@ export interface CatalogueModel {
   folder: string;
   /** Ships with the library, and is not in the models folder. */
   embedded: boolean;
-  /** What no graph tells. */
+  /** The fields of the geometry that cannot be worked out from the graph. */
   geometry?: StatedGeometry;
-  /** Where its files are replaceable: the rest, for one whose graph the core cannot read. */
+  /** The other fields, for a user's replacement file whose graph the core cannot read. Only replaceable files have it. */
   unread?: StatedGeometry;
   networks: CatalogueNetwork[];
 }
@@ -76,7 +76,7 @@ interface StoredModel extends Pick<CatalogueModel, "credit" | "format" | "folder
   files: Record<string, [bytes: number, sha256: string]>;
 }
 
-/** The bound on a file or an archive of no pinned size. */
+/** The most bytes to accept for a file or an archive whose size is not pinned. */
 export const MAX_FILE_BYTES = 100_000_000;
 
 const stored = data as unknown as StoredCatalogue;

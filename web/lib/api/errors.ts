@@ -19,13 +19,29 @@ export const errorCodes = [
 
 export type ErrorCode = (typeof errorCodes)[number];
 
+/** Tell apart the causes that share a code. They are as stable as the codes, and more may be added. */
+export const errorReasons = [
+  "not-a-picture",
+  "picture-not-read",
+  "archive-not-read",
+  "compression-not-read",
+  "password",
+  "no-pictures",
+  "fixed-by-book",
+] as const;
+
+export type ErrorReason = (typeof errorReasons)[number];
+
 export class KakudaiError extends Error {
   override readonly name = "KakudaiError";
   readonly code: ErrorCode;
+  /** Undefined where the code says all that a program can act on. */
+  readonly reason: ErrorReason | undefined;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions & { reason?: ErrorReason }) {
     super(message, options);
     this.code = code;
+    this.reason = options?.reason;
   }
 }
 
@@ -46,7 +62,7 @@ export async function naming<T>(name: string | undefined, work: () => T | Promis
     return await work();
   } catch (error) {
     if (!name || !(error instanceof KakudaiError)) throw error;
-    throw new KakudaiError(error.code, `${name}: ${error.message}`);
+    throw new KakudaiError(error.code, `${name}: ${error.message}`, { reason: error.reason });
   }
 }
 
@@ -65,10 +81,10 @@ export function downloadProblem(url: string, thrown: unknown): string {
   return `The file ${fileNameOf(url)} could not be downloaded: ${messageOf(thrown)} (${url}).`;
 }
 
-export function loadFailure(url: string, reason: string): KakudaiError {
+export function loadFailure(url: string, cause: string): KakudaiError {
   return new KakudaiError(
     "load-failed",
-    `The file ${fileNameOf(url)} could not be loaded: ${reason} (${url}). Check the connection, and that all of the library's files are in place.`,
+    `The file ${fileNameOf(url)} could not be loaded: ${cause} (${url}). Check the connection, and that all of the library's files are in place.`,
   );
 }
 

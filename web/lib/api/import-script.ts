@@ -1,6 +1,6 @@
 import { isOffline, OFFLINE } from "./platform.ts";
 
-/** An import shows no progress, so its whole length counts. The largest script takes 2 seconds at 100 kB/s. */
+/** An import reports no progress, so the timeout covers its whole download. The largest script takes 2 seconds at 100 kB/s. */
 const IMPORT_SECONDS = 30;
 
 const failures = new Map<string, number>();
@@ -11,7 +11,7 @@ export function scriptUrl(url: string): string {
   return count ? `${url}${url.includes("?") ? "&" : "?"}attempt=${count + 1}` : url;
 }
 
-/** Imports a module, or fails in time. A failure's message is the bare reason. */
+/** Imports a module, or fails in time. A failure's message is only the cause, for the caller to put in a sentence. */
 export async function importScript<T>(url: string): Promise<T> {
   let deadline: ReturnType<typeof setTimeout> | undefined;
   try {

@@ -1,7 +1,10 @@
 /** How large a result may be. docs/formats.md says where the numbers come from. */
 
 import { KakudaiError } from "./errors.ts";
+import { type OutputFormat, outputFormats } from "./formats.ts";
 import type { Size } from "./values.ts";
+
+export { outputFormats };
 
 export const MAX_SCALE = 32;
 
@@ -10,18 +13,6 @@ const MAX_FRAMES = 10_000;
 const MAX_MEGAPIXELS_OF_FRAMES = 10_000;
 /** An animation's canvas is held whole, at 8 bytes a pixel. */
 const MAX_MEGAPIXELS_ANIMATED = 36;
-
-/** The formats that are written, and what each holds beyond one picture. */
-export const outputFormats = {
-  png: { label: "PNG", side: 1_000_000, megapixels: 1000, holds: "animation" },
-  jpeg: { label: "JPEG", side: 65_500, megapixels: 80, holds: "picture" },
-  webp: { label: "WebP", side: 16_383, megapixels: 36, holds: "animation" },
-  avif: { label: "AVIF", side: 32_768, megapixels: 36, holds: "picture" },
-  gif: { label: "GIF", side: 65_535, megapixels: 36, holds: "animation" },
-  tiff: { label: "TIFF", side: 1_000_000, megapixels: 200, holds: "pages" },
-};
-
-export type OutputFormat = keyof typeof outputFormats;
 
 export function fitsFormat({ width, height }: Size, format: OutputFormat): boolean {
   const { side, megapixels } = outputFormats[format];

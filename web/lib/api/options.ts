@@ -1,17 +1,19 @@
 /** The one list of a job's options. Their types and checks, the command's flags and the page's menus come from it. */
 
 import { catalogue } from "./catalogue.ts";
-import { MAX_SCALE, type OutputFormat, outputFormats } from "./limits.ts";
+import { type OutputFormat, outputFormats } from "./formats.ts";
+import { MAX_SCALE } from "./limits.ts";
 import { between, callback, either, isBytes, isObject, oneOf, rule, whole } from "./option-rules.ts";
 import type { ModelName, NoiseLevel, Progress, Rect, Tile, UserModel } from "./values.ts";
 
 export const NOISE_LEVELS = [-1, 0, 1, 2, 3] as const satisfies NoiseLevel[];
 export const BACKENDS = ["engine", "webgpu", "ort-wasm", "ort-webgpu"] as const;
-/** In the order of the core's `Kept`. */
+/** The core takes a value's index here as its enum `Kept`, so the orders must agree. */
 export const METADATA = ["none", "keep", "keep-with-location"] as const;
 const MAX_TILE = 4096;
+const OUTPUT_FORMATS = Object.keys(outputFormats) as OutputFormat[];
 
-/** The fields of a user's model that say what it takes. Their flags start with `model-`. */
+/** The fields of a user's model that describe its input. Their flags start with `model-`. */
 export const modelTraits = {
   range: {
     ...oneOf(1, 255),
@@ -106,15 +108,14 @@ export const upscaleOptions = {
     flag: { argument: "name", help: "what runs the network" },
   },
   format: {
-    ...oneOf<OutputFormat | "same">(...(Object.keys(outputFormats) as OutputFormat[]), "same"),
+    ...oneOf<OutputFormat | "same">(...OUTPUT_FORMATS, "same"),
     default: "png" as const,
     flag: {
       short: "f",
       argument: "format",
-      help: "png (default; tiff for pages), jpg, webp, avif, gif, tiff or same, unless OUT's extension tells",
+      help: `${OUTPUT_FORMATS.join(", ")} or same, unless OUT's extension tells (default png; tiff for pages)`,
     },
   },
-  /** At 100, WebP is lossless. */
   quality: { ...whole(1, 100), flag: { argument: "percent", help: "1 to 100; at 100 WebP is lossless" } },
   frames: {
     ...oneOf("all", "first"),

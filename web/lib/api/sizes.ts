@@ -1,4 +1,5 @@
 import { badOption } from "./errors.ts";
+import { outputFormats, type PictureType, resultFormat } from "./formats.ts";
 import { MAX_SCALE } from "./limits.ts";
 import type { Rect, Size, UpscaleOptions } from "./types.ts";
 
@@ -8,16 +9,17 @@ export const DEFAULT_SCALE = 2;
 const ROUNDING_OF_RESOLUTIONS = 1.03;
 /** No scanner or screen goes beyond this, so such numbers are a writer's mistake. */
 const MAX_PIXEL_ASPECT = 8;
-/** The formats that state no resolution, and bare pixels. */
-const ONLY_SQUARE_PIXELS = ["webp", "avif", "gif", "rgba"];
 
-/** A size, and what else of `PictureInfo` bears on the result's. */
-export interface SourceShape extends Size {
+/** The fields of `PictureInfo` that decide a result's size. */
+export interface PictureShape extends Size, PictureType {
   pixelAspect?: number;
-  format?: string;
 }
 
-export type SizeOptions = Pick<UpscaleOptions, "scale" | "width" | "height" | "fit" | "region" | "dpi"> & {
+export type SizeOptions = Pick<
+  UpscaleOptions,
+  "scale" | "width" | "height" | "fit" | "region" | "dpi" | "frames"
+> & {
+  /** "rgba" stands for bare pixels. */
   format?: UpscaleOptions["format"] | "rgba";
 };
 
@@ -32,9 +34,11 @@ export function pixelAspectOf(resolution: { x: number; y: number } | undefined):
  * The size that the options refer to. Where the result cannot say that its pixels are not square, they are made
  * square, by stretching the side with the lower resolution.
  */
-function sizeToScale({ width, height, pixelAspect = 1, format }: SourceShape, options: SizeOptions): Size {
-  const written = options.format === "same" ? format : options.format;
-  if (options.dpi === undefined && !ONLY_SQUARE_PIXELS.includes(written ?? "")) return { width, height };
+function sizeToScale(picture: PictureShape, { format, frames, dpi }: SizeOptions): Size {
+  const { width, height, pixelAspect = 1 } = picture;
+  const hasResolution =
+    format !== "rgba" && outputFormats[resultFormat(picture, { format, frames })].hasResolution;
+  if (dpi === undefined && hasResolution) return { width, height };
   return {
     width: Math.round(width * Math.max(pixelAspect, 1)),
     height: Math.round(height / Math.min(pixelAspect, 1)),
@@ -45,9 +49,9 @@ function sizeToScale({ width, height, pixelAspect = 1, format }: SourceShape, op
 export interface Framing {
   /** The whole picture's final size. */
   output: Size;
-  /** The part of it to make. */
+  /** The part of `output` that is computed. */
   window: Rect;
-  /** The result's size, and where the window lies in it. They differ by padding. */
+  /** The result file's size, and where the window lies in it. The rest of the file is padding. */
   file: Size;
   place: Rect;
   /** How much the networks must enlarge, at least. Making pixels square is left to resampling. */
@@ -73,7 +77,7 @@ function cover(
   return [first, Math.ceil(((start + length) * output) / input) - first];
 }
 
-function place(picture: SourceShape, options: SizeOptions): Framing {
+function place(picture: PictureShape, options: SizeOptions): Framing {
   const base = sizeToScale(picture, options);
   const scale = scaleOf(base, options);
   const output = {
@@ -86,7 +90,7 @@ function place(picture: SourceShape, options: SizeOptions): Framing {
   const factor = Math.max(output.width / base.width, output.height / base.height);
   const isExact = options.fit && options.fit !== "inside" && !options.region;
   const file = { width: (isExact && options.width) || width, height: (isExact && options.height) || height };
-  // What is too much is cropped, and what is too little padded, evenly on both sides.
+  // A side that is longer than the file's is cropped, and a shorter one padded, evenly at both ends.
   const shown = { width: Math.min(width, file.width), height: Math.min(height, file.height) };
   const centred = (outer: Size) => ({
     x: (outer.width - shown.width) >> 1,
@@ -98,12 +102,12 @@ function place(picture: SourceShape, options: SizeOptions): Framing {
 }
 
 /** The size of the result of upscaling a picture with these options. It checks no limits. */
-export function outputSize(picture: SourceShape, options: SizeOptions = {}): Size {
+export function outputSize(picture: PictureShape, options: SizeOptions = {}): Size {
   return place(picture, options).file;
 }
 
 /** Throws where the options do not suit this picture. */
-export function frame(picture: SourceShape, options: SizeOptions): Framing {
+export function frame(picture: PictureShape, options: SizeOptions): Framing {
   const framing = place(picture, options);
   const { region } = options;
   const size = `${picture.width}×${picture.height}`;

@@ -1,6 +1,6 @@
 /** The public interface's types. docs/api.md describes them at length. */
 
-import type { OutputFormat } from "./limits.ts";
+import type { OutputFormat } from "./formats.ts";
 import type { ValuesOf } from "./option-rules.ts";
 import type { BACKENDS, upscaleOptions } from "./options.ts";
 import type { Bytes, ModelName, NoiseLevel, Size } from "./values.ts";
@@ -51,7 +51,7 @@ export interface UpscaleResult {
   width: number;
   height: number;
   format: OutputFormat;
-  /** Or pages. */
+  /** The number of frames or pages. */
   frames: number;
   model: string;
   /** How often the model ran. It is 0 where the picture was only resized. */
@@ -103,9 +103,9 @@ export interface ModelInfo {
   installed: boolean;
   /** The levels whose networks are installed. */
   noiseLevels: NoiseLevel[];
-  /** Those of them that need no network. */
+  /** Those of them that work offline. */
   keptNoiseLevels: NoiseLevel[];
-  /** All of its installed networks need none. */
+  /** All of its installed networks work offline. */
   kept: boolean;
   /** The site's list of models could not be fetched, so more may be installed. Ask again later. */
   unsure: boolean;
@@ -166,7 +166,7 @@ export interface Upscaler {
   /** Loads and warms up what a job with these options needs, so that it starts at once. */
   prepare(options?: UpscaleOptions): Promise<void>;
   models(): Promise<ModelInfo[]>;
-  /** Fetches all of a model's installed networks, for use without a network. */
+  /** Fetches all of a model's installed networks, for offline use. */
   keepModel(name: ModelName, options?: Pick<UpscaleOptions, "signal" | "onProgress">): Promise<void>;
   diagnose(): Promise<Diagnosis>;
   dispose(): Promise<void>;

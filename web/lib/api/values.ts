@@ -18,7 +18,7 @@ export type ModelName =
 /** A file's content. A `File` lends its name to error messages. */
 export type Bytes = Blob | ArrayBuffer | Uint8Array;
 
-/** What a user's network takes. */
+/** The form of input that a user's network expects. */
 export interface ModelTraits {
   /** The value of white. Where it is absent, a test picture tells. */
   range?: 1 | 255;
@@ -40,6 +40,7 @@ export type NoiseKind =
   | "conservative"
   /** Weights that are meant for mixing into the stock model's to weaken it, used alone. */
   | "weakest-mix"
+  /** Those weights mixed with the stock model's. */
   | "mix"
   /** The model as other programs run it. */
   | "stock"

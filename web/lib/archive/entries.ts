@@ -1,7 +1,7 @@
-/** Reading a ZIP: its table of contents, and an entry's content, unpacked or as it lies. */
+/** Reading a ZIP: its table of contents, and an entry's content, unpacked or still compressed. */
 
 import { BlobReader, BlobWriter, type FileEntry, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
-import { type ErrorCode, KakudaiError } from "kakudai";
+import { type ErrorCode, type ErrorReason, formats, KakudaiError } from "kakudai";
 import { signatureOf } from "./kind.ts";
 import { isPage, readableNameOf, safeNameOf, textOf } from "./names.ts";
 
@@ -34,8 +34,8 @@ export interface Contents {
   comment: Uint8Array;
 }
 
-export const failure = (code: ErrorCode, name: string | undefined, message: string) =>
-  new KakudaiError(code, name ? `${name}: ${message}` : message);
+export const failure = (code: ErrorCode, name: string | undefined, message: string, reason?: ErrorReason) =>
+  new KakudaiError(code, name ? `${name}: ${message}` : message, { reason });
 
 export const nameOf = (archive: Blob) => (archive instanceof File ? archive.name : undefined);
 
@@ -71,11 +71,15 @@ async function hasUnlistedEntries(archive: Blob, reader: ZipReader<Blob>, entrie
 /** Refuses an archive that cannot be upscaled. */
 export async function readContents(archive: Blob): Promise<Contents> {
   const name = nameOf(archive);
-  const refusal = (message: string) => failure("unsupported-format", name, message);
+  const refusal = (reason: ErrorReason, message: string) =>
+    failure("unsupported-format", name, message, reason);
   const kind = await signatureOf(archive).catch((error) => Promise.reject(damaged(name, error.message)));
   if (kind && kind !== "zip") {
-    const label = kind === "7z" ? kind : kind.toUpperCase();
-    throw refusal(`This is a ${label} archive, and only ZIP is read. Unpack it, or save it as a CBZ or ZIP.`);
+    const { label } = formats[kind];
+    throw refusal(
+      "archive-not-read",
+      `This is a ${label} archive, and only ZIP is read. Unpack it, or save it as a CBZ or ZIP.`,
+    );
   }
   const reader = new ZipReader(new BlobReader(archive), {
     useWebWorkers: false,
@@ -102,12 +106,12 @@ export async function readContents(archive: Blob): Promise<Contents> {
   if (await hasUnlistedEntries(archive, reader, entries))
     throw damaged(name, "it has files that its table of contents leaves out");
   if (entries.some(({ encrypted }) => encrypted))
-    throw refusal("The archive has a password. Save it without one first.");
-  if (!entries.some(holdsPage)) throw refusal("The archive holds no pictures.");
+    throw refusal("password", "The archive has a password. Save it without one first.");
+  if (!entries.some(holdsPage)) throw refusal("no-pictures", "The archive holds no pictures.");
   return { entries, comment: reader.comment };
 }
 
-/** zip.js stops at the size that the entry declares. */
+/** The declared size is all that needs a check, because zip.js unpacks no more than that. */
 export async function unpack(entry: Entry, maxBytes = MAX_ENTRY_BYTES): Promise<File> {
   const { uncompressedSize, compressionMethod } = entry;
   const name = readableNameOf(entry);
@@ -116,7 +120,7 @@ export async function unpack(entry: Entry, maxBytes = MAX_ENTRY_BYTES): Promise<
   if (!METHODS_READ.includes(compressionMethod)) {
     const method = METHOD_NAMES[compressionMethod] ?? `method ${compressionMethod}`;
     const message = `It is compressed with ${method}, which is not read. Save the archive with Deflate.`;
-    throw failure("unsupported-format", name, message);
+    throw failure("unsupported-format", name, message, "compression-not-read");
   }
   const content = await entry
     .getData(new BlobWriter())

@@ -1,6 +1,6 @@
 /** `kakudai/archive`: comic books, EPUBs and other ZIP archives. docs/api.md describes it. */
 
-import { KakudaiError, type UpscaleResult, type Upscaler } from "kakudai";
+import { formats, KakudaiError, type UpscaleResult, type Upscaler } from "kakudai";
 import { readComicInfo } from "./comic-info.ts";
 import type { Descriptions, MadePage } from "./descriptions.ts";
 import { damaged, type Entry, failure, holdsPage, locate, nameOf, readContents, unpack } from "./entries.ts";
@@ -16,20 +16,20 @@ export type { ArchiveNotice } from "./notices.ts";
 export type { ArchiveOptions, PageFailure, PageOutcome, PagePlace } from "./pages.ts";
 
 /** An EPUB's first entry, by which readers know it. */
-const MIMETYPE = { name: "mimetype", content: "application/epub+zip" };
+const MIMETYPE = { name: "mimetype", content: formats.epub.mediaType };
 
 export interface ArchiveResult {
   /** Those that were upscaled, in the archive's order. */
   pages: (Omit<UpscaleResult, "blob"> & { name: string })[];
   /** Pages that were kept as they were, and other entries that were found damaged or could not be updated. */
   failures: PageFailure[];
-  /** Of all pages, each once. */
+  /** The pages' notices, each listed once. */
   notices: ArchiveNotice[];
 }
 
 export interface ArchivePage {
   name: string;
-  /** Unpacked. */
+  /** Its size when unpacked. */
   bytes: number;
   read(): Promise<File>;
 }
@@ -52,7 +52,9 @@ async function openEpub(archive: Blob, entries: Entry[], options: ArchiveOptions
   }
   return readEpub(entries).catch((error) =>
     Promise.reject(
-      error instanceof KakudaiError ? failure(error.code, nameOf(archive), error.message) : error,
+      error instanceof KakudaiError
+        ? failure(error.code, nameOf(archive), error.message, error.reason)
+        : error,
     ),
   );
 }

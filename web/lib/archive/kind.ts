@@ -1,20 +1,10 @@
 /** Tells an archive by its content. */
 
 import { BlobReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-native.js";
+import { formatOfContent, formatOfName, formats } from "kakudai";
 
 /** Only "zip" and "epub" are read. */
 export type ArchiveKind = "zip" | "epub" | "rar" | "7z" | "tar";
-
-const SIGNATURES: [kind: ArchiveKind, offset: number, text: string][] = [
-  ["zip", 0, "PK\x03\x04"],
-  // An archive without entries, and the first part of a split one.
-  ["zip", 0, "PK\x05\x06"],
-  ["zip", 0, "PK\x07\x08"],
-  ["rar", 0, "Rar!\x1a\x07"],
-  ["7z", 0, "7z\xbc\xaf\x27\x1c"],
-  ["tar", 257, "ustar\x0000"],
-  ["tar", 257, "ustar  \0"],
-];
 
 /** Entries of a document or a program in a ZIP: Office, OpenDocument, Krita, OpenRaster, iWork, Procreate, Android, Java and iOS. */
 const PACKAGE_ENTRY =
@@ -24,8 +14,8 @@ export const isEpub = (names: string[]) =>
   names.includes("META-INF/container.xml") && names.some((name) => /\.opf$/i.test(name));
 
 export async function signatureOf(file: Blob): Promise<ArchiveKind | undefined> {
-  const start = String.fromCharCode(...new Uint8Array(await file.slice(0, 512).arrayBuffer()));
-  return SIGNATURES.find(([, offset, text]) => start.startsWith(text, offset))?.[0];
+  const format = formatOfContent(new Uint8Array(await file.slice(0, 512).arrayBuffer()));
+  return format && formats[format].kind === "archive" ? (format as ArchiveKind) : undefined;
 }
 
 /**
@@ -34,7 +24,7 @@ export async function signatureOf(file: Blob): Promise<ArchiveKind | undefined> 
  */
 export async function archiveKindOf(file: Blob): Promise<ArchiveKind | undefined> {
   const kind = await signatureOf(file);
-  const isNamedZip = file instanceof File && /\.(cbz|zip)$/i.test(file.name);
+  const isNamedZip = file instanceof File && formatOfName(file.name) === "zip";
   if (kind ? kind !== "zip" : !isNamedZip) return kind;
   const entries = await new ZipReader(new BlobReader(file), { filenameValidation: "tolerant" })
     .getEntries()

@@ -1,17 +1,7 @@
 /** Entries' names. They are handled as their bytes, one a character, because old archives do not say their encoding. */
 
 import type { Entry } from "@zip.js/zip.js";
-import type { OutputFormat } from "kakudai";
-
-const PICTURE = /\.(a?png|jpe?g|jfif|webp|avif|gif|bmp|tiff?|tga|jxl|hei[cf])$/i;
-const EXTENSIONS: Record<OutputFormat, [own: string, ...others: string[]]> = {
-  png: ["png", "apng"],
-  jpeg: ["jpg", "jpeg", "jfif"],
-  webp: ["webp"],
-  avif: ["avif"],
-  gif: ["gif"],
-  tiff: ["tif", "tiff"],
-};
+import { formatOfName, formats, type OutputFormat } from "kakudai";
 
 type Named = Pick<Entry, "rawFilename" | "extraFieldUnicodePath">;
 
@@ -35,8 +25,11 @@ export function readableNameOf(entry: Named): string {
   return text.includes("\u{fffd}") ? new TextDecoder("shift_jis").decode(bytes) : text;
 }
 
-/** macOS adds a hidden file of the same ending for each. */
-export const isPage = (name: string) => PICTURE.test(name) && !/(^|\/)\._/.test(name);
+/** For each picture a.png, macOS adds a hidden ._a.png, which is no picture. */
+export function isPage(name: string): boolean {
+  const format = formatOfName(name);
+  return format !== undefined && formats[format].kind === "picture" && !/(^|\/)\._/.test(name);
+}
 
 /** Gives each entry a name of its own, on a file system that ignores case too. */
 export class Names {
@@ -49,14 +42,16 @@ export class Names {
     this.#reserved = new Set(originals.map((name) => name.toLowerCase()));
   }
 
-  /** Its own, unless it has become another format. A clash keeps the old ending in it, and so the pages' order. */
+  /**
+   * An entry keeps its name, unless it has become another format. Where a.bmp cannot become a.png because that is taken,
+   * it becomes a.bmp.png, which sorts in the same place among the pages.
+   */
   give(name: string, format?: OutputFormat): string {
-    const endings = format && EXTENSIONS[format];
-    const isKept = !endings || endings.includes(name.replace(/.*\./s, "").toLowerCase());
-    const ending = isKept ? name.replace(/.*?(\.[^./]*|\/)?$/s, "$1") : `.${endings[0]}`;
+    const isKept = !format || formatOfName(name) === format;
+    const ending = isKept ? name.replace(/.*?(\.[^./]*|\/)?$/s, "$1") : `.${formats[format].endings[0]}`;
     const isFree = (wanted: string) =>
       wanted === name ? !this.#given.has(name) : !this.#reserved.has(wanted.toLowerCase());
-    let given = isKept ? name : name.replace(PICTURE, ending);
+    let given = isKept ? name : name.replace(/\.\w+$/, ending);
     const key = (name + ending).toLowerCase();
     while (!isFree(given)) {
       const copy = (this.#copies.get(key) ?? 0) + 1;

@@ -1,6 +1,9 @@
 /** Upscaling one page of an archive. */
 
 import {
+  type ErrorReason,
+  type FormatName,
+  formats,
   KakudaiError,
   type PictureInfo,
   type Size,
@@ -16,6 +19,7 @@ type Format = UpscaleOptions["format"];
 export interface PageFailure {
   name: string;
   code: string;
+  reason?: ErrorReason;
   message: string;
 }
 
@@ -37,7 +41,7 @@ export interface ArchiveOptions extends Omit<UpscaleOptions, "format"> {
   reuse?: (page: PagePlace) => UpscaleResult | undefined | Promise<UpscaleResult | undefined>;
 }
 
-/** What a book asks of a page. */
+/** What an EPUB's markup needs to stay the same in a page. */
 export interface Constraints {
   keepsFormat: boolean;
   keepsSize: boolean;
@@ -58,7 +62,8 @@ function isOfPage(error: unknown, { width, height, region }: ArchiveOptions): er
 /** Throws any failure that is not the entry's own. */
 export function failureOf(entry: Entry, error: unknown, options: ArchiveOptions = {}): PageFailure {
   if (!isOfPage(error, options)) throw error;
-  return { name: readableNameOf(entry), code: error.code, message: error.message };
+  const { code, reason, message } = error;
+  return { name: readableNameOf(entry), code, ...(reason && { reason }), message };
 }
 
 export async function upscalePage(
@@ -72,7 +77,7 @@ export async function upscalePage(
   const earlier = await reuse?.(place);
 
   async function make() {
-    const refusal = (reason: string) => failure("unsupported-format", name, reason);
+    const refusal = (message: string) => failure("unsupported-format", name, message, "fixed-by-book");
     if (keepsSize) throw refusal("The book's layout depends on this picture's size in pixels.");
     const file = await unpack(entry);
     const info = await upscaler.inspect(file);
@@ -87,7 +92,9 @@ export async function upscalePage(
           stage === "infer" && onProgress?.({ stage, fraction: (index + fraction) / count }),
       }));
     if (keepsFormat && result.format !== info.format)
-      throw refusal(`The book needs this picture as ${info.format.toUpperCase()}, which cannot be written.`);
+      throw refusal(
+        `The book needs this picture as ${formats[info.format as FormatName].label}, which cannot be written.`,
+      );
     return { result, original: info };
   }
 

@@ -1,4 +1,4 @@
-/** Writing a ZIP whose entries stand for those of another. */
+/** Writes the result's ZIP. Each entry takes its name, date and comment from an entry of the original. */
 
 import { BlobReader, ZipWriter, type ZipWriterAddDataOptions } from "@zip.js/zip.js/lib/zip-core-native.js";
 import { type Entry, isFolder } from "./entries.ts";

@@ -1,4 +1,4 @@
-import { classify, errorCodes, KakudaiError, outOfMemory } from "../../api/errors.ts";
+import { classify, errorCodes, errorReasons, KakudaiError, outOfMemory } from "../../api/errors.ts";
 import type { MainModule } from "./core.ts";
 
 /** What Emscripten's glue gives: the bindings, and the parts of its runtime that we export. */
@@ -12,10 +12,13 @@ export interface CoreModule extends MainModule {
 /** The standard library's ways to say that a request for memory cannot be met. */
 const ALLOCATION_FAILURES = ["std::bad_alloc", "std::bad_array_new_length", "std::length_error"];
 
+/** wasm/error.h writes the text as "code: message", or "code/reason: message". */
 function fromCpp(type: string, text: string): KakudaiError {
   if (ALLOCATION_FAILURES.includes(type)) return outOfMemory();
-  const code = errorCodes.find((candidate) => text.startsWith(`${candidate}: `));
-  return code ? new KakudaiError(code, text.slice(`${code}: `.length)) : classify(`${type}: ${text}`);
+  const [, codeText, reasonText, message = ""] = /^([\w-]+)(?:\/([\w-]+))?: (.*)/s.exec(text) ?? [];
+  const code = errorCodes.find((known) => known === codeText);
+  const reason = errorReasons.find((known) => known === reasonText);
+  return code ? new KakudaiError(code, message, { reason }) : classify(`${type}: ${text}`);
 }
 
 /** Makes every function, constructor and method of the module throw KakudaiErrors. */

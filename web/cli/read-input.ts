@@ -1,4 +1,4 @@
-/** From an input's path to what the library takes. */
+/** Reads an input, from a file or a pipe, into a File for the library. */
 
 import { createReadStream, openAsBlob } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
@@ -53,7 +53,7 @@ export async function readPicture(
   return { picture: new File([content], name), notices: holdsSeveral(content) ? [SEVERAL_IN_PIPE] : [] };
 }
 
-/** It stays on the disk. */
+/** Gives a File that reads from the disk on demand, so that the archive is never in memory whole. */
 export async function openArchive(path: string): Promise<File> {
   const name = printable(path);
   checkSize(name, (await stat(onDisk(path))).size, MAX_ARCHIVE_BYTES);

@@ -2,33 +2,33 @@
 
 import { fstatSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { Upscaler } from "kakudai";
+import { formatOfName, outputFormats, resultFormat, type UpscaleOptions, type Upscaler } from "kakudai";
 import { type Flags, FORMATS } from "./flags.ts";
 import { destinationOf, type Input, identityOf, identityOfStatus, statusOf, walk, within } from "./inputs.ts";
-import { sequenceIn, withArchiveKind } from "./kinds.ts";
-import { extensionOf, type Format, formatFor, nameOutputs } from "./names.ts";
+import { pictureTypeOf, withArchiveKind } from "./kinds.ts";
+import { extensionOf, nameOutputs, newEndingOf } from "./names.ts";
 import { STANDARD_STREAM } from "./paths.ts";
 import { UsageError } from "./terminal.ts";
 
 export interface Task extends Input {
   output: string;
   /** Without one, the library takes a format that holds the frames or pages. */
-  format: Format | undefined;
+  format: UpscaleOptions["format"];
   /** Throws if writing to the output, as things are now, would overwrite an input. */
   protectInputs(): void;
 }
 
-type Planned = Omit<Task, "protectInputs">;
+type Assignment = Omit<Task, "protectInputs">;
 
 const namedInput = (path: string): Input => ({ path, relativePath: basename(path), found: false });
 
-async function planFolder(
+async function tasksIntoFolder(
   paths: string[],
   folder: string,
   flags: Flags,
   upscaler: Upscaler,
   signal: AbortSignal,
-): Promise<Planned[]> {
+): Promise<Assignment[]> {
   if (paths.includes(STANDARD_STREAM))
     throw new UsageError("Standard input needs a file or - as its output.");
   if (folder === STANDARD_STREAM || statusOf(folder)?.isDirectory() === false) {
@@ -40,15 +40,17 @@ async function planFolder(
       : namedInput(path),
   );
   if (listed.length === 0) throw new UsageError(`There are no files in ${paths.join(", ")}.`);
-  const keepsSequences = flags.frames !== "first" && (flags.format ?? "same") === "same";
-  const formats = new Map<Input, Format>();
+  const formats = new Map<Input, UpscaleOptions["format"]>();
+  const endings = new Map<Input, string | undefined>();
   for (const file of listed) {
     signal.throwIfAborted();
     const input = file.found ? file : await withArchiveKind(file);
-    const sequence = keepsSequences ? await sequenceIn(input.path, upscaler, signal) : undefined;
-    formats.set(input, formatFor(input, flags.format, sequence));
+    const picture = input.archive ? undefined : await pictureTypeOf(input.path, flags, upscaler, signal);
+    // A pipe's pages cannot be seen in advance, so the library is held to the format that the name promises.
+    formats.set(input, flags.format ?? (picture && resultFormat(picture, flags)));
+    endings.set(input, picture && newEndingOf(input.path, picture, flags));
   }
-  const names = nameOutputs(formats);
+  const names = nameOutputs(endings);
   return [...formats].map(([input, format]) => ({
     ...input,
     output: within(folder, names.get(input)!),
@@ -56,15 +58,20 @@ async function planFolder(
   }));
 }
 
-const ZIP_ENDING = /\.(cbz|zip)$/i;
+const isNamedZip = (path: string) => formatOfName(path) === "zip";
+const PICTURE_ENDINGS = Object.values(outputFormats).map(({ endings }) => `.${endings[0]}`);
 
 function mayHoldArchive(output: string, { path, archive }: Input): boolean {
   // The other kinds are refused by name, which tells the user more than a complaint about the output would.
   if (archive !== "zip" && archive !== "epub") return true;
-  return ZIP_ENDING.test(output) || [extensionOf(path), archive].includes(extensionOf(output));
+  return isNamedZip(output) || [extensionOf(path), archive].includes(extensionOf(output));
 }
 
-async function planFile(path: string, output: string, chosenFormat: Format | undefined): Promise<Planned> {
+async function taskIntoFile(
+  path: string,
+  output: string,
+  chosenFormat: UpscaleOptions["format"],
+): Promise<Assignment> {
   if (output === STANDARD_STREAM && process.stdout.isTTY) {
     throw new UsageError("Standard output is a terminal. Redirect it, or give -o a file.");
   }
@@ -77,14 +84,14 @@ async function planFile(path: string, output: string, chosenFormat: Format | und
       throw wrongEnding(input.archive === "epub" ? ".epub" : ".cbz or .zip");
     return { ...input, output, format: chosenFormat };
   }
-  if (ZIP_ENDING.test(output) && !chosenFormat)
+  if (isNamedZip(output) && !chosenFormat)
     throw new UsageError(`${output} needs a .cbz or .zip as its input.`);
   const format = FORMATS.get(extensionOf(output)) ?? chosenFormat;
-  if (!format && !isStream) throw wrongEnding(".png, .jpg, .webp, .avif, .gif or .tif");
+  if (!format && !isStream) throw wrongEnding(`one of ${PICTURE_ENDINGS.join(", ")}`);
   return { ...input, output, format };
 }
 
-function identifyInputs(tasks: Planned[]): Map<string | undefined, string> {
+function identifyInputs(tasks: Assignment[]): Map<string | undefined, string> {
   const statuses = tasks.map(
     ({ path }) => [path === STANDARD_STREAM ? fstatSync(0, { bigint: true }) : statusOf(path), path] as const,
   );
@@ -93,7 +100,7 @@ function identifyInputs(tasks: Planned[]): Map<string | undefined, string> {
   );
 }
 
-export async function planTasks(flags: Flags, upscaler: Upscaler, signal: AbortSignal): Promise<Task[]> {
+export async function listTasks(flags: Flags, upscaler: Upscaler, signal: AbortSignal): Promise<Task[]> {
   const { input: paths = [], output } = flags;
   const [first] = paths;
   if (!first || !output)
@@ -102,11 +109,11 @@ export async function planTasks(flags: Flags, upscaler: Upscaler, signal: AbortS
     paths.length > 1 ||
     /[/\\]$/.test(output) ||
     [first, output].some((path) => statusOf(path)?.isDirectory());
-  const planned = toFolder
-    ? await planFolder(paths, output, flags, upscaler, signal)
-    : [await planFile(first, output, flags.format)];
-  const inputs = identifyInputs(planned);
-  const tasks = planned.map((task) => ({
+  const assignments = toFolder
+    ? await tasksIntoFolder(paths, output, flags, upscaler, signal)
+    : [await taskIntoFile(first, output, flags.format)];
+  const inputs = identifyInputs(assignments);
+  const tasks = assignments.map((task) => ({
     ...task,
     protectInputs() {
       const input = task.output !== STANDARD_STREAM && inputs.get(identityOf(destinationOf(task.output)));
