@@ -31,13 +31,14 @@ export function workerParts(
   const planner = new Planner(new Networks(core, backends["ort-wasm"], selector, createFolderStore(receive)));
   const jobs = new Jobs(core, planner, selector);
   const requestOf = ({ model, ...options }: UpscaleOptions) => ({
-    model: typeof model === "object" ? { name: "own", files: model as never } : model,
+    model: typeof model === "object" ? { id: "own", name: "own", files: model as never } : model,
     settings: settingsOf(options),
   });
   let pictures = 0;
   return {
     backends,
     trials,
+    tools: { core, planner, selector },
     stored,
     prepare: (options: UpscaleOptions, monitor = quietMonitor()) => jobs.prepare(requestOf(options), monitor),
     upscale: (content: Uint8Array<ArrayBuffer>, options: UpscaleOptions, monitor = quietMonitor()) =>

@@ -19,7 +19,7 @@ EMSCRIPTEN_BINDINGS(encoder) {
       .field(
           "kept", +[](const EncoderSpec& spec) { return static_cast<int>(spec.kept); },
           +[](EncoderSpec& spec, int kept) { spec.kept = static_cast<Kept>(kept); })
-      .field("frames", &EncoderSpec::frames)
+      .field("isAnimated", &EncoderSpec::isAnimated)
       .field("plays", &EncoderSpec::plays);
   class_<Encoder>("Encoder")
       .constructor(+[](const Picture& source, const EncoderSpec& spec) {
@@ -32,6 +32,10 @@ EMSCRIPTEN_BINDINGS(encoder) {
           })
       .function(
           "take", +[](Encoder& encoder) { return copyOut(encoder.take()); })
+      .function(
+          "header", +[](const Encoder& encoder) { return copyOut(encoder.envelope().header); })
+      .function(
+          "trailer", +[](const Encoder& encoder) { return copyOut(encoder.envelope().trailer); })
       .function("flattens", &Encoder::flattens)
       .function("dropsMetadata", &Encoder::dropsMetadata)
       .function("dropsGainMap", &Encoder::dropsGainMap);

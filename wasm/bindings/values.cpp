@@ -66,7 +66,7 @@ EMSCRIPTEN_BINDINGS(values) {
       .field("canvas", &FrameSpec::canvas)
       .field("part", &FrameSpec::part)
       .field("index", &FrameSpec::index)
-      .field("count", &FrameSpec::count)
+      .field("isAnimated", &FrameSpec::isAnimated)
       .field("milliseconds", &FrameSpec::milliseconds)
       .field("plays", &FrameSpec::plays);
   value_object<SinkSpec>("SinkSpec")

@@ -37,7 +37,7 @@ SinkSpec specOf(const Picture& source, const Writing& writing, const EncoderSpec
           .flattens = source.hasAlpha() && !writing.holdsAlpha,
           .quality = wanted.quality > 0 ? wanted.quality : writing.defaultQuality,
           .metadata = metadata,
-          .frame = {.canvas = wanted.framing.file, .count = wanted.frames, .plays = wanted.plays}};
+          .frame = {.canvas = wanted.framing.file, .isAnimated = wanted.isAnimated, .plays = wanted.plays}};
 }
 
 }  // namespace
@@ -70,6 +70,10 @@ const SinkSpec& Encoder::startFrame(Rect part, double milliseconds) {
   sink_ = writing_.open(spec_, workers_);
   if (frame.part.size() != part.size()) padder_.emplace(frame.canvas, place_, padding_, *sink_);
   return spec_;
+}
+
+Envelope Encoder::envelope() const {
+  return spec_.frame.isAnimated && writing_.envelope != nullptr ? writing_.envelope(spec_) : Envelope{};
 }
 
 }  // namespace kakudai

@@ -20,7 +20,7 @@ struct EncoderSpec {
   int quality = 0;
   double dpi = 0;
   Kept kept = Kept::Nothing;
-  int frames = 1;
+  bool isAnimated = false;
   int plays = 0;
 };
 
@@ -36,6 +36,8 @@ class Encoder {
   [[nodiscard]] RowSink& rows() { return padder_ ? static_cast<RowSink&>(*padder_) : *sink_; }
   // The next bytes of the file, or the part's samples where the format's codec is loaded on demand.
   ByteBuffer take() { return sink_->take(); }
+  // After the last frame: what goes around all the bytes that were taken.
+  [[nodiscard]] Envelope envelope() const;
 
   [[nodiscard]] bool flattens() const { return spec_.flattens; }
   // Whether the format cannot hold all of the metadata that was to be kept.

@@ -44,7 +44,7 @@ struct FrameSpec {
   // What differs from the frame before.
   Rect part;
   int index = 0;
-  int count = 1;
+  bool isAnimated = false;
   double milliseconds = 0;
   int plays = 0;
 };
@@ -66,6 +66,12 @@ class FrameSink : public RowSink {
   virtual ByteBuffer take() = 0;
 };
 
+// The bytes before a file's first frame and after its last, where they depend on how many frames came.
+struct Envelope {
+  ByteBuffer header;
+  ByteBuffer trailer;
+};
+
 struct Writing {
   int defaultQuality = 100;
   bool holdsAlpha = true;
@@ -79,6 +85,8 @@ struct Writing {
   std::size_t mostMetadataBytes = 16 << 20;
   ColourSupport colour;
   std::unique_ptr<FrameSink> (*open)(const SinkSpec& spec, Workers& workers);
+  // For an animation, given the spec of its last frame.
+  Envelope (*envelope)(const SinkSpec& last) = nullptr;
 };
 
 struct Format {

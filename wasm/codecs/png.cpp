@@ -182,6 +182,17 @@ ByteBuffer frameChunk(const FrameSpec& frame) {
   return pngChunk("fcTL", data);
 }
 
+// An APNG states the number of its frames before the first.
+Envelope apngEnvelope(const SinkSpec& last) {
+  SinkSpec whole = last;
+  whole.layout.size = last.frame.canvas;
+  ByteBuffer header = startPng(whole);
+  ByteBuffer counts;
+  for (const int count : {last.frame.index + 1, last.frame.plays}) appendNumber(counts, count, 4);
+  append(header, pngChunk("acTL", counts));
+  return {header, pngChunk("IEND", {})};
+}
+
 constexpr Reading kPngReading{readPng, decodePng};
 
 }  // namespace
@@ -207,21 +218,14 @@ ByteBuffer pngChunk(std::string_view name, ByteView data) {
 }
 
 ByteBuffer startPngFrame(const SinkSpec& spec) {
-  const FrameSpec& frame = spec.frame;
-  if (frame.index > 0) return frameChunk(frame);
-  ByteBuffer file = startPng(spec);
-  if (frame.count == 1) return file;
-  ByteBuffer counts;
-  for (const int count : {frame.count, frame.plays}) appendNumber(counts, count, 4);
-  append(file, pngChunk("acTL", counts));
-  append(file, frameChunk(frame));
-  return file;
+  return spec.frame.isAnimated ? frameChunk(spec.frame) : startPng(spec);
 }
 
 const Format kPng{"png", isPng, &kPngReading,
                   Writing{.holds16Bits = true,
                           .holdsTexts = true,
                           .colour = {.codes = true, .gamma = true},
-                          .open = openPngWriter}};
+                          .open = openPngWriter,
+                          .envelope = apngEnvelope}};
 
 }  // namespace kakudai

@@ -25,7 +25,7 @@ std::unique_ptr<FrameSource> openApng(ByteView file, const Header& header, Worke
 
 ByteBuffer pngChunk(std::string_view name, ByteView data);
 
-// All that comes before a frame's pixels.
+// What comes before the pixels: a still picture's header, or the control chunk of an animation's frame.
 ByteBuffer startPngFrame(const SinkSpec& spec);
 
 }  // namespace kakudai

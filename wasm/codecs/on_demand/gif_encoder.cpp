@@ -74,7 +74,7 @@ class GifWriter : public CanvasWriter {
     const FrameSpec& frame = spec.frame;
     width_ = frame.canvas.width;
     dots_.resize(static_cast<std::size_t>(width_) * frame.canvas.height);
-    redraws_ = spec.layout.hasAlpha() && frame.count > 1;
+    redraws_ = spec.layout.hasAlpha() && frame.isAnimated;
     const auto receive = [](GifFileType* gif, const GifByteType* bytes, int count) {
       append(*static_cast<ByteBuffer*>(gif->UserData), ByteView(bytes, count));
       return count;
@@ -84,7 +84,7 @@ class GifWriter : public CanvasWriter {
     check(EGifPutScreenDesc(gif_.get(), width_, frame.canvas.height, 8, 0, nullptr));
     ByteBuffer repeats{1};
     appendNumber(repeats, std::clamp(frame.plays - 1, 0, UINT16_MAX), 2, Endian::Little);
-    if (frame.count > 1 && frame.plays != 1) writeExtension("NETSCAPE2.0", repeats);
+    if (frame.isAnimated && frame.plays != 1) writeExtension("NETSCAPE2.0", repeats);
   }
 
   void writeExtension(std::string_view name, ByteView content) {

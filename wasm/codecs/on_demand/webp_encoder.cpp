@@ -62,11 +62,11 @@ class WebpWriter : public CanvasWriter {
     const int duration = std::min<std::int64_t>(std::llround(elapsed_) - start, (1 << 24) - 1);
     const WebPMuxFrameInfo info{
         data, part.x, part.y, duration, WEBP_CHUNK_ANMF, WEBP_MUX_DISPOSE_NONE, WEBP_MUX_NO_BLEND};
-    checkMux(frame.count == 1 ? WebPMuxSetImage(mux_.get(), &data, 1)
-                              : WebPMuxPushFrame(mux_.get(), &info, 1));
+    checkMux(frame.isAnimated ? WebPMuxPushFrame(mux_.get(), &info, 1)
+                              : WebPMuxSetImage(mux_.get(), &data, 1));
     if (frame.index > 0) return;
     const WebPMuxAnimParams animation{0, std::min(frame.plays, UINT16_MAX)};
-    if (frame.count > 1) checkMux(WebPMuxSetAnimationParams(mux_.get(), &animation));
+    if (frame.isAnimated) checkMux(WebPMuxSetAnimationParams(mux_.get(), &animation));
     attach("ICCP", spec.metadata.profile);
     attach("EXIF", spec.metadata.exif);
     attach("XMP ", spec.metadata.xmp);

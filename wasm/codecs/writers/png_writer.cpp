@@ -101,7 +101,7 @@ void PngWriter::finish() {
   appendNumber(trailer, checksum_, 4);
   append(frameData_, trailer);
   append(output_, frame_.index == 0 ? pngChunk("IDAT", trailer) : pngChunk("fdAT", frameData_));
-  if (frame_.index + 1 == frame_.count) append(output_, pngChunk("IEND", {}));
+  if (!frame_.isAnimated) append(output_, pngChunk("IEND", {}));
 }
 
 void PngWriter::compress(bool last) {

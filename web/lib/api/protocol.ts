@@ -41,21 +41,35 @@ export interface PictureFile {
 
 export type PixelFormat = Pick<PictureFile, "size" | "isDisplayP3">;
 
-export interface UserFiles extends ModelTraits {
+export type ModelFiles = { onnx: Content } | { param: Content; bin: Content };
+
+/** A user's own model. */
+export interface SentModel extends ModelTraits {
+  /** The same for the same Blobs. */
+  id: string;
   name: string;
-  files: { onnx: Content } | { param: Content; bin: Content };
+  /** Left out where an earlier call sent them. */
+  files?: ModelFiles;
 }
 
+/** The answer of a worker that does not have a model whose files were left out. */
+export type SendModel = "send-model";
+
 export interface JobRequest {
-  model: ModelName | UserFiles | undefined;
+  model: ModelName | SentModel | undefined;
   settings: Settings;
+}
+
+export interface UpscaleRequest extends JobRequest {
+  picture: PictureFile;
+  wantsTiles: boolean;
 }
 
 /** What a worker can do. It is given one `upscale` or `prepare` at a time, and the others at any time. */
 export interface Calls {
   start(startUp: StartUp): { build: BuildName; threads: number };
-  upscale(job: JobRequest & { picture: PictureFile; wantsTiles: boolean }): UpscaleResult;
-  prepare(request: JobRequest): undefined;
+  upscale(request: UpscaleRequest): UpscaleResult | SendModel;
+  prepare(request: JobRequest): undefined | SendModel;
   inspect(picture: PictureFile): PictureInfo;
   readFrame(request: { id: number; index: number; picture?: PictureFile }): Frame | undefined;
   keepModel(name: ModelName): undefined;

@@ -2,7 +2,7 @@
 
 import { badOption, KakudaiError, messageOf, naming } from "../api/errors.ts";
 import { isBytes } from "../api/option-rules.ts";
-import type { JobRequest, PictureFile, PixelFormat } from "../api/protocol.ts";
+import type { JobRequest, PictureFile, PixelFormat, SendModel, SentModel } from "../api/protocol.ts";
 import type { Bytes, ModelName, UserModel } from "../api/types.ts";
 
 /** A file must fit in the core's heap beside what it decodes to. */
@@ -19,6 +19,12 @@ export interface Held<T> {
 const ids = new WeakMap<Blob, number>();
 let nextId = 0;
 let latestRead = new WeakMap<Blob, Uint8Array<ArrayBuffer>>();
+
+/** A Blob never changes, so the worker can keep what it made of one under this number. */
+function idOf(blob: Blob): number {
+  if (!ids.has(blob)) ids.set(blob, nextId++);
+  return ids.get(blob)!;
+}
 
 function toBlob(bytes: Bytes): Blob {
   if (bytes instanceof Blob) return bytes;
@@ -46,7 +52,7 @@ async function contentOf(blob: Blob, code: "bad-picture" | "bad-model"): Promise
 }
 
 /**
- * A page previews a picture and then upscales it. With the content at hand, that job starts before the page
+ * A page previews a picture and then upscales it. With the content in memory, that job starts before the page
  * repaints and not after, which is about 15 ms sooner.
  */
 async function pictureContentOf(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
@@ -62,8 +68,7 @@ export function holdPicture(picture: Bytes, pixels?: PixelFormat): Held<PictureF
     throw badOption("The picture must be a File, a Blob, an ArrayBuffer or a Uint8Array.");
   const blob = toBlob(picture);
   const name = nameOf(picture);
-  const id = ids.get(blob) ?? nextId++;
-  ids.set(blob, id);
+  const id = idOf(blob);
   return {
     id,
     async read() {
@@ -73,20 +78,28 @@ export function holdPicture(picture: Bytes, pixels?: PixelFormat): Held<PictureF
   };
 }
 
-export function holdModel(model: ModelName | UserModel | undefined): Held<JobRequest["model"]> {
-  if (typeof model !== "object") return { read: async () => [model, []] };
+/** Runs `call` with a model's files only if it needs them: reading, copying and hashing them can take longer than a job. */
+export type HeldModel = <T>(call: (model: Held<JobRequest["model"]>) => Promise<T | SendModel>) => Promise<T>;
+
+export function holdModel(model: ModelName | UserModel | undefined): HeldModel {
+  if (typeof model !== "object") return (call) => call({ read: async () => [model, []] }) as Promise<never>;
   const given = "onnx" in model ? [model.onnx] : [model.param, model.bin];
   const name = String(model.name ?? nameOf(given[0]!) ?? "custom");
-  const { range, order } = model;
   const blobs = given.map(toBlob);
-  return {
+  const isNew = blobs.some((blob) => !ids.has(blob));
+  const sent = { id: blobs.map(idOf).join(), name, range: model.range, order: model.order };
+  const withFiles: Held<SentModel> = {
     async read() {
       const contents = await naming(name, () =>
         Promise.all(blobs.map((blob) => contentOf(blob, "bad-model"))),
       );
       const [first, bin] = contents;
       const files = bin ? { param: first!, bin } : { onnx: first! };
-      return [{ name, files, range, order }, contents.map((content) => content.buffer)];
+      return [{ ...sent, files }, contents.map((content) => content.buffer)];
     },
+  };
+  return async (call) => {
+    const answer = isNew ? "send-model" : await call({ read: async () => [sent, []] });
+    return answer === "send-model" ? (call(withFiles) as Promise<never>) : answer;
   };
 }

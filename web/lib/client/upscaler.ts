@@ -2,7 +2,15 @@ import { unlessAborted, whenAborted } from "../api/abort.ts";
 import { badOption, hasCode, KakudaiError } from "../api/errors.ts";
 import { whole } from "../api/option-rules.ts";
 import { isNode } from "../api/platform.ts";
-import type { Answer, Argument, JobEvent, Method, PixelFormat, StartUp } from "../api/protocol.ts";
+import type {
+  Answer,
+  Argument,
+  JobEvent,
+  JobRequest,
+  Method,
+  PixelFormat,
+  StartUp,
+} from "../api/protocol.ts";
 import { settingsOf } from "../api/settings.ts";
 import type {
   Bytes,
@@ -13,7 +21,7 @@ import type {
   UpscalerOptions,
 } from "../api/types.ts";
 import { type CallOptions, Connection, Interrupted } from "./connection.ts";
-import { holdModel, holdPicture, nameOf } from "./files.ts";
+import { type Held, holdModel, holdPicture, nameOf } from "./files.ts";
 import { pixelsOf } from "./pixels.ts";
 import { Queue } from "./queue.ts";
 import { startUpOf } from "./start-up.ts";
@@ -23,7 +31,7 @@ type Compose<M extends Method> = () => Promise<[Argument<M>, ArrayBuffer[]]>;
 
 const NO_ARGUMENT = async (): Promise<[undefined, ArrayBuffer[]]> => [undefined, []];
 
-/** Far longer than reading any header takes, once its decoder is at hand. */
+/** Far longer than reading any header takes, once its decoder is loaded. */
 const HEADER_SECONDS = 30;
 
 function decoderHangs(name: string | undefined): KakudaiError {
@@ -139,16 +147,18 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     const settings = settingsOf(options);
     const wantsTiles = options.onTile !== undefined;
     const heldPicture = holdPicture(bytes, pixels);
-    const heldModel = holdModel(options.model);
-    const compose: Compose<"upscale"> = async () => {
-      const [picture, pictureBuffers] = await heldPicture.read();
-      const [model, modelBuffers] = await heldModel.read();
-      return [{ picture, model, settings, wantsTiles }, [...pictureBuffers, ...modelBuffers]];
-    };
+    const withModel = holdModel(options.model);
+    const compose =
+      (heldModel: Held<JobRequest["model"]>): Compose<"upscale"> =>
+      async () => {
+        const [picture, pictureBuffers] = await heldPicture.read();
+        const [model, modelBuffers] = await heldModel.read();
+        return [{ picture, model, settings, wantsTiles }, [...pictureBuffers, ...modelBuffers]];
+      };
     return client.supervise(options, (stop, onEvent) =>
       queue.run(async (signal) => {
         const start = performance.now();
-        const result = await client.upscale(compose, { signal, onEvent });
+        const result = await withModel((model) => client.upscale(compose(model), { signal, onEvent }));
         result.timings.total = performance.now() - start;
         return result;
       }, stop),
@@ -194,13 +204,18 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
 
   async function prepare(options: UpscaleOptions = {}) {
     const settings = settingsOf(options);
-    const heldModel = holdModel(options.model);
-    const compose: Compose<"prepare"> = async () => {
-      const [model, buffers] = await heldModel.read();
-      return [{ model, settings }, buffers];
-    };
+    const withModel = holdModel(options.model);
+    const compose =
+      (heldModel: Held<JobRequest["model"]>): Compose<"prepare"> =>
+      async () => {
+        const [model, buffers] = await heldModel.read();
+        return [{ model, settings }, buffers];
+      };
     await client.supervise(options, (stop, onEvent) =>
-      queue.runInBackground((signal) => client.call("prepare", compose, { signal, onEvent }), stop),
+      queue.runInBackground(
+        (signal) => withModel((model) => client.call("prepare", compose(model), { signal, onEvent })),
+        stop,
+      ),
     );
   }
 

@@ -30,11 +30,11 @@ export class RecentlyUsed<T> {
 
   /** Keeps what is needed now, and as much of the rest as fits in the spare bytes. */
   trim(needed: { key: string }[]): void {
-    let room = this.#spareBytes;
+    let capacity = this.#spareBytes;
     for (const [key, { value, bytes }] of [...this.#entries].reverse()) {
       if (needed.some((item) => item.key === key)) continue;
-      if (bytes <= room) {
-        room -= bytes;
+      if (bytes <= capacity) {
+        capacity -= bytes;
       } else {
         this.#entries.delete(key);
         this.#free(value);

@@ -6,11 +6,10 @@ import type { Core, Metadata, Picture, Raster, SampleLayout } from "../core/core
 import { startModule } from "./modules.ts";
 
 /** As wasm/bindings/on_demand/colour_module.cpp binds them. */
-interface SrgbConverter {
+interface SrgbConverter extends Disposable {
   conversion(): number;
   resultChannels(): number;
   convert(samples: Uint8Array): Uint8Array<ArrayBuffer>;
-  delete(): void;
 }
 interface ColourModule {
   SrgbConverter: new (layout: SampleLayout, metadata: Metadata) => SrgbConverter;
@@ -67,17 +66,14 @@ export class ColourAdapter {
     return STEPS[this.#core.colourStep(metadata, this.#format, this.#format === this.#sourceFormat)]!;
   }
 
-  /** Deletes the raster. */
-  async toPicture(raster: Raster): Promise<AdaptedPicture> {
-    try {
-      const metadata = raster.metadata();
-      const step = this.stepFor(metadata);
-      if (step === "convert") return await this.#convert(raster, metadata);
-      if (step === "make-profile") raster.setProfile((await this.#load()).makeProfile(metadata));
-      return { picture: new this.#core.Picture(raster), notices: [] };
-    } finally {
-      raster.delete();
-    }
+  /** Frees the raster. */
+  async toPicture(decoded: Raster): Promise<AdaptedPicture> {
+    using raster = decoded;
+    const metadata = raster.metadata();
+    const step = this.stepFor(metadata);
+    if (step === "convert") return await this.#convert(raster, metadata);
+    if (step === "make-profile") raster.setProfile((await this.#load()).makeProfile(metadata));
+    return { picture: new this.#core.Picture(raster), notices: [] };
   }
 
   #load(): Promise<ColourModule> {
@@ -88,22 +84,18 @@ export class ColourAdapter {
   async #convert(raster: Raster, metadata: Metadata): Promise<AdaptedPicture> {
     const layout = raster.layout();
     const { width, height } = layout.size;
-    const converter = new (await this.#load()).SrgbConverter(layout, metadata);
-    try {
-      const channels = converter.resultChannels();
-      const rowBytes = (width * channels * layout.depth) / 8;
-      const samples = new Uint8Array(rowBytes * height);
-      const bandRows = Math.ceil(BAND_PIXELS / width);
-      for (let y = 0; y < height; y += bandRows) {
-        samples.set(converter.convert(raster.rows(y, Math.min(bandRows, height - y))), y * rowBytes);
-        await this.#pause?.();
-      }
-      const notice = NOTICES[CONVERSIONS[converter.conversion()]!];
-      raster.replaceWithSrgb(channels, samples);
-      return { picture: new this.#core.Picture(raster), notices: notice ? [notice] : [] };
-    } finally {
-      converter.delete();
+    using converter = new (await this.#load()).SrgbConverter(layout, metadata);
+    const channels = converter.resultChannels();
+    const rowBytes = (width * channels * layout.depth) / 8;
+    const samples = new Uint8Array(rowBytes * height);
+    const bandRows = Math.ceil(BAND_PIXELS / width);
+    for (let y = 0; y < height; y += bandRows) {
+      samples.set(converter.convert(raster.rows(y, Math.min(bandRows, height - y))), y * rowBytes);
+      await this.#pause?.();
     }
+    const notice = NOTICES[CONVERSIONS[converter.conversion()]!];
+    raster.replaceWithSrgb(channels, samples);
+    return { picture: new this.#core.Picture(raster), notices: notice ? [notice] : [] };
   }
 }
 

@@ -27,7 +27,8 @@ export class FrameReaders {
         next: 0,
       });
     if (!reader) return undefined;
-    if (reader.input !== opened) opened?.delete();
+    // Another call may have opened the file while this one waited.
+    if (reader.input !== opened) opened?.[Symbol.dispose]();
     this.#open.delete(id);
     this.#open.set(id, reader);
     for (const old of [...this.#open.keys()].slice(0, -MOST_OPEN)) this.#close(old);
@@ -37,12 +38,11 @@ export class FrameReaders {
       throw badOption(`There is no frame ${index}: they are numbered from 0 to ${frames - 1}.`);
     try {
       for (; reader.next !== index; reader.next = (reader.next + 1) % frames)
-        reader.input.next().raster.delete();
+        reader.input.next().raster[Symbol.dispose]();
       const { raster, milliseconds } = reader.input.next();
       reader.next = (index + 1) % frames;
-      const { picture: frame } = await reader.colour.toPicture(raster);
+      using frame = (await reader.colour.toPicture(raster)).picture;
       const pixels = { ...frame.layout().size, data: new Uint8ClampedArray(this.#core.rgbaOf(frame).buffer) };
-      frame.delete();
       return { ...pixels, milliseconds };
     } catch (error) {
       this.#close(id);
@@ -51,7 +51,7 @@ export class FrameReaders {
   }
 
   #close(id: number): void {
-    this.#open.get(id)?.input.delete();
+    this.#open.get(id)?.input[Symbol.dispose]();
     this.#open.delete(id);
   }
 }

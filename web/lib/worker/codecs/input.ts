@@ -7,9 +7,9 @@ import { pixelAspectOf } from "../../api/sizes.ts";
 import type { PictureInfo } from "../../api/types.ts";
 import type { JobContext } from "../context.ts";
 import type { Core, PictureSummary, Raster } from "../core/core.ts";
-import type { Source } from "./modules.ts";
+import { homeOf, loadDecoder, openDecoder, pixelDecoder } from "./decoders.ts";
+import type { FileDecoder } from "./modules.ts";
 import { automaticNoise } from "./noise.ts";
-import { homeOf, loadDecoder, openSource, pixelSource } from "./sources.ts";
 
 /** Enough to tell a format by. */
 const SIGNATURE_BYTES = 4096;
@@ -24,25 +24,25 @@ export interface Description {
 }
 
 /** A codec that traps on a file has found it damaged. In the core, a trap is a crash. */
-function explain(error: unknown, source: "core" | "module"): never {
-  if (source === "core" || !hasCode(classify(error), "crashed", "internal")) throw classify(error);
+function explain(error: unknown, home: "core" | "module"): never {
+  if (home === "core" || !hasCode(classify(error), "crashed", "internal")) throw classify(error);
   throw new KakudaiError(
     "bad-picture",
     `The picture is damaged: ${messageOf(error instanceof KakudaiError ? "its decoder gave up" : error)}. Copy or save it again.`,
   );
 }
 
-/** A file as a source of upright rasters, which the caller must delete. Opening it reads only its header. */
-export class Input implements Description {
+/** A file that gives upright rasters, which the caller must free. Opening it reads only its header. */
+export class Input implements Description, Disposable {
   readonly info: PictureInfo;
   readonly summary: PictureSummary;
-  readonly #source: Source;
+  readonly #decoder: FileDecoder;
   readonly #home: "core" | "module";
 
-  private constructor(source: Source, format: string) {
-    this.#source = source;
+  private constructor(decoder: FileDecoder, format: string) {
+    this.#decoder = decoder;
     this.#home = homeOf(format);
-    this.summary = source.summary();
+    this.summary = decoder.summary();
     const { size, frames, paged, resolution } = this.summary;
     const pixelAspect = pixelAspectOf(resolution);
     this.info = {
@@ -56,10 +56,10 @@ export class Input implements Description {
   }
 
   static async open(core: Core, { content, size, isDisplayP3 }: PictureFile): Promise<Input> {
-    if (size) return new Input(pixelSource(core, content, size, isDisplayP3), "rgba");
+    if (size) return new Input(pixelDecoder(core, content, size, isDisplayP3), "rgba");
     const format = formatOf(core, content);
     try {
-      return new Input(await openSource(core, content, format), format);
+      return new Input(await openDecoder(core, content, format), format);
     } catch (error) {
       explain(error, homeOf(format));
     }
@@ -72,37 +72,26 @@ export class Input implements Description {
 
   /** Frame after frame, and from the first again after the last. */
   next(): { raster: Raster; milliseconds: number } {
-    return { raster: this.#decode("next"), milliseconds: this.#source.milliseconds() };
+    return { raster: this.#decode("next"), milliseconds: this.#decoder.milliseconds() };
   }
 
-  delete(): void {
-    this.#source.delete();
+  [Symbol.dispose](): void {
+    this.#decoder[Symbol.dispose]();
   }
 
   #decode(method: "still" | "next"): Raster {
     try {
-      return this.#source[method]();
+      return this.#decoder[method]();
     } catch (error) {
       explain(error, this.#home);
     }
   }
 }
 
-export async function withInput<T>(
-  core: Core,
-  file: PictureFile,
-  use: (input: Input) => T | Promise<T>,
-): Promise<T> {
-  const input = await Input.open(core, file);
-  try {
-    return await use(input);
-  } finally {
-    input.delete();
-  }
+export async function describe(core: Core, file: PictureFile): Promise<Description> {
+  using input = await Input.open(core, file);
+  return { info: input.info, summary: input.summary };
 }
-
-export const describe = (core: Core, file: PictureFile): Promise<Description> =>
-  withInput(core, file, ({ info, summary }) => ({ info, summary }));
 
 /** Reports "decode" once only the decoder's own work is left, so that the caller can tell when that hangs. */
 export async function inspect(core: Core, file: PictureFile, context: JobContext): Promise<PictureInfo> {

@@ -4,8 +4,8 @@ import { compileAsset, importAsset } from "../assets.ts";
 import type { Decoder, MainModule, SinkSpec } from "../core/core.ts";
 import { type CoreModule, translateExceptions } from "../core/exceptions.ts";
 
-/** A file's decoder. The rasters that it gives are the core's, for the caller to delete. */
-export type Source = Pick<Decoder, "summary" | "still" | "next" | "milliseconds" | "delete">;
+/** A file's decoder. The rasters that it gives are the core's, for the caller to free. */
+export type FileDecoder = Pick<Decoder, "summary" | "still" | "next" | "milliseconds"> & Disposable;
 
 /** As wasm/bindings/on_demand/ binds them. */
 export type DecoderModule = Pick<MainModule, "Decoder">;

@@ -4,8 +4,8 @@ import { hasCode, KakudaiError, messageOf } from "../../api/errors.ts";
 import { outputFormats } from "../../api/limits.ts";
 import type { Notice, OutputFormat, Rect } from "../../api/types.ts";
 import type { Core, Encoder, EncoderSpec, Picture, SinkSpec } from "../core/core.ts";
+import { homeOf } from "./decoders.ts";
 import { type EncoderModule, startModule } from "./modules.ts";
-import { homeOf } from "./sources.ts";
 
 /** Gathers the bytes that leave the core. */
 interface Collector {
@@ -63,8 +63,8 @@ function noticesFor(encoder: Encoder, label: string): Notice[] {
   return notices.filter((notice) => notice !== false);
 }
 
-/** A file as a sink: of a picture, of an animation's frames, or of one picture after another as its pages. */
-export class Output {
+/** A file that is being written: a picture, an animation, or one picture after another as its pages. */
+export class Output implements Disposable {
   readonly #core: Core;
   readonly #format: OutputFormat | "rgba";
   readonly #collector: Collector;
@@ -87,7 +87,7 @@ export class Output {
   /** Starts a picture, page or animation, and tells what the file loses of it. */
   start(source: Picture, spec: Omit<EncoderSpec, "format">): Notice[] {
     const format = this.#format;
-    this.delete();
+    this[Symbol.dispose]();
     this.#encoder = new this.#core.Encoder(source, { ...spec, format });
     return noticesFor(this.#encoder, format === "rgba" ? "bare pixels" : outputFormats[format].label);
   }
@@ -105,11 +105,14 @@ export class Output {
   }
 
   finish(): Blob {
-    return new Blob(this.#collector.finish(), { type: `image/${this.#format}` });
+    const encoder = this.#encoder!;
+    return new Blob([encoder.header(), ...this.#collector.finish(), encoder.trailer()], {
+      type: `image/${this.#format}`,
+    });
   }
 
-  delete(): void {
-    this.#encoder?.delete();
+  [Symbol.dispose](): void {
+    this.#encoder?.[Symbol.dispose]();
     this.#encoder = undefined;
   }
 }

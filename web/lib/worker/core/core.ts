@@ -1,6 +1,6 @@
 /**
  * The C++ core, under the types that Emscripten writes from wasm/bindings/. Every array that it returns is a
- * copy, every object's owner must delete it, and every call throws a KakudaiError where C++ throws.
+ * copy, every object must be freed, with `using` or by its owner's `[Symbol.dispose]`, and every call throws a KakudaiError where C++ throws.
  */
 import type { MainModule } from "kakudai:core";
 import type { BuildName } from "../../api/types.ts";

@@ -1,10 +1,10 @@
 import type { PictureFile } from "../../api/protocol.ts";
 import type { Settings } from "../../api/settings.ts";
 import type { AdaptedPicture, ColourAdapter, ColourStep } from "../codecs/colour.ts";
-import { type Description, describe, withInput } from "../codecs/input.ts";
-import type { Core, Metadata, Picture } from "../core/core.ts";
+import { type Description, describe, Input } from "../codecs/input.ts";
+import type { Core, Metadata, Picture, Raster } from "../core/core.ts";
 
-/** What is done to a picture's hidden colours. None of it can be undone. */
+/** What is done about transparency before a job: alpha is dropped, or visible colours are bled under it. Neither can be undone. */
 export type Treatment = "none" | "dropped" | "bled-extend" | "bled-wrap";
 
 export function treatmentFor({ alpha, edges }: Settings, usesNetworks: boolean): Treatment {
@@ -53,12 +53,8 @@ export class LastPicture {
       (kept.treatment !== "none" && kept.treatment !== treatment)
     ) {
       this.#kept = undefined;
-      kept?.picture.delete();
-      const { raster, ...description } = await withInput(this.#core, file, (input) => ({
-        info: input.info,
-        summary: input.summary,
-        raster: frames === "all" && input.summary.hasOwnStill ? input.next().raster : input.still(),
-      }));
+      kept?.picture[Symbol.dispose]();
+      const { raster, ...description } = await this.#decode(file, frames);
       const metadata = raster.metadata();
       const { picture, notices } = await colour.toPicture(raster);
       const colourStep = colour.stepFor(metadata);
@@ -79,5 +75,15 @@ export class LastPicture {
       treat(this.#core, kept.picture, treatment);
     }
     return kept;
+  }
+
+  async #decode(file: PictureFile, frames: Settings["frames"]): Promise<Description & { raster: Raster }> {
+    using input = await Input.open(this.#core, file);
+    const { info, summary } = input;
+    return {
+      info,
+      summary,
+      raster: frames === "all" && summary.hasOwnStill ? input.next().raster : input.still(),
+    };
   }
 }

@@ -8,8 +8,6 @@ type Stage = Progress["stage"];
 const STAGES: Stage[] = ["decode", "load", "prepare", "infer", "encode"];
 /** Progress comes no more often than a screen could show it. */
 const REPORT_MILLISECONDS = 25;
-/** Longer than the pause between two pictures of a batch. */
-const IDLE_MILLISECONDS = 1000;
 
 /** One call as it runs: its cancellation, its events and where its time goes. */
 export class JobMonitor implements JobContext {
@@ -72,18 +70,4 @@ export class JobMonitor implements JobContext {
     this.chargeTo(this.#stage);
     return this.#timings;
   }
-}
-
-/** Starts work that nobody waits for after a quiet moment. Returns what cancels it and waits for its end. */
-export function whenIdle(work: (context: JobContext) => Promise<void>): () => Promise<void> {
-  const stop = new AbortController();
-  let ended: Promise<void> | undefined;
-  const timer = setTimeout(() => {
-    ended = work(new JobMonitor(stop.signal, () => {})).catch(() => undefined);
-  }, IDLE_MILLISECONDS);
-  return async () => {
-    clearTimeout(timer);
-    stop.abort();
-    await ended;
-  };
 }

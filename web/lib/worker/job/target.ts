@@ -10,8 +10,8 @@ export interface Target {
   /** 0 for the format's default. */
   quality: number;
   kind: "picture" | "animation" | "pages";
-  /** Of the result. `renderAnimation` lowers it once it knows which frames the format is too slow for. */
-  frames: number;
+  /** How often an animation plays. 0 is for ever. */
+  plays: number;
   notices: Notice[];
 }
 
@@ -43,5 +43,5 @@ export function chooseTarget({ info, summary }: Description, settings: Settings)
     notices.push({ code: "first-frame", message: describeLoss(info.frames, wanted, format) });
   }
   const quality = settings.quality ?? (staysLossless ? LOSSLESS : 0);
-  return { format, quality, kind, frames: kind === "picture" ? 1 : info.frames, notices };
+  return { format, quality, kind, plays: kind === "animation" ? summary.plays : 0, notices };
 }

@@ -28,16 +28,11 @@ async function tryOut(core: Core, geometry: Geometry, runner: Runner, range: num
     { length: channels * area },
     (_, index) => range * shade(Math.floor(index / area), index % width, Math.floor((index % area) / width)),
   );
-  const inference = new core.Inference(geometry, { width, height }, values, new Float32Array());
-  let output: Float32Array;
-  try {
-    await runner.run(inference);
-    output = inference.output();
-  } finally {
-    inference.delete();
-  }
-  const loss = context - margin;
-  const [columns, rows] = [width - 2 * loss, height - 2 * loss];
+  using inference = new core.Inference(geometry, { width, height }, values, new Float32Array());
+  await runner.run(inference);
+  const output = inference.output();
+  const crop = context - margin;
+  const [columns, rows] = [width - 2 * crop, height - 2 * crop];
   return Array.from({ length: channels * rows * columns }, (_, index) => {
     const [x, row] = [index % columns, Math.floor(index / columns)];
     let sum = 0;
@@ -45,7 +40,7 @@ async function tryOut(core: Core, geometry: Geometry, runner: Runner, range: num
       sum +=
         output[(row * scale + Math.floor(place / scale)) * columns * scale + x * scale + (place % scale)]!;
     }
-    return { input: shade(Math.floor(row / rows), x + loss, (row % rows) + loss), result: sum / scale ** 2 };
+    return { input: shade(Math.floor(row / rows), x + crop, (row % rows) + crop), result: sum / scale ** 2 };
   });
 }
 
@@ -95,7 +90,7 @@ export async function inPlainForm(
   const name = Object.values(form).join();
   if (name === Object.values(PLAIN_FORM).join()) return { ...network, oddity };
   const graph = network.graph?.adapted(form);
-  network.graph?.delete();
+  network.graph?.[Symbol.dispose]();
   return {
     ...network,
     key: `${network.key} ${name}`,

@@ -2,7 +2,7 @@ import { unlessAborted } from "../../api/abort.ts";
 import type { CatalogueModel, CatalogueNetwork } from "../../api/catalogue.ts";
 import { naming } from "../../api/errors.ts";
 import type { ModelStore } from "../../api/model-store.ts";
-import type { UserFiles } from "../../api/protocol.ts";
+import type { SentModel } from "../../api/protocol.ts";
 import { readAsset } from "../assets.ts";
 import type { LoadedNetwork } from "../backends/backend.ts";
 import type { Selector } from "../backends/selector.ts";
@@ -28,7 +28,11 @@ export class Networks {
   readonly #prober: Prober;
   readonly #selector: Selector;
   readonly #downloads: Downloads;
-  readonly #loaded = new RecentlyUsed<LoadedNetwork>(SPARE_BYTES, (network) => network.graph?.delete());
+  readonly #loaded = new RecentlyUsed<LoadedNetwork>(SPARE_BYTES, (network) =>
+    network.graph?.[Symbol.dispose](),
+  );
+  /** The digests of the last files that a caller sent. */
+  #lastSent: { id: string; key: string } | undefined;
 
   constructor(core: Core, prober: Prober, selector: Selector, store: ModelStore) {
     this.#selector = selector;
@@ -71,16 +75,25 @@ export class Networks {
     return new Map(entries.map(({ network, key }) => [network, this.#loaded.get(key)!]));
   }
 
-  async fromUser({ name, files, range, order }: UserFiles, context: JobContext): Promise<LoadedNetwork> {
-    const contents = Object.values(files);
-    const key = contents.map(digestOf).join("+");
-    const request = [key, range, order].join();
-    const kept = this.#loaded.get(request);
+  /** A user's model that came with files in an earlier call, if it is still loaded. */
+  sentBefore({ id, range, order }: SentModel): LoadedNetwork | undefined {
+    return this.#lastSent?.id === id
+      ? this.#loaded.get([this.#lastSent.key, range, order].join())
+      : undefined;
+  }
+
+  /** The model must have its files, unless `sentBefore` finds it. */
+  async fromUser(model: SentModel, context: JobContext): Promise<LoadedNetwork> {
+    const { id, name, files, range, order } = model;
+    const contents: Uint8Array[] = Object.values(files ?? {});
+    if (files) this.#lastSent = { id, key: contents.map(digestOf).join("+") };
+    const kept = this.sentBefore(model);
     if (kept) return { ...kept, name };
+    const { key } = this.#lastSent!;
     this.#loaded.trim([]);
     const network = await naming(name, async () => {
       const read = {
-        ...(await readUserNetwork(this.#core, this.#prober, files, context)),
+        ...(await readUserNetwork(this.#core, this.#prober, files!, context)),
         key,
         kind: key,
         name,
@@ -89,10 +102,10 @@ export class Networks {
         const runner = await this.#selector.openOnCpu(read, context);
         return await inPlainForm(this.#core, read, runner, { range, order });
       } catch (error) {
-        read.graph?.delete();
+        read.graph?.[Symbol.dispose]();
         throw error;
       }
     });
-    return this.#loaded.add(request, network, bytesWhenLoaded(contents));
+    return this.#loaded.add([key, range, order].join(), network, bytesWhenLoaded(contents));
   }
 }

@@ -24,6 +24,7 @@ export interface Need {
   alpha: boolean;
 }
 
+/** Which networks a job runs, in order. */
 export interface Plan {
   model: string;
   noise: NoiseLevel;
@@ -37,7 +38,7 @@ function isUnavailable(error: unknown): error is KakudaiError {
   return hasCode(error, "model-missing", "download-failed", "bad-model");
 }
 
-/** Level −1 is the one that such a model reports, so asking for that is no mistake. */
+/** For a model without noise levels. It reports level −1, so asking for that gets no notice. */
 function ignoreNoise(model: string, { noise, isNoiseAutomatic }: Need, context: JobContext): void {
   if (isNoiseAutomatic || noise < 0) return;
   const message = `Noise level ${noise} was ignored, because the model ${model} has no levels.`;
@@ -69,6 +70,11 @@ export class Planner {
     this.#networks = networks;
   }
 
+  /** Whether the caller left out the files of a model that is no longer loaded. */
+  lacksFiles(model: JobRequest["model"]): boolean {
+    return typeof model === "object" && !model.files && !this.#networks.sentBefore(model);
+  }
+
   /** Reads a user's model, whose scale a job must know before it can say what it needs. */
   async resolve(model: JobRequest["model"], context: JobContext): Promise<Model> {
     return typeof model === "object" ? this.#networks.fromUser(model, context) : model;
@@ -97,10 +103,10 @@ export class Planner {
     const cunet = findModel("cunet")!;
     const failed = this.#failedDownload;
     const isRecent = failed && performance.now() - failed.at < RETRY_MILLISECONDS;
-    if (isRecent) return this.#planAtHand(cunet, need, failed.error, context);
+    if (isRecent) return this.#planStandIn(cunet, need, failed.error, context);
     return this.#load(cunet, need, context).catch((error) => {
       if (hasCode(error, "download-failed")) this.#failedDownload = { error, at: performance.now() };
-      return this.#planAtHand(cunet, need, error, context);
+      return this.#planStandIn(cunet, need, error, context);
     });
   }
 
@@ -111,11 +117,16 @@ export class Planner {
     const need: Need = isLevelless
       ? { ...asked, noise: -1, factor: Math.max(asked.factor, basicScale(model)) }
       : asked;
-    return this.#load(model, need, context).catch((error) => this.#planAtHand(model, need, error, context));
+    return this.#load(model, need, context).catch((error) => this.#planStandIn(model, need, error, context));
   }
 
   /** After a network could not be had: those of the basic scale stand in, and then the nearest noise level. */
-  async #planAtHand(model: CatalogueModel, need: Need, failure: unknown, context: JobContext): Promise<Plan> {
+  async #planStandIn(
+    model: CatalogueModel,
+    need: Need,
+    failure: unknown,
+    context: JobContext,
+  ): Promise<Plan> {
     if (!hasCode(failure, "model-missing", "download-failed")) throw failure;
     const isMissing = failure.code === "model-missing";
     const paths = new Set([
@@ -132,9 +143,9 @@ export class Planner {
         if (!isUnavailable(error)) throw error;
       });
 
-    const atHand = networksIn(model, paths);
+    const available = networksIn(model, paths);
     const hasLevel = (level: NoiseLevel) =>
-      atHand.some(({ scale, noise }) => scale === basic && noise.includes(level));
+      available.some(({ scale, noise }) => scale === basic && noise.includes(level));
     const canReach = (level: NoiseLevel) => hasLevel(level) && (need.factor <= basic || hasLevel(-1));
     const usesOthers = chooseChain(model.networks, need.factor, need.noise).some(
       ({ scale }) => scale !== basic,
@@ -143,7 +154,7 @@ export class Planner {
     const ofBasicScale =
       usesOthers &&
       (isMissing || canReach(need.noise)) &&
-      (await attempt(isMissing ? model.networks : atHand, need.noise));
+      (await attempt(isMissing ? model.networks : available, need.noise));
     if (ofBasicScale) {
       const message = `The ${basic}× networks of "${model.name}" stood in for one that is not installed. ${failure.message}`;
       context.notify({ code: "other-scale", message });
@@ -152,9 +163,9 @@ export class Planner {
 
     const distance = (level: NoiseLevel) => Math.abs(level - need.noise);
     const [nearest] = NOISE_LEVELS.filter(canReach).sort((a, b) => distance(a) - distance(b));
-    // With its own level at hand, a job lacks at most the network for alpha, which must not be dropped unsaid.
+    // With its own level available, a job lacks at most the network for alpha, which must not be dropped unsaid.
     const mayDiffer = nearest === need.noise ? !need.alpha || hasLevel(-1) : need.isNoiseAutomatic;
-    const plan = nearest !== undefined && mayDiffer && (await attempt(atHand, nearest));
+    const plan = nearest !== undefined && mayDiffer && (await attempt(available, nearest));
     if (!plan) throw failure;
     if (nearest !== need.noise) {
       context.notify({

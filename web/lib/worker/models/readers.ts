@@ -2,7 +2,7 @@
 
 import type { CatalogueModel, CatalogueNetwork } from "../../api/catalogue.ts";
 import { hasCode, KakudaiError } from "../../api/errors.ts";
-import type { UserFiles } from "../../api/protocol.ts";
+import type { ModelFiles } from "../../api/protocol.ts";
 import { blended, type LoadedNetwork } from "../backends/backend.ts";
 import type { JobContext } from "../context.ts";
 import type { Core, Geometry, Network, OnnxDescription } from "../core/core.ts";
@@ -31,29 +31,18 @@ async function readOnnx(core: Core, onnx: Content, withoutGraph: () => Promise<G
   }
 }
 
-/** Gives the graph that `derive` makes of others, and frees those. */
-function replacing(graphs: Network[], derive: (...graphs: Network[]) => Network): Network {
-  try {
-    return derive(...graphs);
-  } finally {
-    for (const graph of graphs) graph.delete();
-  }
+/** A catalogue network has one pair of files, or two whose weights are mixed. */
+function readMixedNcnn(core: Core, share: number | undefined, [param, bin, ...second]: Content[]): Network {
+  if (!share) return core.readNcnn(param!, bin!);
+  using one = core.readNcnn(param!, bin!);
+  using other = core.readNcnn(second[0]!, second[1]!);
+  return one.mixedWith(other, share);
 }
 
-function readNcnn(
-  core: Core,
-  { addsInput, mixedShare }: CatalogueNetwork,
-  [param, bin, ...second]: Content[],
-): Parsed {
-  let graph = core.readNcnn(param!, bin!);
-  if (mixedShare) {
-    graph = replacing([graph, core.readNcnn(second[0]!, second[1]!)], (one, other) =>
-      one.mixedWith(other, mixedShare),
-    );
-  }
-  return measured(
-    addsInput ? replacing([graph], (bare) => bare.adapted({ ...PLAIN_FORM, addsInput })) : graph,
-  );
+function readNcnn(core: Core, { addsInput, mixedShare }: CatalogueNetwork, contents: Content[]): Parsed {
+  if (!addsInput) return measured(readMixedNcnn(core, mixedShare, contents));
+  using residual = readMixedNcnn(core, mixedShare, contents);
+  return measured(residual.adapted({ ...PLAIN_FORM, addsInput }));
 }
 
 export async function readCatalogueNetwork(
@@ -67,7 +56,7 @@ export async function readCatalogueNetwork(
   const network =
     format === "ncnn" ? readNcnn(core, listed, contents) : await readOnnx(core, contents[0]!, stated);
   if (network.geometry.scale !== scale) {
-    network.graph?.delete();
+    network.graph?.[Symbol.dispose]();
     throw new KakudaiError(
       "bad-model",
       `It enlarges ${network.geometry.scale} times, and not ${scale}. Fetch it again.`,
@@ -79,7 +68,7 @@ export async function readCatalogueNetwork(
 export async function readUserNetwork(
   core: Core,
   prober: Prober,
-  files: UserFiles["files"],
+  files: ModelFiles,
   context: JobContext,
 ): Promise<Parsed> {
   if (!("onnx" in files)) return measured(core.readNcnn(files.param, files.bin));

@@ -2,9 +2,9 @@
 
 import type { Size } from "../../api/types.ts";
 import type { Core, Raster } from "../core/core.ts";
-import { type DecoderModule, loadModule, type Source, startModule } from "./modules.ts";
+import { type DecoderModule, type FileDecoder, loadModule, startModule } from "./modules.ts";
 
-type Open = (core: Core, file: Uint8Array, format: string) => Source | Promise<Source>;
+type Open = (core: Core, file: Uint8Array, format: string) => FileDecoder | Promise<FileDecoder>;
 
 const NOTHING = new Uint8Array();
 /** As `ColourModel` numbers it. */
@@ -13,18 +13,18 @@ const DISPLAY_P3_CODES = Uint8Array.of(12, 13, 0, 1);
 
 const openInModule: Open = async (core, file, format) => {
   const decoder = new (await startModule<DecoderModule>(`${format}-decoder`)).Decoder(file);
-  const adopt = (raster: Raster) => {
+  const copyToCore = (decoded: Raster) => {
+    using raster = decoded;
     const layout = raster.layout();
-    const [samples, metadata] = [raster.rows(0, layout.size.height), raster.metadata()];
-    raster.delete();
-    return new core.Raster(layout, samples, metadata);
+    return new core.Raster(layout, raster.rows(0, layout.size.height), raster.metadata());
   };
   return {
     summary: () => decoder.summary(),
-    still: () => adopt(decoder.still()),
-    next: () => adopt(decoder.next()),
+    still: () => copyToCore(decoder.still()),
+    next: () => copyToCore(decoder.next()),
     milliseconds: () => decoder.milliseconds(),
-    delete() {},
+    // The module's whole heap is collected with it.
+    [Symbol.dispose]() {},
   };
 };
 
@@ -35,13 +35,13 @@ export async function loadDecoder(format: string): Promise<void> {
   if (homeOf(format) === "module") await loadModule(`${format}-decoder`);
 }
 
-export const openSource: Open = (core, file, format) => {
+export const openDecoder: Open = (core, file, format) => {
   if (homeOf(format) === "core") return new core.Decoder(file);
   return openInModule(core, file, format);
 };
 
 /** Bare 8-bit RGBA. */
-export function pixelSource(core: Core, rgba: Uint8Array, size: Size, isDisplayP3 = false): Source {
+export function pixelDecoder(core: Core, rgba: Uint8Array, size: Size, isDisplayP3 = false): FileDecoder {
   const metadata = {
     profile: NOTHING,
     exif: NOTHING,
@@ -61,5 +61,5 @@ export function pixelSource(core: Core, rgba: Uint8Array, size: Size, isDisplayP
     jpegQuality: 0,
     resolution: undefined,
   };
-  return { summary: () => summary, still, next: still, milliseconds: () => 0, delete() {} };
+  return { summary: () => summary, still, next: still, milliseconds: () => 0, [Symbol.dispose]() {} };
 }

@@ -1,0 +1,53 @@
+import { METADATA } from "../../api/options.ts";
+import type { Settings } from "../../api/settings.ts";
+import type { Rect } from "../../api/types.ts";
+import type { Output } from "../codecs/output.ts";
+import type { Encoder } from "../core/core.ts";
+import type { Frame, FrameSink } from "./frames.ts";
+import type { JobMonitor } from "./monitor.ts";
+import type { Target } from "./target.ts";
+
+/** Writes frames as a picture file: a still, an animation or pages. */
+export class FileSink implements FrameSink {
+  readonly #output: Output;
+  readonly #target: Target;
+  readonly #settings: Settings;
+  readonly #monitor: JobMonitor;
+  #frames = 0;
+
+  constructor(output: Output, target: Target, settings: Settings, monitor: JobMonitor) {
+    this.#output = output;
+    this.#target = target;
+    this.#settings = settings;
+    this.#monitor = monitor;
+  }
+
+  /** How many it has been given. */
+  get frames(): number {
+    return this.#frames;
+  }
+
+  startFrame(frame: Frame, part: Rect): Encoder {
+    this.#monitor.chargeTo("encode");
+    // An animation's frames share one size and one set of metadata. Each page has its own.
+    if (this.#frames++ === 0 || this.#target.kind === "pages") this.#startPicture(frame);
+    return this.#output.startFrame(part, frame.milliseconds);
+  }
+
+  drain(isComplete: boolean): void {
+    // AVIF and WebP do all of their work on the last row, which can take longer than the networks did.
+    if (isComplete && this.#target.kind === "picture") {
+      this.#monitor.report("infer", 1);
+      this.#monitor.begin("encode");
+    }
+    this.#output.drain();
+  }
+
+  #startPicture({ picture, keyFrame = picture, framing }: Frame): void {
+    const { kind, quality, plays } = this.#target;
+    const { dpi = 0, metadata } = this.#settings;
+    const kept = METADATA.indexOf(metadata);
+    const spec = { framing, quality, dpi, kept, isAnimated: kind === "animation", plays };
+    for (const notice of this.#output.start(keyFrame, spec)) this.#monitor.notify(notice);
+  }
+}

@@ -1,0 +1,127 @@
+/** One call of `upscale`: it checks a file's header, and joins the file's frames, a session and a new file. */
+
+import { naming } from "../../api/errors.ts";
+import { checkFrames, checkOutput } from "../../api/limits.ts";
+import type { UpscaleRequest } from "../../api/protocol.ts";
+import { DEFAULT_SCALE, frame, pixelAspectOf } from "../../api/sizes.ts";
+import type { Notice, UpscaleResult } from "../../api/types.ts";
+import { ColourAdapter } from "../codecs/colour.ts";
+import type { Description } from "../codecs/input.ts";
+import { gainMapDropped, Output } from "../codecs/output.ts";
+import type { Core } from "../core/core.ts";
+import type { Model } from "../models/planner.ts";
+import { FileSink } from "./file-sink.ts";
+import { fileSource, type SourceSpec } from "./file-sources.ts";
+import { type LastPicture, treatmentFor } from "./last-picture.ts";
+import type { JobMonitor } from "./monitor.ts";
+import { ModelFailure, Session, type SessionTools } from "./session.ts";
+import { chooseTarget } from "./target.ts";
+
+/** Enough for the boxes in which a HEIC or AVIF file lists its pictures. */
+const CONTAINER_HEADER_BYTES = 1 << 16;
+
+export interface Tools extends SessionTools {
+  lastPicture: LastPicture;
+}
+
+/** A user's network that cannot enlarge would fail at the usual default. */
+export function defaultScale(model: Model): number {
+  return typeof model === "object" && model.geometry.scale === 1 ? 1 : DEFAULT_SCALE;
+}
+
+function singleThread(): Notice {
+  const message = globalThis.crossOriginIsolated
+    ? "This ran on one thread, because this browser's threads are missing or have failed."
+    : "This ran on one thread, because the page is not cross-origin isolated. Serve it over HTTPS or from " +
+      "localhost, with Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.";
+  return { code: "single-thread", message };
+}
+
+/** The part of a result that says how it was made. */
+function describeRun(core: Core, { model: { plan, opened } }: Session, monitor: JobMonitor) {
+  if (core.build === "single" && plan.passes.length > 0) monitor.notify(singleThread());
+  const { name: backend, gpuName: gpu } = opened.executor;
+  const engineRefusal = opened.networks.find((network) => network.engineRefusal)?.engineRefusal;
+  return {
+    model: plan.model,
+    passes: plan.passes.length,
+    noise: plan.noise,
+    backend,
+    ...(gpu && { gpu }),
+    ...(engineRefusal && { engineRefusal }),
+    threads: core.threads,
+    notices: monitor.notices,
+    timings: monitor.timings(),
+  };
+}
+
+async function render(
+  tools: Tools,
+  { picture: file, settings, wantsTiles }: UpscaleRequest,
+  model: Model,
+  about: Description,
+  monitor: JobMonitor,
+): Promise<UpscaleResult> {
+  const { core, lastPicture } = tools;
+  const { info, summary } = about;
+  const noise = settings.noise === "auto" ? info.noise : settings.noise;
+  const target = chooseTarget(about, settings);
+  const written = file.size ? "rgba" : target.format;
+  const sizes = { ...settings, scale: settings.scale ?? defaultScale(model), format: written } as const;
+  const framingOf: SourceSpec["framingOf"] = ({ size, resolution }) => {
+    const framing = frame({ ...size, pixelAspect: pixelAspectOf(resolution) }, sizes);
+    checkOutput(framing.file, target.format);
+    return framing;
+  };
+  const treatmentOf: SourceSpec["treatmentOf"] = ({ factor }) =>
+    treatmentFor(settings, typeof model === "object" || (model !== "nearest" && (factor > 1 || noise >= 0)));
+
+  const size = framingOf(summary).file;
+  checkFrames(target.kind === "picture" ? 1 : info.frames, size, target.kind);
+  for (const notice of target.notices) monitor.notify(notice);
+  if (core.declaresUnreadGainMap(file.content.subarray(0, CONTAINER_HEADER_BYTES)))
+    monitor.notify(gainMapDropped());
+
+  using output = await Output.open(core, written);
+  using session = new Session(tools, { model, settings, noise, wantsTiles }, monitor);
+  const colour = new ColourAdapter(core, info.format, written, () => monitor.yield());
+  const spec = {
+    core,
+    file,
+    summary,
+    settings,
+    target,
+    colour,
+    lastPicture,
+    monitor,
+    framingOf,
+    treatmentOf,
+  };
+  const sink = new FileSink(output, target, settings, monitor);
+  monitor.begin("decode");
+  await session.run(fileSource(spec), sink);
+  monitor.begin("encode");
+  const blob = output.finish();
+  monitor.report("encode", 1);
+  return {
+    blob,
+    ...size,
+    format: target.format,
+    frames: sink.frames,
+    ...describeRun(core, session, monitor),
+  };
+}
+
+export async function upscaleFile(
+  tools: Tools,
+  request: UpscaleRequest,
+  monitor: JobMonitor,
+): Promise<UpscaleResult> {
+  const { picture } = request;
+  const about = await naming(picture.name, () => tools.lastPicture.describe(picture));
+  monitor.chargeTo("load");
+  const model = await tools.planner.resolve(request.model, monitor);
+  return naming(picture.name, () => render(tools, request, model, about, monitor)).catch((thrown) => {
+    throw thrown instanceof ModelFailure ? thrown.cause : thrown;
+  });
+}
