@@ -108,7 +108,7 @@ inline ByteBuffer withRightChecksums(ByteView file) {
 // Runs all of the core's code that reads a file. It may refuse the file with an Error, and do nothing else.
 inline void readOrRefuse(ByteView file) {
   try {
-    const Reading* const reading = recogniseFormat(file).reading;
+    const ReadSupport* const reading = recogniseFormat(file).reading;
     if (reading == nullptr) return;
     Workers workers;
     Decoder decoder(*reading, withRightChecksums(file), workers);

@@ -74,7 +74,7 @@ EMSCRIPTEN_BINDINGS(decoder) {
   class_<Decoder>("Decoder")
       .constructor(+[](const BytesIn& bytes) {
         ByteBuffer file = copyIn(bytes);
-        const Reading& reading = readingFor(file);
+        const ReadSupport& reading = readingFor(file);
         return std::make_unique<Decoder>(reading, std::move(file), workers());
       })
       .function("summary", &summaryOf)

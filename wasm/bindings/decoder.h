@@ -5,6 +5,6 @@
 namespace kakudai::bindings {
 
 // How this module reads a file. The core and each codec's module define it.
-const Reading& readingFor(ByteView file);
+const ReadSupport& readingFor(ByteView file);
 
 }  // namespace kakudai::bindings

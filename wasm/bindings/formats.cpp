@@ -25,7 +25,7 @@ BytesOut rgbaOf(const Picture& picture) {
 
 }  // namespace
 
-const Reading& readingFor(ByteView file) { return *recogniseFormat(file).reading; }
+const ReadSupport& readingFor(ByteView file) { return *recogniseFormat(file).reading; }
 
 // What only the core does with files and pictures.
 EMSCRIPTEN_BINDINGS(formats) {

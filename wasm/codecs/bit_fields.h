@@ -54,7 +54,7 @@ class BitFields {
   int depth_ = 8;
 };
 
-// Of samples that have alpha.
+// Counts the pixels whose alpha has this high byte. The samples must have alpha.
 inline std::size_t countAlpha(const Samples& samples, std::uint8_t highByte) {
   const std::size_t step = samples.layout.pixelBytes();
   std::size_t count = 0;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kFileHeaderBytes = 14;
 constexpr std::uint32_t kOs2HeaderBytes = 12;
-// OS/2's second header may be cut anywhere between these.
+// OS/2's second header may have any length between these two.
 constexpr std::uint32_t kLeastHeaderBytes = 16;
 constexpr std::uint32_t kWholeOs2HeaderBytes = 64;
 constexpr std::uint32_t kWindowsHeaderBytes = 40;
@@ -28,7 +28,7 @@ struct Bitmap {
   std::array<std::uint32_t, 4> masks{};
   ByteView palette;
   int paletteEntryBytes = 4;
-  // To the end of the file, where they are runs.
+  // Run-length data has no known length, so this then reaches to the end of the file.
   ByteView pixels;
 
   [[nodiscard]] bool hasRuns() const { return compression == kRunsOf8Bits || compression == kRunsOf4Bits; }
@@ -48,7 +48,7 @@ void readWindowsFields(ByteView info, std::uint32_t headerBytes, Bitmap& bitmap)
     append(bitmap.header.metadata.profile, at(at(112).u32()).take(at(116).u32()));
   }
   if (bitmap.compression <= kRunsOf4Bits) return;
-  // OS/2 gives the number of bit fields to a fax code.
+  // In OS/2's headers, the compression number that Windows uses for bit fields means a fax code.
   const bool isOs2 = headerBytes < kWindowsHeaderBytes || headerBytes == kWholeOs2HeaderBytes;
   const bool hasAlphaMask = bitmap.compression == kAlphaBitFields || headerBytes >= kAlphaMaskHeaderBytes;
   if (isOs2 || bitmap.bitsPerPixel < 16 ||
@@ -175,10 +175,10 @@ std::unique_ptr<FrameSource> decodeBmp(ByteView file, const Header& /*header*/, 
   return oneFrame(std::move(samples));
 }
 
-constexpr Reading kBmpReading{readBmp, decodeBmp};
+constexpr ReadSupport kBmpReadSupport{readBmp, decodeBmp};
 
 }  // namespace
 
-const Format kBmp{"bmp", isBmp, &kBmpReading};
+const Format kBmp{"bmp", isBmp, &kBmpReadSupport};
 
 }  // namespace kakudai

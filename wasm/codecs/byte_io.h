@@ -20,7 +20,8 @@ inline Error damagedPicture(const std::string& cause) {
 inline Error truncatedPicture() { return damagedPicture("the file is cut short"); }
 
 inline Error unsupportedPicture(const std::string& kind) {
-  return {"unsupported-format", kind + " is not supported. Save the picture as PNG or JPEG first."};
+  return {"unsupported-format", "picture-not-read",
+          kind + " is not supported. Save the picture as PNG or JPEG first."};
 }
 
 inline Error lostPixels(const std::string& reason) {

@@ -36,7 +36,7 @@ Raster makeRaster(Header header, Samples samples) {
 
 }  // namespace
 
-Decoder::Decoder(const Reading& reading, ByteBuffer file, Workers& workers)
+Decoder::Decoder(const ReadSupport& reading, ByteBuffer file, Workers& workers)
     : reading_(reading), file_(std::move(file)), workers_(workers), header_(reading.inspect(file_)) {
   if (header_.size.width == 0) throw damagedPicture("it has no header");
 }

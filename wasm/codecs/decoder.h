@@ -10,13 +10,13 @@ namespace kakudai {
 // A file as a source of upright pictures. Making one reads only its header.
 class Decoder {
  public:
-  Decoder(const Reading& reading, ByteBuffer file, Workers& workers);
+  Decoder(const ReadSupport& reading, ByteBuffer file, Workers& workers);
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
 
   [[nodiscard]] const Header& header() const { return header_; }
 
-  // The picture that stands for the file where one is wanted.
+  // The one picture to use where a still is wanted. An APNG's need not be its first frame.
   Raster still();
   // Frame after frame, and from the first again after the last.
   Raster next();
@@ -24,7 +24,7 @@ class Decoder {
   [[nodiscard]] double milliseconds() const { return milliseconds_; }
 
  private:
-  const Reading& reading_;
+  const ReadSupport& reading_;
   ByteBuffer file_;
   Workers& workers_;
   Header header_;

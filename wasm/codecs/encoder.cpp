@@ -20,7 +20,7 @@ Resolution resultResolution(Resolution source, double scale) {
   return {source.x * factor, source.y * factor, false};
 }
 
-SinkSpec specOf(const Picture& source, const Writing& writing, const EncoderSpec& wanted) {
+SinkSpec specOf(const Picture& source, const WriteSupport& writing, const EncoderSpec& wanted) {
   Metadata metadata = source.metadata();
   const ProfileSpace space = metadata.profileSpace();
   // Readers of gain maps fail on a photo with one channel.

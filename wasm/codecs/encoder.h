@@ -16,7 +16,7 @@ struct EncoderSpec {
   std::string format;
   // Padding is transparent if the picture has alpha, and else black.
   Framing framing;
-  // Each is 0 for the default.
+  // For `quality` and `dpi`, 0 means the default.
   int quality = 0;
   double dpi = 0;
   Kept kept = Kept::Nothing;
@@ -29,8 +29,8 @@ class Encoder {
  public:
   Encoder(const Picture& source, const EncoderSpec& spec, Workers& workers);
 
-  // The part is of the picture, and the first is all of it. The bytes of the frame before must have been
-  // taken.
+  // `part` is the rectangle of the picture that this frame redraws; the first frame's is the whole. Call
+  // `take` for the previous frame's bytes first.
   const SinkSpec& startFrame(Rect part, double milliseconds);
   // Where the part's rows go.
   [[nodiscard]] RowSink& rows() { return padder_ ? static_cast<RowSink&>(*padder_) : *sink_; }
@@ -47,7 +47,7 @@ class Encoder {
  private:
   void carryGainMap(const Framing& framing);
 
-  const Writing& writing_;
+  const WriteSupport& writing_;
   Workers& workers_;
   Rect place_;
   Pixel padding_;

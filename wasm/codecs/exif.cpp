@@ -133,7 +133,8 @@ ByteBuffer Exif::written() const {
     if (!place.empty()) first[kPlaceTable] = entryOf(kLong, {appendTable(file, place)}, endian);
     return file;
   };
-  // The first table points to those after it: one round adds the pointers, and the next makes them right.
+  // The first table holds the offsets of those after it, and adding them changes its length. So it is laid
+  // out twice: once to add the entries, and again with their true values.
   write();
   write();
   return write();

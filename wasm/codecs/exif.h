@@ -44,7 +44,8 @@ void readExif(ByteView data, Header& header);
 // Cameras that are set to Adobe RGB embed no profile, and say so only in their EXIF data (DCF 2.0).
 void readCameraColourSpace(ByteView data, Metadata& metadata);
 
-// Of an iPhone's maker's note, only the entries that say how bright its gain map may get. Or nothing.
+// An iPhone's maker's note, cut down to the entries that say how bright its gain map may get. Empty if it has
+// none.
 ByteBuffer appleHeadroomNote(ByteView data);
 
 ByteBuffer withMakerNote(ByteView data, const ByteBuffer& note);

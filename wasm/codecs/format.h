@@ -16,11 +16,12 @@ namespace kakudai {
 struct Frame {
   Samples samples;
   double milliseconds = 0;
-  // Where it differs from the file's.
+  // The frame's own header, where it differs from the file's, as a page's may.
   std::optional<Header> header;
 };
 
-// Gives a file's frames in order, each whole. It is asked for no more than the header has.
+// Gives a file's frames in order, each composed to its full size. It is called at most `Header::frames`
+// times.
 class FrameSource {
  public:
   FrameSource() = default;
@@ -31,17 +32,18 @@ class FrameSource {
   virtual Frame next() = 0;
 };
 
-struct Reading {
+// How a format is read.
+struct ReadSupport {
   // Decodes no pixels.
   Header (*inspect)(ByteView file);
-  // The file outlasts the source.
+  // The source keeps a view of `file`, which must outlive it.
   std::unique_ptr<FrameSource> (*decode)(ByteView file, const Header& header, Workers& workers);
 };
 
 // A frame's place in its file. A still picture is one frame that covers the canvas, and so is each page.
 struct FrameSpec {
   Size canvas;
-  // What differs from the frame before.
+  // The rectangle that differs from the frame before.
   Rect part;
   int index = 0;
   bool isAnimated = false;
@@ -72,7 +74,8 @@ struct Envelope {
   ByteBuffer trailer;
 };
 
-struct Writing {
+// What a format can hold, and how it is written.
+struct WriteSupport {
   int defaultQuality = 100;
   bool holdsAlpha = true;
   bool needsAlpha = false;
@@ -81,7 +84,7 @@ struct Writing {
   bool holdsExif = true;
   bool holdsTexts = false;
   bool holdsGainMap = false;
-  // Of EXIF data, and of XMP's properties.
+  // The limit for the EXIF data, and again for XMP's properties.
   std::size_t mostMetadataBytes = 16 << 20;
   ColourSupport colour;
   std::unique_ptr<FrameSink> (*open)(const SinkSpec& spec, Workers& workers);
@@ -91,11 +94,11 @@ struct Writing {
 
 struct Format {
   const char* name;
-  // By its first bytes.
+  // Whether a file is of this format, judged by its first bytes.
   bool (*recognise)(ByteView file);
   // Null where its decoder is loaded on demand.
-  const Reading* reading = nullptr;
-  std::optional<Writing> writing;
+  const ReadSupport* reading = nullptr;
+  std::optional<WriteSupport> writing;
 };
 
 // The source of a still picture.
@@ -109,7 +112,7 @@ inline std::unique_ptr<FrameSource> oneFrame(Samples samples) {
   return still;
 }
 
-// The `decode` of a source that is made from the file and its header.
+// A ready `decode` for a FrameSource whose constructor takes the file and its header.
 template <typename Source>
 std::unique_ptr<FrameSource> openSource(ByteView file, const Header& header, Workers& /*workers*/) {
   return std::make_unique<Source>(file, header);

@@ -30,16 +30,16 @@ constexpr ColourSupport kOnlySrgb{.rgbProfile = false, .greyProfile = false};
 // The formats whose codecs are loaded on demand: on_demand/ has the rest of them.
 const Format kGif{
     "gif", [](ByteView file) { return hasAt(file, 0, "GIF8"); }, nullptr,
-    Writing{.holdsGrey = false, .holdsExif = false, .colour = kOnlySrgb, .open = openPackedRows}};
+    WriteSupport{.holdsGrey = false, .holdsExif = false, .colour = kOnlySrgb, .open = openPackedRows}};
 const Format kWebp{
     "webp", [](ByteView file) { return hasAt(file, 8, "WEBP"); }, nullptr,
-    Writing{
+    WriteSupport{
         .defaultQuality = 90, .holdsGrey = false, .colour = {.greyProfile = false}, .open = openPackedRows}};
 const Format kTiff{
     "tiff", [](ByteView file) { return hasAnyAt(file, 0, {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}); },
-    nullptr, Writing{.holds16Bits = true, .open = openPackedRows}};
+    nullptr, WriteSupport{.holds16Bits = true, .open = openPackedRows}};
 const Format kAvif{"avif", [](ByteView file) { return hasBrand(file, {"avif", "avis"}); }, nullptr,
-                   Writing{.defaultQuality = 75, .colour = {.codes = true}, .open = openPackedRows}};
+                   WriteSupport{.defaultQuality = 75, .colour = {.codes = true}, .open = openPackedRows}};
 const Format kHeic{"heic", [](ByteView file) { return hasBrand(file, {"hei", "hev", "mif1"}); }};
 const Format kJxl{"jxl", [](ByteView file) { return hasAt(file, 0, "\xff\x0a") || hasAt(file, 4, "JXL "); }};
 
@@ -85,8 +85,9 @@ constexpr Signature kOtherFiles[] = {
     {0, "Rar!", "a RAR archive"},
 };
 
-// The command goes by these first words to skip such a file in a folder.
-Error noPicture(const std::string& rest) { return {"unsupported-format", "This is not a picture" + rest}; }
+Error noPicture(const std::string& rest) {
+  return {"unsupported-format", "not-a-picture", "This is not a picture" + rest};
+}
 
 }  // namespace
 
@@ -106,8 +107,8 @@ const Format& recogniseFormat(ByteView file) {
   throw noPicture(": it is not a PNG, JPEG, WebP, AVIF, HEIC, JPEG XL, GIF, BMP, TGA or TIFF file.");
 }
 
-const Writing& writingOf(std::string_view name) {
-  static constexpr Writing kBarePixels{
+const WriteSupport& writingOf(std::string_view name) {
+  static constexpr WriteSupport kBarePixels{
       .needsAlpha = true, .holdsGrey = false, .colour = kOnlySrgb, .open = openPackedRows};
   if (name == "rgba") return kBarePixels;
   for (const Format* format : kFormats) {

@@ -12,6 +12,6 @@ extern const Format kPng, kJpeg, kBmp, kTga;
 const Format& recogniseFormat(ByteView file);
 
 // The name must be that of a format that is written, or "rgba" for bare pixels.
-const Writing& writingOf(std::string_view name);
+const WriteSupport& writingOf(std::string_view name);
 
 }  // namespace kakudai

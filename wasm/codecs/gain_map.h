@@ -11,7 +11,7 @@ namespace kakudai {
 
 std::optional<GainMap> findGainMap(const JpegSegments& photo, Orientation orientation);
 
-// Whether a HEIC, AVIF or JPEG XL file that starts so has a gain map. Those are not read.
+// Whether a HEIC, AVIF or JPEG XL file has a gain map, judged by its first bytes. Such maps are not read.
 bool declaresUnreadGainMap(ByteView start);
 
 // The upright map for a result, with no metadata but its own numbers. Nothing where the map is damaged.

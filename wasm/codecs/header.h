@@ -20,7 +20,8 @@ struct Header {
   Orientation orientation;
   int depth = 8;
   int frames = 1;
-  // Viewers of stills show a picture that need not be its first frame. Without this, that picture is decoded.
+  // The file has a picture for viewers of stills, which need not be its first frame, as an APNG may. `decode`
+  // gives the frames while this is set, and that picture once it is cleared.
   bool hasOwnStill = false;
   // Its frames are the pages of a document, each with a header of its own.
   bool paged = false;

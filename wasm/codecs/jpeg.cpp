@@ -74,8 +74,9 @@ class JpegFile {
     }
   }
 
-  // Bytes are left over where a writer padded its data, but also where damage has put the decoder out of
-  // step. Padding is a few bytes, or one byte repeated that does not reach back into the data.
+  // Bytes are left over after the coded data where a writer padded it, but also where damage has put the
+  // decoder out of step. They count as padding if they are few, or are one byte repeated that does not also
+  // end the data.
   [[nodiscard]] bool areStray(std::size_t count, int marker) const {
     constexpr std::size_t kReadAhead = 8;
     const bool isRestart = marker >= JPEG_RST0 && marker < JPEG_RST0 + 8;
@@ -166,15 +167,15 @@ bool isJpeg(ByteView file) { return hasAt(file, 0, kJpegSignature); }
 // A segment holds 65,533 bytes. This leaves room for its name, the packet's frame and a gain map's entry.
 constexpr std::size_t kMostSegmentContent = 63'000;
 
-constexpr Reading kJpegReading{readJpeg, decodeJpeg};
+constexpr ReadSupport kJpegReadSupport{readJpeg, decodeJpeg};
 
 }  // namespace
 
-const Format kJpeg{"jpeg", isJpeg, &kJpegReading,
-                   Writing{.defaultQuality = 92,
-                           .holdsAlpha = false,
-                           .holdsGainMap = true,
-                           .mostMetadataBytes = kMostSegmentContent,
-                           .open = openJpegWriter}};
+const Format kJpeg{"jpeg", isJpeg, &kJpegReadSupport,
+                   WriteSupport{.defaultQuality = 92,
+                                .holdsAlpha = false,
+                                .holdsGainMap = true,
+                                .mostMetadataBytes = kMostSegmentContent,
+                                .open = openJpegWriter}};
 
 }  // namespace kakudai

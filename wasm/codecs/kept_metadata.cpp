@@ -76,7 +76,7 @@ constexpr std::string_view kDescriptionStart =
 // Gathers one packet from all the places where a source describes itself. The source's own XMP comes first.
 class XmpGatherer {
  public:
-  XmpGatherer(const Metadata& source, const Exif& exif, const Writing& writing)
+  XmpGatherer(const Metadata& source, const Exif& exif, const WriteSupport& writing)
       : packet_(source.xmp),
         exif_(exif),
         iptc_(readIptc(source.iptc.empty() ? exif.bytesOf(kTiffIptcTag) : ByteView(source.iptc))),
@@ -121,7 +121,7 @@ class XmpGatherer {
   const Exif& exif_;
   std::map<int, std::vector<std::string>> iptc_;
   std::size_t mostBytes_;
-  // Those that the format cannot hold as they are, and that no property has taken yet.
+  // The texts that the format cannot hold as texts, and that no XMP property has taken yet.
   std::map<std::string, std::string> textsLeft_;
   std::string elements_;
   bool overflowed_ = false;
@@ -143,7 +143,7 @@ bool shortenTo(Exif& exif, std::size_t mostBytes) {
 
 }  // namespace
 
-bool keepAllowedMetadata(Metadata& metadata, Kept kept, double dpi, const Writing& writing) {
+bool keepAllowedMetadata(Metadata& metadata, Kept kept, double dpi, const WriteSupport& writing) {
   if (kept == Kept::Nothing) {
     for (ByteBuffer* const data : {&metadata.exif, &metadata.xmp, &metadata.iptc}) data->clear();
     metadata.texts.clear();

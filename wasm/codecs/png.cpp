@@ -158,7 +158,7 @@ ByteBuffer startPng(const SinkSpec& spec) {
   return file;
 }
 
-// In seconds, as two 16-bit numbers: exactly where that can be, as for a thirtieth.
+// The delay in seconds, as a fraction of two 16-bit numbers. It is exact where possible, as for a thirtieth.
 void appendDelay(ByteBuffer& data, double milliseconds) {
   const auto ticks = [&](int perSecond) { return milliseconds * perSecond / 1000; };
   const auto fits = [&](int perSecond) {
@@ -171,7 +171,8 @@ void appendDelay(ByteBuffer& data, double milliseconds) {
   appendNumber(data, perSecond, 2);
 }
 
-// Every frame but the first has two numbered chunks: this, and one with all of its pixels.
+// Every frame but the first uses two sequence numbers: one for this chunk, and one for the chunk of its
+// pixels.
 ByteBuffer frameChunk(const FrameSpec& frame) {
   const Rect part = frame.part;
   ByteBuffer data;
@@ -193,7 +194,7 @@ Envelope apngEnvelope(const SinkSpec& last) {
   return {header, pngChunk("IEND", {})};
 }
 
-constexpr Reading kPngReading{readPng, decodePng};
+constexpr ReadSupport kPngReadSupport{readPng, decodePng};
 
 }  // namespace
 
@@ -221,11 +222,11 @@ ByteBuffer startPngFrame(const SinkSpec& spec) {
   return spec.frame.isAnimated ? frameChunk(spec.frame) : startPng(spec);
 }
 
-const Format kPng{"png", isPng, &kPngReading,
-                  Writing{.holds16Bits = true,
-                          .holdsTexts = true,
-                          .colour = {.codes = true, .gamma = true},
-                          .open = openPngWriter,
-                          .envelope = apngEnvelope}};
+const Format kPng{"png", isPng, &kPngReadSupport,
+                  WriteSupport{.holds16Bits = true,
+                               .holdsTexts = true,
+                               .colour = {.codes = true, .gamma = true},
+                               .open = openPngWriter,
+                               .envelope = apngEnvelope}};
 
 }  // namespace kakudai

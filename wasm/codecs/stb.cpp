@@ -9,7 +9,7 @@
 
 namespace {
 
-// stb_image does not always give this as its reason.
+// Records a failed allocation, because stb_image does not always report one as such.
 thread_local bool ranOutOfMemory = false;
 
 void* noteFailure(void* memory) {

@@ -131,10 +131,10 @@ std::unique_ptr<FrameSource> decodeTga(ByteView file, const Header& /*header*/, 
   return oneFrame(std::move(samples));
 }
 
-constexpr Reading kTgaReading{readTga, decodeTga};
+constexpr ReadSupport kTgaReadSupport{readTga, decodeTga};
 
 }  // namespace
 
-const Format kTga{"tga", isTga, &kTgaReading};
+const Format kTga{"tga", isTga, &kTgaReadSupport};
 
 }  // namespace kakudai

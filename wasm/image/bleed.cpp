@@ -95,7 +95,8 @@ class Bleeder {
     return distances;
   }
 
-  // Lowers `distances` by way of those of the pixels that lie `step` away.
+  // One step of the distance transform: a pixel that lies `step` away from one at distance d is at most
+  // max(d, |step|) from a visible pixel.
   static void approach(std::vector<std::uint8_t>& distances, const std::uint8_t* others, int step) {
     const std::uint8_t least = std::abs(step);
     std::transform(

@@ -7,9 +7,9 @@
 
 namespace kakudai {
 
-// Replaces the colour under wholly transparent pixels, which a network would smear into a rim.
-// Those near a visible pixel continue its colour. The rest get one colour, so that they are flat: `far`, or
-// else the picture's mean.
+// Replaces the colour under wholly transparent pixels, which a network would smear into a rim. Pixels near a
+// visible one continue its colour. All others get one colour, so that the engine can skip them as a flat
+// area: `far` if it is given, and else the picture's mean.
 void bleed(Picture& picture, bool wraps, Workers& workers, std::optional<Pixel> far = {});
 
 }  // namespace kakudai

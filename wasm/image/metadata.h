@@ -11,7 +11,7 @@
 namespace kakudai {
 
 constexpr double kInchesPerMetre = 1 / 0.0254;
-// Just under what JPEG can hold.
+// The largest ICC profile that is kept. It is just under what JPEG's segments can hold.
 constexpr std::size_t kMaxProfileBytes = 16'000'000;
 
 // Pixels a metre or, where not `absolute`, only the shape of a pixel.
@@ -45,7 +45,7 @@ struct Metadata {
   // PNG's colour chunks by name. AVIF's colour codes are kept as "cICP".
   std::map<std::string, ByteBuffer> colourChunks;
   std::optional<Resolution> resolution;
-  // As the file has them. What a result may keep of them is picked when it is written.
+  // The source's descriptive metadata, unchanged. codecs/kept_metadata.h picks what a result keeps.
   ByteBuffer exif;
   ByteBuffer xmp;
   ByteBuffer iptc;
@@ -57,7 +57,7 @@ struct Metadata {
     if (!text.empty()) texts.emplace(keyword, text);
   }
   [[nodiscard]] ProfileSpace profileSpace() const;
-  // Empty where there is none.
+  // The data of the PNG colour chunk of this name, or nothing.
   [[nodiscard]] ByteView colourChunk(const std::string& name) const;
 };
 

@@ -7,8 +7,8 @@
 
 namespace kakudai {
 
-// Writes one row of `layout` from pixels, with 16-bit samples big-endian as PNG has them.
-// `grey` takes the tint off, however many channels there are.
+// Writes one row of `layout` from pixels, with 16-bit samples big-endian as PNG has them. With `grey`, any
+// tint that the network has added is removed, even where the layout is RGB.
 void packRow(const Pixel* pixels, const SampleLayout& layout, bool grey, std::uint8_t* out);
 
 }  // namespace kakudai

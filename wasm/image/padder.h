@@ -7,7 +7,7 @@
 
 namespace kakudai {
 
-// Puts the rows that it is written at their place in a larger picture of one colour.
+// Pads a picture: it passes the rows that it is given on, surrounded by one colour.
 class Padder : public RowSink {
  public:
   Padder(Size size, Rect place, Pixel colour, RowSink& next)

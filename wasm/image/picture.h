@@ -12,7 +12,7 @@ namespace kakudai {
 class Picture {
  public:
   Picture(SampleLayout layout, ByteBuffer samples, Metadata metadata = {});
-  // It must be grey or RGB.
+  // The raster's colour model must be grey or RGB.
   explicit Picture(Raster raster);
 
   [[nodiscard]] Size size() const { return layout_.size; }

@@ -17,7 +17,8 @@ class Resampler : public RowSink {
 
   Resampler(Size source, Size target, Rect window, Kind kind, bool wraps, Workers& workers, RowSink& next);
 
-  // The part of the source to write. It reaches beyond the source only when that wraps.
+  // The part of the source whose rows must be written to the resampler. It reaches beyond the source only
+  // when that wraps.
   [[nodiscard]] Rect sourceRect() const;
   void write(const Rows& rows) override;
 

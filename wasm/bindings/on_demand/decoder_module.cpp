@@ -10,6 +10,6 @@ Workers& workers() {
   return inTurn;
 }
 
-const Reading& readingFor(ByteView /*file*/) { return kModuleReading; }
+const ReadSupport& readingFor(ByteView /*file*/) { return kModuleReadSupport; }
 
 }  // namespace kakudai::bindings

@@ -126,6 +126,6 @@ class AvifFrames : public FrameSource {
 
 }  // namespace
 
-const Reading kModuleReading{readAvif, openSource<AvifFrames>};
+const ReadSupport kModuleReadSupport{readAvif, openSource<AvifFrames>};
 
 }  // namespace kakudai

@@ -14,7 +14,7 @@ inline ByteBuffer expandCodes(ByteView coded, int rootBits, std::size_t pixels) 
   if (rootBits >= kMostBits) throw lostPixels("its codes are too long");
   const int clear = 1 << rootBits;
   const int end = clear + 1;
-  // A code stands for pixels that have come before.
+  // A code stands for a run of pixels that were decoded earlier, so the table holds only where that run is.
   struct Run {
     std::size_t start = 0;
     std::size_t length = 0;
@@ -34,7 +34,7 @@ inline ByteBuffer expandCodes(ByteView coded, int rootBits, std::size_t pixels) 
     waiting >>= bits;
     waitingBits -= bits;
     if (code == end) break;
-    // Only padding may read as a wrong code.
+    // A code that is not in the table is forgiven only as the last, where it may be padding bits.
     if (isWrong) throw lostPixels("a code is not in its table");
     if (code == clear) {
       last = {};

@@ -168,6 +168,6 @@ class GifFrames : public FrameSource {
 
 }  // namespace
 
-const Reading kModuleReading{readGif, openSource<GifFrames>};
+const ReadSupport kModuleReadSupport{readGif, openSource<GifFrames>};
 
 }  // namespace kakudai

@@ -17,10 +17,11 @@ constexpr std::size_t kMostColours = kPaletteSize - 1;
 
 void closeWrittenGif(GifFileType* gif) { EGifCloseFile(gif, nullptr); }
 
-// A pixel that is meant to stay keeps the very colour that it shows, so nothing shimmers where nothing moves.
+// One pixel of the canvas. While its wanted colour is unchanged it keeps the palette colour that it was
+// given, so that nothing shimmers where nothing moves.
 struct Dot {
   Colour wanted = kClear;
-  // What it shows once it has been drawn, and the wanted colour that this stands for.
+  // The palette colour that it was given, and the wanted colour at that time.
   Colour chosen = kClear;
   Colour chosenFor = kClear;
   bool isShown = false;
@@ -29,7 +30,8 @@ struct Dot {
   [[nodiscard]] bool needsDrawing() const { return wanted != kClear && (isNew() || !isShown); }
 };
 
-// Only the frame before can make a pixel clear again, so each frame is written when the next is known.
+// In GIF, a pixel becomes transparent again only by the disposal of the frame before. So each frame is held
+// back until the next one is known.
 class GifWriter : public CanvasWriter {
  public:
   ByteBuffer finish() override {
@@ -97,7 +99,8 @@ class GifWriter : public CanvasWriter {
     check(EGifPutExtensionTrailer(gif_.get()));
   }
 
-  // The squared error of the worst box, were these pixels saved as a picture of their own.
+  // The squared error of the worst palette entry, if these pixels were saved as a still picture. It is the
+  // yardstick for how much error a shared palette may have.
   double usualErrorOf(Rect rect) {
     Histogram wanted;
     forDots(rect, [&](const Dot& dot, int, int) {
@@ -108,9 +111,10 @@ class GifWriter : public CanvasWriter {
   }
 
   Palette paletteFor(Rect rect, bool& isWhole) {
-    // Where everything may have to be drawn again, later frames need some room.
+    // With transparency, later frames may have to repeat all of these colours, so the first leaves entries
+    // free for their new ones.
     constexpr std::size_t kMostAtFirst = 208;
-    // Of more, so few could stay that it is not worth the search.
+    // With more colours to hold than this, so few could stay that the search is not worth its time.
     constexpr std::size_t kMostHeld = 8 * kPaletteSize;
     Histogram held;
     Histogram fresh;
@@ -180,7 +184,8 @@ class GifWriter : public CanvasWriter {
     check(EGifPutImageDesc(gif_.get(), rect.x, rect.y, rect.width, rect.height, false, &map));
   }
 
-  // Writes the frame that waits, so that `cleared` is clear after it. Gives all that is.
+  // Writes the frame that was held back, with a disposal that leaves `cleared` transparent. Returns the
+  // rectangle that this disposal clears, which the next frame must draw again.
   Rect writePending(Rect cleared) {
     const Rect rect = pending_.joined(cleared);
     const bool clears = !cleared.isEmpty();

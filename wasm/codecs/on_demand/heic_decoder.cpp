@@ -91,7 +91,7 @@ Samples samplesOf(const hevc::HeifImage& image, SampleLayout layout) {
   return samples;
 }
 
-// Those that the container lacks come from the HEVC stream, which must have been decoded.
+// Colour codes that the container lacks are taken from the HEVC stream, which must have been decoded.
 void readColourCodes(const HeicPicture& picture, Header& header) {
   constexpr int kUnspecified = 2;
   heif_color_profile_nclx* inContainer = nullptr;
@@ -128,6 +128,6 @@ class HeicStill : public FrameSource {
 
 }  // namespace
 
-const Reading kModuleReading{readHeic, openSource<HeicStill>};
+const ReadSupport kModuleReadSupport{readHeic, openSource<HeicStill>};
 
 }  // namespace kakudai

@@ -53,7 +53,7 @@ class Picture {
     return {samples + static_cast<std::size_t>(y) * stride, sampleBytes * size(plane).width};
   }
 
-  // Of a picture with the same headers.
+  // `other` must have the same size and depth.
   [[nodiscard]] bool hasSamplesOf(const Picture& other) const {
     for (int plane = 0; plane < planes(); ++plane) {
       for (int y = 0; y < size(plane).height; ++y) {
@@ -129,7 +129,7 @@ inline HeifImage toHeifImage(const Picture& picture, const heif_security_limits&
     std::uint8_t* const samples = heif_image_get_plane2(made, channel, &stride);
     for (int y = 0; y < size.height; ++y) std::ranges::copy(picture.row(plane, y), samples + y * stride);
   }
-  // These make a code that they do not know "unspecified".
+  // libheif's setters store "unspecified" for a code that they do not know.
   heif_color_profile_nclx codes{.version = 1};
   heif_nclx_color_profile_set_color_primaries(&codes, de265_get_image_colour_primaries(picture));
   heif_nclx_color_profile_set_transfer_characteristics(&codes,
@@ -161,7 +161,7 @@ inline constexpr heif_decoder_plugin kPlugin{
     .get_plugin_name = [] { return "libde265"; },
     .does_support_format =
         [](heif_compression_format format) { return format == heif_compression_HEVC ? 1 : 0; },
-    // It must be there, but is not called.
+    // libheif requires this function, but never calls it.
     .new_decoder = [](void** /*stream*/) { return heif_error_success; },
     .free_decoder = [](void* stream) { delete static_cast<ByteBuffer*>(stream); },
     .id_name = "libde265",

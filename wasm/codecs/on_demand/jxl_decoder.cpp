@@ -172,8 +172,9 @@ std::optional<ByteBuffer> tryLastFrame(ByteView file, const Header& header) {
   }
 }
 
-// The quickest settings use prefix codes, which end with no check, so that zeros pass for pixels. Those of an
-// interrupted download give the picture before they are used up.
+// Refuses a file that an interrupted download has left with zeros at its end. The encoder's quickest settings
+// use prefix codes, which have no final check, so zeros decode as pixels. The sign is that the decoder needs
+// the file's whole length, and yet its last bytes have no effect on the picture.
 void checkZeroTail(ByteView file, const Header& header) {
   constexpr std::size_t kSpareBytes = 16;
   if (file.size() - withoutZeroTail(file).size() < kSpareBytes) return;
@@ -195,6 +196,6 @@ std::unique_ptr<FrameSource> openJxl(ByteView file, const Header& header, Worker
 
 }  // namespace
 
-const Reading kModuleReading{readJxl, openJxl};
+const ReadSupport kModuleReadSupport{readJxl, openJxl};
 
 }  // namespace kakudai

@@ -5,10 +5,10 @@
 #include "codecs/format.h"
 
 // Each file of this folder is a module of its own, which a job loads when it needs it. One that reads a
-// format defines kModuleReading, and one that writes it defines openModuleWriter.
+// format defines kModuleReadSupport, and one that writes it defines openModuleWriter.
 namespace kakudai {
 
-extern const Reading kModuleReading;
+extern const ReadSupport kModuleReadSupport;
 
 inline Error zerosForPixels() {
   return damagedPicture("its pixel data ends in zeros, as after an interrupted download");

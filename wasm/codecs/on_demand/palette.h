@@ -55,7 +55,8 @@ class ColourBox {
   [[nodiscard]] double pixels() const { return pixels_; }
   [[nodiscard]] Colour mean() const { return roundedColour(mean_); }
 
-  // At the mean of the channel that varies most. It keeps one half, and gives the other.
+  // Splits the box at the mean of the channel that varies most. This keeps the lower half, and returns the
+  // upper.
   ColourBox split() {
     const auto upper = std::ranges::partition(
         colours_, [&](const Counted& each) { return channelOf(each.first, widest_) <= mean_[widest_]; });
@@ -116,7 +117,7 @@ class Palette {
       }
       return sum;
     };
-    // Colours that differ only in their lowest bit share an answer.
+    // Colours that differ only in their lowest bit share one cached result.
     const auto [cached, isNew] = near_.try_emplace(colour & 0xfefefe);
     if (isNew)
       cached->second = static_cast<int>(std::ranges::min_element(colours_, {}, distance) - colours_.begin());

@@ -11,7 +11,7 @@ namespace kakudai {
 // It starts with too many entries, and merges the pair that adds the least squared error until they fit.
 class SharedPalette {
  public:
-  // `usualError` is that of a box where the same pixels are saved as a picture of their own.
+  // `usualError` is the worst entry's error if the same pixels were saved as a still picture.
   SharedPalette(const Histogram& held, const std::vector<ColourBox>& fresh, double usualError)
       : usualError_(usualError) {
     for (const auto& [colour, pixels] : sortedColours(held)) add(colour, pixels, true);
@@ -19,7 +19,8 @@ class SharedPalette {
     for (std::size_t index = 0; index < entries_.size(); ++index) findPartner(index);
   }
 
-  // Where there is room it still merges what costs little, as each entry may have to be held in later frames.
+  // Even once the entries fit, it goes on with merges that cost little, since later frames may have to keep
+  // every entry.
   std::vector<Colour> choose(std::size_t most) && {
     constexpr double kNegligible = 0.25;
     for (std::size_t count = entries_.size(); count > 1; --count) {
@@ -53,7 +54,8 @@ class SharedPalette {
   }
 
   [[nodiscard]] double costOf(const Entry& from, const Entry& into) const {
-    // A held colour gives way only where new ones would otherwise be plainly worse than on their own.
+    // Merging a held colour away makes it flicker. This penalty allows that only where the new colours would
+    // otherwise be much worse than in a still picture.
     constexpr double kFlicker = 4;
     if (from.pixels == 0 || into.pixels == 0 || (from.isHeld && !into.isHeld)) return kNever;
     double distance = 0;

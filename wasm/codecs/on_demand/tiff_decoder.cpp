@@ -274,6 +274,6 @@ class TiffPages : public FrameSource {
 
 }  // namespace
 
-const Reading kModuleReading{readTiff, openSource<TiffPages>};
+const ReadSupport kModuleReadSupport{readTiff, openSource<TiffPages>};
 
 }  // namespace kakudai

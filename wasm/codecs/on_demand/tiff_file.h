@@ -10,7 +10,7 @@
 
 namespace kakudai {
 
-// libtiff on bytes in memory, with what it has to say.
+// libtiff on bytes in memory. Its errors and warnings are collected, not printed.
 class TiffFile {
  public:
   explicit TiffFile(ByteView file) : content_(file) { open("r"); }

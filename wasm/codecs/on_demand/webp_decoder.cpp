@@ -46,8 +46,9 @@ bool holdsAllPixels(ByteView coded) {
   return status == VP8_STATUS_OK;
 }
 
-// Zeros are valid data. Where they stand for a flat area the decoder needs all of them, and where they are
-// padding it needs none. Where a download was interrupted, the picture ends somewhere among them.
+// Refuses a file that an interrupted download has left with zeros at its end. Zeros are valid data, so it
+// goes by how many the decoder reads: all of them for a flat area, none if they are padding, and only some
+// after an interrupted download.
 void checkZeroTail(ByteView coded) {
   // Encoders end their data with up to about half as many spare bytes.
   constexpr std::size_t kSpareBytes = 8;
@@ -107,6 +108,6 @@ class WebpFrames : public FrameSource {
 
 }  // namespace
 
-const Reading kModuleReading{readWebp, openSource<WebpFrames>};
+const ReadSupport kModuleReadSupport{readWebp, openSource<WebpFrames>};
 
 }  // namespace kakudai

@@ -19,7 +19,8 @@ Byte distance(Byte first, Byte second) { return std::max(first, second) - std::m
 Byte paeth(Byte left, Byte up, Byte corner) {
   const Byte toLeft = distance(up, corner);
   const Byte toUp = distance(left, corner);
-  // On the same side of the corner, the two add up, and the corner cannot win.
+  // Where `up` and `left` lie on the same side of `corner`, the corner's distance is the sum of the other
+  // two. It then never wins, so 255 stands in for a sum that could overflow a byte.
   const Byte toCorner = (up < corner) == (left < corner) ? 255 : distance(toLeft, toUp);
   const Byte nearer = toLeft <= toUp ? left : up;
   return std::min(toLeft, toUp) <= toCorner ? nearer : corner;

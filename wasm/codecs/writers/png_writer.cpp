@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t kPieceBytes = 256 << 10;
 // Rows wait until there are two pieces for each of many threads.
 constexpr std::size_t kBatchBytes = 32 * kPieceBytes;
-// Each task packs the row above its own once more.
+// A filter needs the row above, so each task packs one extra row. Several rows a task keep that cost small.
 constexpr int kRowsPerTask = 8;
 
 constexpr int kZlibHeader = 0x785e;

@@ -24,7 +24,8 @@ enum class ColourStep : std::uint8_t {
   ConvertToSrgb,
 };
 
-// More viewers know profiles than codes, so codes stand alone only where the source was of the same format.
+// More viewers understand profiles than colour codes. So a result gets a profile beside its codes, unless its
+// source had the same format and did without one.
 ColourStep colourStepFor(const Metadata& source, const ColourSupport& format, bool isSameFormat);
 
 }  // namespace kakudai

@@ -23,7 +23,7 @@ Profile profileOfCodes(const ColourCodes& codes);
 // One that is made is for RGB. The picture must not be HDR.
 Profile profileOf(const Metadata& metadata);
 
-// The same as a file. It is empty for HDR, which a profile cannot describe.
+// That profile as the bytes of an ICC file. They are empty for HDR, which a profile cannot describe.
 ByteBuffer makeProfile(const Metadata& metadata);
 
 // Null where the profile is null, damaged or of another colour model than `format`.

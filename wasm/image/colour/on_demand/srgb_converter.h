@@ -13,7 +13,7 @@ namespace kakudai {
 enum class Conversion : std::uint8_t {
   // The samples are sRGB already, or their profile is unusable, so that viewers show them as sRGB.
   None,
-  // From a colour model that no result has.
+  // From CMYK or Lab, which are never written.
   FromModel,
   FromInksWithoutProfile,
   FromColourSpace,
@@ -23,7 +23,7 @@ enum class Conversion : std::uint8_t {
 // Converts samples of any colour model and space to sRGB. Their depth and alpha stay, and so does grey.
 class SrgbConverter {
  public:
-  // The layout's size plays no part.
+  // Only the layout's channels and depth are used, not its size.
   SrgbConverter(const SampleLayout& layout, const Metadata& metadata);
 
   [[nodiscard]] Conversion conversion() const { return conversion_; }

@@ -20,7 +20,8 @@ class ToneMap {
   void apply(std::span<std::uint16_t> rgb) const;
 
  private:
-  // A function on 0 to 1, sampled at squares, since these curves bend most near black.
+  // A lookup table for a function on 0 to 1. Its samples lie at the squares of even steps, and so are densest
+  // near black, where these curves bend most.
   class Table {
    public:
     template <typename Function>
