@@ -1,4 +1,4 @@
-// The table of file types against what the core reads and writes.
+// The table of file types against what the core reads and writes, and the reasons for refusing a file.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -12,6 +12,7 @@ import {
   resultFormat,
 } from "kakudai";
 import sharp from "sharp";
+import { METHODS, pythonZip, upscaleZip } from "../support/archives.ts";
 import { runCommand } from "../support/command.ts";
 import { filesUnder, folderWith } from "../support/folders.ts";
 import { concat, littleEndian, rawBmp } from "../support/picture-files.ts";
@@ -106,4 +107,39 @@ test("the command's -f same goes by a file's content, as the library does, and n
     "e.png png",
     "f.webp webp",
   ]);
+});
+
+test("a refused file has a reason, which survives the worker and the naming of the file", async () => {
+  for (const [content, code, reason] of [
+    ["words", "unsupported-format", "not-a-picture"],
+    ["%PDF-1.7", "unsupported-format", "not-a-picture"],
+    ["8BPS", "unsupported-format", "picture-not-read"],
+    ["", "bad-picture", undefined],
+  ] as const) {
+    const file = new File([content], "a.png");
+    await assert.rejects(upscaler.inspect(file), { code, reason, message: /^a\.png: Th|^a\.png: Photoshop/ });
+    await assert.rejects(upscaler.upscale(file), { code, reason });
+  }
+});
+
+test("a refused archive and a failed page have reasons, in the command's JSON too", async () => {
+  await assert.rejects(upscaleZip(upscaler, concat("Rar!\x1a\x07")), { reason: "archive-not-read" });
+  await assert.rejects(upscaleZip(upscaler, pythonZip([{ name: "a.txt", content: "" }])), {
+    reason: "no-pictures",
+  });
+  const book = pythonZip([
+    { name: "1.png", content: "words" },
+    { name: "2.png", content: png, method: METHODS.bzip2 },
+  ]);
+  // The lowest bit of the flags, in the table of contents.
+  const locked = Buffer.from(book);
+  locked[locked.indexOf("PK\x01\x02", 0, "latin1") + 8]! |= 1;
+  await assert.rejects(upscaleZip(upscaler, locked), { reason: "password" });
+
+  const cwd = folderWith({ "a.cbz": book, "b.txt": "words" });
+  const [archive, text] = (await runCommand("-i a.cbz b.txt -o out -m nearest --json", { cwd })).records();
+  assert.deepEqual(
+    [...archive.failures, text.error].map(({ reason }) => reason),
+    ["not-a-picture", "compression-not-read", "not-a-picture"],
+  );
 });

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import sharp from "sharp";
 import { settingsOf } from "../../web/lib/api/settings.ts";
-import { frame } from "../../web/lib/api/sizes.ts";
+import { checkedFraming } from "../../web/lib/api/sizes.ts";
 import { pixelDecoder } from "../../web/lib/worker/codecs/decoders.ts";
 import { Output } from "../../web/lib/worker/codecs/output.ts";
 import { FileSink } from "../../web/lib/worker/job/file-sink.ts";
@@ -20,7 +20,7 @@ test("frames of unknown number go through one session, and wait for a slow sink"
   const { tools } = workerParts(core);
   const size = { width: 16, height: 12 };
   const settings = settingsOf({});
-  const framing = frame(size, { scale: 2 });
+  const framing = checkedFraming(size, { scale: 2 });
   const grey = (level: number) => {
     const rgba = new Uint8Array(4 * size.width * size.height).map((_, at) => (at % 4 === 3 ? 255 : level));
     using raster = pixelDecoder(core, rgba, size).still();

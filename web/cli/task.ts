@@ -32,7 +32,7 @@ async function isNoPicture({ path, found }: Task, upscaler: Upscaler): Promise<b
   if (start.length === 0) return statusOf(path)?.size === 0n;
   return upscaler.inspect(start).then(
     () => false,
-    (error) => describeError(error).message.startsWith("This is not a picture"),
+    (error) => describeError(error).reason === "not-a-picture",
   );
 }
 

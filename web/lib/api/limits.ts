@@ -4,8 +4,6 @@ import { KakudaiError } from "./errors.ts";
 import { type OutputFormat, outputFormats } from "./formats.ts";
 import type { Size } from "./values.ts";
 
-export { outputFormats };
-
 export const MAX_SCALE = 32;
 
 /** Of an animation or a document. The pixels are those of all frames of the result together. */

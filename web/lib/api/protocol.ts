@@ -1,6 +1,6 @@
 /** The messages between an upscaler and its worker. */
 
-import type { ErrorCode } from "./errors.ts";
+import type { ErrorCode, ErrorReason } from "./errors.ts";
 import type { Settings } from "./settings.ts";
 import type {
   BuildName,
@@ -88,7 +88,7 @@ export type JobEvent = { kind: "progress"; progress: Progress } | { kind: "tile"
 export type Outcome =
   | { kind: "done"; answer: unknown }
   | { kind: "cancelled" }
-  | { kind: "failed"; code: ErrorCode; message: string };
+  | { kind: "failed"; code: ErrorCode; reason: ErrorReason | undefined; message: string };
 
 /** The name of a lock that a browser's worker holds for as long as it lives. */
 export type Alive = { kind: "alive"; lock: string };

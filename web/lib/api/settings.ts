@@ -1,4 +1,4 @@
-/** Checks what callers pass, who may have no type checker, and fills in the defaults. */
+/** Checks the options at run time, as a caller may have no type checker, and fills in the defaults. */
 
 import { badOption } from "./errors.ts";
 import { isObject, type Option, rule, show, whole } from "./option-rules.ts";
@@ -6,16 +6,15 @@ import { upscaleOptions } from "./options.ts";
 import type { UpscaleOptions, UpscalerOptions } from "./types.ts";
 
 type Table = typeof upscaleOptions;
-type Defaulted = {
-  [Name in keyof Table]: Table[Name] extends { default: unknown } ? Name : never;
-}[keyof Table];
+/** The default format depends on the picture, so `resultFormat` fills that one in. */
+type Defaulted = Exclude<
+  { [Name in keyof Table]: Table[Name] extends { default: unknown } ? Name : never }[keyof Table],
+  "format"
+>;
 
 /** The options that can be sent to the worker as they are. */
 export type Settings = Required<Pick<UpscaleOptions, Defaulted>> &
-  Omit<UpscaleOptions, Defaulted | "model" | "signal" | "onProgress" | "onTile"> & {
-    /** Only TIFF holds pages, so they get that unless the caller names another format. */
-    formatOfPages: Required<UpscaleOptions>["format"];
-  };
+  Omit<UpscaleOptions, Defaulted | "model" | "signal" | "onProgress" | "onTile">;
 
 const address = rule("a string or a URL", (value) => typeof value === "string" || value instanceof URL);
 
@@ -59,7 +58,7 @@ export function settingsOf(options: UpscaleOptions): Settings {
   ]);
   return {
     ...Object.fromEntries([...defaults, ...Object.entries(plain)].filter(([, value]) => value !== undefined)),
-    formatOfPages: plain.format ?? "tiff",
+    format: plain.format,
     // Field by field, as it may be a DOMRect or change while the job waits.
     region: region && { x: region.x, y: region.y, width: region.width, height: region.height },
   };

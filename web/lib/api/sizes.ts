@@ -107,7 +107,7 @@ export function outputSize(picture: PictureShape, options: SizeOptions = {}): Si
 }
 
 /** Throws where the options do not suit this picture. */
-export function frame(picture: PictureShape, options: SizeOptions): Framing {
+export function checkedFraming(picture: PictureShape, options: SizeOptions): Framing {
   const framing = place(picture, options);
   const { region } = options;
   const size = `${picture.width}×${picture.height}`;

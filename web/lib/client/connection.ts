@@ -132,7 +132,7 @@ export class Connection {
     } else if (message.kind === "cancelled") {
       call.reject(call.signal?.reason);
     } else {
-      call.reject(new KakudaiError(message.code, message.message));
+      call.reject(new KakudaiError(message.code, message.message, { reason: message.reason }));
       if (FATAL.includes(message.code)) void this.close(new Interrupted());
     }
   }

@@ -34,9 +34,9 @@ async function answer(id: number, method: Method, argument: unknown): Promise<vo
   try {
     port.postMessage({ id, kind: "done", answer: await perform(method, argument, monitor) });
   } catch (thrown) {
-    const { code, message } = classify(thrown);
+    const { code, reason, message } = classify(thrown);
     const cancelled = canceller.signal.aborted && thrown === canceller.signal.reason;
-    port.postMessage(cancelled ? { id, kind: "cancelled" } : { id, kind: "failed", code, message });
+    port.postMessage(cancelled ? { id, kind: "cancelled" } : { id, kind: "failed", code, reason, message });
   } finally {
     cancellers.delete(id);
   }

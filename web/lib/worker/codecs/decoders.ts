@@ -1,5 +1,6 @@
 /** The decoder for each format, wherever it lives. */
 
+import { type FormatName, formats } from "../../api/formats.ts";
 import type { Size } from "../../api/types.ts";
 import type { Core, Raster } from "../core/core.ts";
 import { type DecoderModule, type FileDecoder, loadModule, startModule } from "./modules.ts";
@@ -29,7 +30,7 @@ const openInModule: Open = async (core, file, format) => {
 };
 
 export const homeOf = (format: string) =>
-  ["png", "jpeg", "bmp", "tga", "rgba"].includes(format) ? "core" : "module";
+  format === "rgba" || formats[format as FormatName].isInCore ? "core" : "module";
 
 export async function loadDecoder(format: string): Promise<void> {
   if (homeOf(format) === "module") await loadModule(`${format}-decoder`);

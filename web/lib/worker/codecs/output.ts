@@ -1,7 +1,7 @@
 /** From a job's rows to a file. */
 
 import { hasCode, KakudaiError, messageOf } from "../../api/errors.ts";
-import { outputFormats } from "../../api/limits.ts";
+import { outputFormats } from "../../api/formats.ts";
 import type { Notice, OutputFormat, Rect } from "../../api/types.ts";
 import type { Core, Encoder, EncoderSpec, Picture, SinkSpec } from "../core/core.ts";
 import { homeOf } from "./decoders.ts";
@@ -107,7 +107,7 @@ export class Output implements Disposable {
   finish(): Blob {
     const encoder = this.#encoder!;
     return new Blob([encoder.header(), ...this.#collector.finish(), encoder.trailer()], {
-      type: `image/${this.#format}`,
+      type: this.#format === "rgba" ? "" : outputFormats[this.#format].mediaType,
     });
   }
 

@@ -35,7 +35,7 @@ export class FileSink implements FrameSink {
   }
 
   drain(isComplete: boolean): void {
-    // AVIF and WebP do all of their work on the last row, which can take longer than the networks did.
+    // Encoders that take a whole frame do all of their work on the last row, which can take longer than the networks did.
     if (isComplete && this.#target.kind === "picture") {
       this.#monitor.report("infer", 1);
       this.#monitor.begin("encode");

@@ -1,6 +1,6 @@
 /** What kind of file a job makes of its input. */
 
-import { outputFormats } from "../../api/limits.ts";
+import { type Content, outputFormats, resultFormat, wantedContent } from "../../api/formats.ts";
 import type { Settings } from "../../api/settings.ts";
 import type { Notice, OutputFormat } from "../../api/types.ts";
 import type { Description } from "../codecs/input.ts";
@@ -9,7 +9,7 @@ export interface Target {
   format: OutputFormat;
   /** 0 for the format's default. */
   quality: number;
-  kind: "picture" | "animation" | "pages";
+  kind: Content;
   /** How often an animation plays. 0 is for ever. */
   plays: number;
   notices: Notice[];
@@ -17,26 +17,26 @@ export interface Target {
 
 const LOSSLESS = 100;
 
-function sameFormat(format: string, kind: Target["kind"]): OutputFormat {
-  if (kind === "pages") return "tiff";
-  if (format === "avif" && kind === "animation") return "webp";
-  if (format in outputFormats) return format as OutputFormat;
-  return format === "heic" ? "jpeg" : "png";
-}
-
-function describeLoss(count: number, wanted: Target["kind"], format: OutputFormat): string {
+function describeLoss(count: number, wanted: Content, format: OutputFormat): string {
   if (wanted === "picture") return "The file has several frames or pages. Only the first is used.";
-  const [parts, holders] = wanted === "pages" ? ["pages", "TIFF"] : ["frames", "GIF, PNG or WebP"];
+  const parts = wanted === "pages" ? "pages" : "frames";
+  const labels = Object.values(outputFormats).flatMap(({ label, holds }) => (holds === wanted ? label : []));
+  const holders = labels
+    .sort()
+    .join(", ")
+    .replace(/, (?!.*,)/, " or ");
   return `The file has ${count} ${parts}, and ${outputFormats[format].label} holds only the first. Save it as ${holders} to keep them.`;
 }
 
 export function chooseTarget({ info, summary }: Description, settings: Settings): Target {
-  const several = info.paged ? "pages" : "animation";
-  const wanted = settings.frames === "all" && info.frames > 1 ? several : "picture";
-  const named = wanted === "pages" ? settings.formatOfPages : settings.format;
-  const format = named === "same" ? sameFormat(info.format, wanted) : named;
+  const wanted = wantedContent(info, settings);
+  const format = resultFormat(info, settings);
   const kind = outputFormats[format].holds === wanted ? wanted : "picture";
-  const staysLossless = named === "same" && info.format === "webp" && !summary.lossy;
+  const staysLossless =
+    settings.format === "same" &&
+    format === info.format &&
+    outputFormats[format].quality === "lossless-at-100" &&
+    !summary.lossy;
 
   const notices: Notice[] = [];
   if (info.frames > 1 && kind === "picture") {

@@ -3,7 +3,7 @@
 import { naming } from "../../api/errors.ts";
 import { checkFrames, checkOutput } from "../../api/limits.ts";
 import type { UpscaleRequest } from "../../api/protocol.ts";
-import { DEFAULT_SCALE, frame, pixelAspectOf } from "../../api/sizes.ts";
+import { checkedFraming, DEFAULT_SCALE, pixelAspectOf } from "../../api/sizes.ts";
 import type { Notice, UpscaleResult } from "../../api/types.ts";
 import { ColourAdapter } from "../codecs/colour.ts";
 import type { Description } from "../codecs/input.ts";
@@ -69,7 +69,7 @@ async function render(
   const written = file.size ? "rgba" : target.format;
   const sizes = { ...settings, scale: settings.scale ?? defaultScale(model), format: written } as const;
   const framingOf: SourceSpec["framingOf"] = ({ size, resolution }) => {
-    const framing = frame({ ...size, pixelAspect: pixelAspectOf(resolution) }, sizes);
+    const framing = checkedFraming({ ...size, pixelAspect: pixelAspectOf(resolution) }, sizes);
     checkOutput(framing.file, target.format);
     return framing;
   };
