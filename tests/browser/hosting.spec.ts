@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { inOneBrowser } from "../support/browsers.ts";
 import { runCommand } from "../support/command.ts";
 import { testModel } from "../support/data.ts";
 import { startServer } from "../support/server.ts";
@@ -15,18 +16,26 @@ function deployWithoutWorker() {
   return folders;
 }
 
+const ofTheServer = inOneBrowser(
+  "the headers must equal serve.py's, under which the page runs in both browsers",
+);
+
 for (const [name, server] of Object.entries(webServers)) {
-  test(`${name} with its snippet sends the headers, and the page runs threads`, async ({ page, keep }) => {
-    test.skip(!findProgram(server), `needs Debian's ${server.program}`);
-    const url = (await keep(startWebServer(server, deployWithoutWorker().top))).url + SUB_PATH;
-    for (const path of ["", "lib/worker.js", "lib/core-relaxed.wasm", "absent"]) {
-      const { headers } = await fetch(url + path, { method: "HEAD" });
-      expect(siteHeadersOf(Object.fromEntries(headers)), path).toEqual(siteHeaders);
-    }
-    await page.goto(url);
-    await expectThreads(page);
-    await expectUpscales(page);
-  });
+  test(
+    `${name} with its snippet sends the headers, and the page runs threads`,
+    ofTheServer,
+    async ({ page, keep }) => {
+      test.skip(!findProgram(server), `needs Debian's ${server.program}`);
+      const url = (await keep(startWebServer(server, deployWithoutWorker().top))).url + SUB_PATH;
+      for (const path of ["", "lib/worker.js", "lib/core-relaxed.wasm", "absent"]) {
+        const { headers } = await fetch(url + path, { method: "HEAD" });
+        expect(siteHeadersOf(Object.fromEntries(headers)), path).toEqual(siteHeaders);
+      }
+      await page.goto(url);
+      await expectThreads(page);
+      await expectUpscales(page);
+    },
+  );
 }
 
 test("credentialless isolates the page", async ({ page, keep }) => {

@@ -1,5 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Locator, Page } from "@playwright/test";
+import { inOneBrowser } from "../support/browsers.ts";
 import { expect, largePng, png, SLOW, test, upload } from "./page-user.ts";
 
 async function expectUsable(page: Page, state: string) {
@@ -88,7 +89,9 @@ for (const [languages, tag, upscale, failure] of [
   });
 }
 
-test("the manifest describes an app whose icons exist", async ({ user, page, request }) => {
+const ofFiles = inOneBrowser("the test reads the files itself");
+
+test("the manifest describes an app whose icons exist", ofFiles, async ({ user, page, request }) => {
   await user.open();
   const href = await page.locator("link[rel=manifest]").getAttribute("href");
   const manifest = await (await request.get(href!)).json();

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { defineConfig } from "@playwright/test";
-import { launchOptions } from "../support/browsers.ts";
+import { launchOptions, ONE_BROWSER_TAG } from "../support/browsers.ts";
 import { root } from "../support/data.ts";
 
 export default defineConfig({
@@ -12,6 +12,8 @@ export default defineConfig({
   forbidOnly: true,
   // Most tests keep one core busy.
   workers: 2,
+  // Test by test, so that a long file at the end leaves no core idle.
+  fullyParallel: true,
   reporter: "list",
   webServer: {
     command: "python3 serve.py --port 0",
@@ -23,6 +25,10 @@ export default defineConfig({
   use: { baseURL: process.env.KAKUDAI_TEST_URL, locale: "en-US", screenshot: "only-on-failure" },
   projects: (["chromium", "firefox"] as const).map((name) => {
     const options = launchOptions(name);
-    return { name, use: { browserName: name, channel: options.channel, launchOptions: options } };
+    return {
+      name,
+      use: { browserName: name, channel: options.channel, launchOptions: options },
+      grepInvert: name === "firefox" ? RegExp(ONE_BROWSER_TAG) : undefined,
+    };
   }),
 });

@@ -23,6 +23,9 @@ import { png, User, upload } from "./page-user.ts";
 const LAZY_FILE = "lib/webp-encoder.js";
 const noModels = { KAKUDAI_MODELS: scratchFolder() };
 
+const cmykJpeg = async (name: string) =>
+  upload(name, await toSharp(pattern(24, 16)).toColourspace("cmyk").jpeg().toBuffer());
+
 const versionOf = (page: Page, path: string) =>
   page.evaluate(async (path) => {
     const response = await fetch(path).catch(() => undefined);
@@ -196,8 +199,35 @@ test("an update keeps the codecs with what they now need, though the host has re
   await expect(page.locator("body.old")).toHaveCount(0);
   await user.unfold("Advanced");
   await expect(page.getByText("work offline")).toBeVisible();
-  await user.choose(upload("a.jpg", await toSharp(pattern(24, 16)).toColourspace("cmyk").jpeg().toBuffer()));
+  await user.choose(await cmykJpeg("a.jpg"));
   expect(await user.result()).toMatchObject({ width: 48 });
+});
+
+test("an update keeps the colour module once it has been used, and fetches no codec", async ({
+  page,
+  keep,
+}) => {
+  const { site } = deploy();
+  const user = new User(page);
+  const server = await keep(startServer([site], noModels));
+  await user.open({}, server.url);
+  await readyForOffline(page);
+  await page.reload();
+  await user.choose(await cmykJpeg("a.jpg"));
+  await user.upscale();
+
+  publishUpdate(site, ["main.js", "lib/colour.js"]);
+  await fetchUpdate(page);
+  await server.stop();
+  await page.evaluate(() => document.body.classList.add("old"));
+  await user.button("Update").click();
+  await expect(page.locator("body.old")).toHaveCount(0);
+  await user.radio("3×").check();
+  expect(await user.result()).toMatchObject({ width: 72 });
+  expect([await versionOf(page, "lib/colour.js"), await versionOf(page, LAZY_FILE)]).toEqual([
+    "new",
+    "refused",
+  ]);
 });
 
 test("a version that has lost its cache gives way to the update", async ({ page, keep }) => {

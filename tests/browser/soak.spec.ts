@@ -44,25 +44,30 @@ async function soak({ kinds, jobs }: { kinds: Kind[]; jobs: number }) {
     seed = (seed * 48271) % 2147483647;
     return seed / 2147483647;
   };
-  const outcomeOf = async ({ file, options }: Kind, signal?: AbortSignal) => {
+  /** `cancelAt` counts the job's reports of progress. */
+  const outcomeOf = async ({ file, options }: Kind, cancelAt: number | undefined) => {
+    const stop = new AbortController();
+    const { signal } = stop;
+    let reports = 0;
+    const onProgress = () => ++reports === cancelAt && stop.abort();
     try {
-      const { blob } = await upscaler.upscale(new Uint8Array(file), { ...options, signal, onTile() {} });
+      const job = { ...options, signal, onProgress, onTile() {} };
+      const { blob } = await upscaler.upscale(new Uint8Array(file), job);
       return new Uint8Array(await crypto.subtle.digest("SHA-256", await blob.arrayBuffer())).join();
     } catch (error) {
-      return error === signal?.reason ? "cancelled" : (error as KakudaiError).code;
+      return error === signal.reason ? "cancelled" : (error as KakudaiError).code;
     }
   };
 
   const randomJob = () => ({
     kind: Math.floor(random() * kinds.length),
-    cancelAfter: random() < 0.35 ? Math.floor(random() ** 2 * 100) : undefined,
+    cancelAt: random() < 0.35 ? 1 + Math.floor(random() * 4) : undefined,
   });
-  const inOrder = kinds.map((_, kind) => ({ kind, cancelAfter: undefined }));
+  const inOrder = kinds.map((_, kind) => ({ kind, cancelAt: undefined }));
 
   const log = [];
-  for (const { kind, cancelAfter } of [...inOrder, ...Array.from({ length: jobs }, randomJob), ...inOrder]) {
-    const signal = cancelAfter === undefined ? undefined : AbortSignal.timeout(cancelAfter);
-    const outcome = await outcomeOf(kinds[kind]!, signal);
+  for (const { kind, cancelAt } of [...inOrder, ...Array.from({ length: jobs }, randomJob), ...inOrder]) {
+    const outcome = await outcomeOf(kinds[kind]!, cancelAt);
     const { allocatedBytes, engine } = await upscaler.diagnose();
     log.push({ kind, outcome, allocatedBytes, work: engine.multiplyAdds });
   }

@@ -23,7 +23,7 @@ function count(tally: Tally, suite: JSONReportSuite): void {
 /** Options go to Playwright: `--project=firefox`, `--grep=...`. */
 export const browserStage: Stage = async (tally, files, options) => {
   installBrowsers();
-  // Before two tests ask for it at once.
+  // It takes both cores, which would starve the test beside the one that asks for it.
   if (files.length === 0) await buildOfRelease("ae2e80f");
   const report = join(scratchFolder(), "report.json");
   const { status } = spawnSync(

@@ -1,7 +1,10 @@
 // The doctest programs, as WebAssembly under Node and natively under the sanitizers.
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
+import { promisify } from "node:util";
+import pLimit from "p-limit";
 import { nativeProject, wasmProject } from "../../wasm/toolchain/cmake.mjs";
 import type { Stage, Tally } from "./tally.ts";
 
@@ -9,21 +12,23 @@ import type { Stage, Tally } from "./tally.ts";
 const NODE_FLAGS =
   Number.parseInt(process.versions.node, 10) < 22 ? ["--experimental-wasm-relaxed-simd"] : [];
 
-function runProgram(tally: Tally, name: string, [command = "", ...args]: string[]): void {
-  const { status, stdout, stderr, error } = spawnSync(command, [...args, "--no-intro", "--no-colors"], {
-    encoding: "utf8",
-    timeout: 600_000,
-    maxBuffer: 1 << 28,
-  });
-  const [, passed = 0] = stdout?.match(/test cases: *\d+ \| *(\d+) passed/) ?? [];
-  const skips = [...(stdout ?? "").matchAll(/MESSAGE: skipped: (.*)/g)];
+async function runProgram(tally: Tally, name: string, [command = "", ...args]: string[]): Promise<void> {
+  const outcome: Error | { stdout: string } = await promisify(execFile)(
+    command,
+    [...args, "--no-intro", "--no-colors"],
+    { timeout: 600_000, maxBuffer: 1 << 28 },
+  ).catch((error) => error);
+  // A failure carries the output too, and has standard error in its message.
+  const stdout = "stdout" in outcome ? outcome.stdout : "";
+  const [, passed = 0] = stdout.match(/test cases: *\d+ \| *(\d+) passed/) ?? [];
+  const skips = [...stdout.matchAll(/MESSAGE: skipped: (.*)/g)];
   for (const [, reason = ""] of skips) tally.skip(name, reason);
   tally.passed += Math.max(0, Number(passed) - skips.length);
-  if (status === 0 && Number(passed) > 0) {
+  if (!(outcome instanceof Error) && Number(passed) > 0) {
     console.log(`✔ ${name} (${passed} cases)`);
   } else {
     tally.failures.push(name);
-    console.log(`✖ ${name}\n${stdout}${stderr}${error?.message ?? ""}`);
+    console.log(`✖ ${name}\n${stdout}${outcome instanceof Error ? outcome.message : ""}`);
   }
 }
 
@@ -41,11 +46,11 @@ function cppStage(platform: "wasm" | "native"): Stage {
       );
     if (programs.length === 0) return;
     project.build(programs);
-    for (const name of programs) {
+    await pLimit(availableParallelism()).map(programs, (name) => {
       const path = join(project.folder, name);
       const command = platform === "wasm" ? [process.execPath, ...NODE_FLAGS, `${path}.cjs`] : [path];
-      runProgram(tally, name, [...command, ...options]);
-    }
+      return runProgram(tally, name, [...command, ...options]);
+    });
   };
 }
 

@@ -6,7 +6,7 @@ import { scratchFolder } from "../support/scratch.ts";
 import { browserStage } from "./browser.ts";
 import { nativeStage, wasmStage } from "./cpp.ts";
 import { lintStage } from "./lint.ts";
-import { nodeStage, packageStage, quickStage } from "./node.ts";
+import { modulesStage, nodeStage, packageStage, quickStage } from "./node.ts";
 import { type Stage, Tally } from "./tally.ts";
 import { tidyStage } from "./tidy.ts";
 
@@ -18,6 +18,7 @@ const STAGES: { name: string; run: Stage; owns?: RegExp; onlyByName?: boolean }[
   { name: "tidy", run: tidyStage },
   { name: "wasm", run: wasmStage, owns: /_test\.cpp$/ },
   { name: "native", run: nativeStage, owns: /_test\.cpp$/ },
+  { name: "modules", run: modulesStage, owns: /tests\/modules\// },
   { name: "node", run: nodeStage, owns: /tests\/(node|released)\/.*\.test\.ts$/ },
   { name: "browser", run: browserStage, owns: /\.spec\.ts$/ },
   { name: "package", run: packageStage, owns: /tests\/package\// },

@@ -1,7 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { pillowPrefix } from "../support/pillow-prefix.ts";
 import { scratchFolder } from "../support/scratch.ts";
 import { installBrowsers } from "./install-browsers.ts";
 import { projectFiles } from "./lint.ts";
@@ -33,11 +32,9 @@ function nodeTests(...folders: string[]): Stage {
   };
 }
 
-export const nodeStage: Stage = async (...args) => {
-  // Before two test files ask for it at once.
-  await pillowPrefix();
-  return nodeTests("tests/node", "tests/released")(...args);
-};
+export const nodeStage = nodeTests("tests/node", "tests/released");
+
+export const modulesStage = nodeTests("tests/modules");
 
 /** Files that take under ten seconds or so each. */
 const QUICK = [

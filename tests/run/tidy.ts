@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { promisify } from "node:util";
+import pLimit from "p-limit";
 import { checkersEnvironment } from "../../wasm/toolchain/checkers.mjs";
 import { codecLibraries } from "../../wasm/toolchain/cmake.mjs";
 import { emscriptenEnvironment } from "../../wasm/toolchain/emscripten.mjs";
@@ -35,38 +36,49 @@ function unitOf(file: string): string {
   return file.match(/^wasm\/(?!kernels|.*on_demand)\w+/)?.[0] ?? file;
 }
 
+/** The project's files that a compiler's dependency file names. The flags stand for the other, pinned ones. */
+function dependenciesIn(file: string): string[] {
+  const words = readFileSync(file, "utf8").split(/(?<!\\)\s+/);
+  const paths = words.map((word) => resolve(root, word.replaceAll("\\ ", " ")));
+  return paths.filter((path) => path.startsWith(root + sep) && /\.(h|cpp)$/.test(path));
+}
+
 export const tidyStage: Stage = async (tally, paths) => {
   const env = await checkersEnvironment();
   const flags = await compilerFlags();
   const sources = projectFiles(paths).filter((file) => file.endsWith(".cpp"));
-  const queue = [...new Set(sources.map(unitOf))];
+  const version = run("clang-tidy", ["--version"], { env, stdio: "pipe" });
+  const checks = projectFiles([]).filter((file) => file.endsWith(".clang-tidy"));
+  const folder = join(root, "build/tidy");
+  mkdirSync(folder, { recursive: true });
 
-  // A clean unit leaves a stamp, which holds until it, any header, the flags or the checks change.
-  const stamps = join(root, "build/tidy");
-  mkdirSync(stamps, { recursive: true });
-  const common = createHash("sha256").update(
-    flags.join() + run("clang-tidy", ["--version"], { env, stdio: "pipe" }),
-  );
-  for (const file of projectFiles([]).filter((file) => /\.h$|\.clang-tidy$/.test(file)))
-    common.update(readFileSync(file));
+  // A clean unit leaves a stamp, which holds until a file that it reads, the flags or the checks change.
   const check = async (unit: string) => {
-    const files = sources.filter((file) => unitOf(file) === unit);
-    const digest = files.reduce((hash, file) => hash.update(readFileSync(file)), common.copy());
-    const stamp = join(stamps, digest.digest("hex"));
-    if (existsSync(stamp)) return;
-    const [last, ...others] = files.map((file) => join(root, file));
-    const args = ["--quiet", last!, "--", ...flags, ...others.flatMap((file) => ["-include", file])];
+    const files = sources.filter((file) => unitOf(file) === unit).map((file) => join(root, file));
+    const stamp = join(folder, `${unit.replaceAll("/", "-")}.stamp`);
+    const dependencies = `${stamp}.d`;
+    const digest = () => {
+      const hash = createHash("sha256").update([version, flags, files].join());
+      for (const file of [...checks, ...dependenciesIn(dependencies)].filter(existsSync))
+        hash.update(readFileSync(file));
+      return hash.digest("hex");
+    };
+    if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest()) return;
+    rmSync(stamp, { force: true });
+    const [main, ...others] = files;
     await promisify(execFile)(
       "clang-tidy",
-      [`--checks=${others.length > 0 ? "-bugprone-suspicious-include" : ""}`, ...args],
+      [
+        ...[`--checks=${others.length > 0 ? "-bugprone-suspicious-include" : ""}`, "--quiet", main!, "--"],
+        ...[...flags, ...others.flatMap((file) => ["-include", file])],
+        // clang-tidy drops a plain -MD.
+        `-Wp,-MD,${dependencies}`,
+      ],
       { env },
     ).catch((error) => Promise.reject(error.stdout || error));
-    writeFileSync(stamp, unit);
+    writeFileSync(stamp, digest());
   };
-  const work = async () => {
-    for (let unit = queue.shift(); unit; unit = queue.shift()) {
-      await tally.check(`clang-tidy ${unit}`, () => check(unit));
-    }
-  };
-  await Promise.all(Array.from({ length: availableParallelism() }, work));
+  await pLimit(availableParallelism()).map([...new Set(sources.map(unitOf))], (unit) =>
+    tally.check(`clang-tidy ${unit}`, () => check(unit)),
+  );
 };

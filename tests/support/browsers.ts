@@ -66,6 +66,17 @@ export const test = base.extend({
   ],
 });
 
+export const ONE_BROWSER_TAG = "@one-browser";
+
+/**
+ * Marks a test in which no browser's behaviour plays a part, so that only Chromium runs it. It is left out of Firefox's
+ * list and not skipped there, so a skip still means that something is missing.
+ */
+export const inOneBrowser = (reason: string) => ({
+  tag: ONE_BROWSER_TAG,
+  annotation: { type: "one browser", description: reason },
+});
+
 /** For tests that Playwright's own runner does not run. */
 export async function withPage(
   name: BrowserName,

@@ -23,18 +23,34 @@ foreach(bindings decoder-bindings encoder-bindings colour-bindings)
   set_target_properties(${bindings} PROPERTIES UNITY_BUILD ON)
 endforeach()
 
-function(add_module target)
+target_link_options(
+  module INTERFACE
+  -O1 -sASSERTIONS=0 # wasm-opt would take minutes, for files that are fetched once.
+  --no-entry -sEXPORT_ES6 -sENVIRONMENT=worker -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
+  -sEXPORT_EXCEPTION_HANDLING_HELPERS -sEXPORTED_RUNTIME_METHODS=stackSave,stackRestore
+  -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile,print,printErr
+)
+
+# For tests/modules/. Only a module's own files are instrumented: the layers are sanitized natively, and a second build
+# of the libraries would take minutes. ASan still guards what those allocate, free and pass to the C library.
+add_library(sanitizers INTERFACE)
+target_compile_options(sanitizers INTERFACE -O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_link_options(
+  sanitizers INTERFACE
+  -fsanitize=address,undefined -sEXIT_RUNTIME=0
+  --profiling-funcs # Reports name the functions.
+  -sMAXIMUM_MEMORY=512MB # Each instance starts by filling a share of this for ASan.
+)
+
+# Adds the targets NAME and NAME-sanitized.
+function(add_module name)
   cmake_parse_arguments("" "" "" "SOURCES;LIBRARIES" ${ARGN})
-  add_executable(${target} EXCLUDE_FROM_ALL ${_SOURCES})
-  target_link_libraries(${target} PRIVATE module embind ${_LIBRARIES})
-  link_layers(${target} single codecs)
-  target_link_options(
-    ${target} PRIVATE
-    -O1 -sASSERTIONS=0 # wasm-opt would take minutes, for files that are fetched once.
-    --no-entry -sEXPORT_ES6 -sENVIRONMENT=worker -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
-    -sEXPORT_EXCEPTION_HANDLING_HELPERS -sEXPORTED_RUNTIME_METHODS=stackSave,stackRestore
-    -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile,print,printErr
-  )
+  foreach(target ${name} ${name}-sanitized)
+    add_executable(${target} EXCLUDE_FROM_ALL ${_SOURCES})
+    target_link_libraries(${target} PRIVATE module embind ${_LIBRARIES})
+    link_layers(${target} single codecs)
+  endforeach()
+  target_link_libraries(${name}-sanitized PRIVATE sanitizers)
 endfunction()
 
 file(GLOB modules CONFIGURE_DEPENDS wasm/codecs/on_demand/*coder.cpp)

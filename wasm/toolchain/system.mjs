@@ -1,9 +1,10 @@
 // What the set-up needs of the machine. This folder runs before `npm install`, so it uses only Node itself.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export const root = resolve(import.meta.dirname, "../..");
 
@@ -46,20 +47,64 @@ export function run(command, args, options = {}) {
  */
 export const digestOf = (text) => createHash("sha256").update(text).digest("hex").slice(0, 12);
 
+/** The locks that this process holds. Any other with its id was left by an earlier process. */
+const heldLocks = new Set();
+
+/** @param {string} lock */
+function isHeld(lock) {
+  try {
+    const holder = Number(readlinkSync(lock));
+    // Signal 0 only asks whether the process exists.
+    return holder === process.pid ? heldLocks.has(lock) : process.kill(holder, 0);
+  } catch {
+    return false;
+  }
+}
+
 /**
- * Returns a folder of the cache, which `install` creates unless an earlier run got to the end of that.
+ * A lock is a symbolic link to its holder's process id, as making one is atomic. Returns what releases it.
+ * @param {string} lock
+ */
+async function acquire(lock) {
+  for (;;) {
+    try {
+      symlinkSync(String(process.pid), lock);
+      break;
+    } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EEXIST") throw error;
+    }
+    if (isHeld(lock)) console.error(`Waiting for the process that ${lock} names`);
+    while (isHeld(lock)) await sleep(200);
+    // Where its holder was killed.
+    rmSync(lock, { force: true });
+  }
+  heldLocks.add(lock);
+  return () => {
+    heldLocks.delete(lock);
+    rmSync(lock, { force: true });
+  };
+}
+
+/**
+ * Returns a folder of the cache, which `install` creates unless an earlier run got to the end of that. It is filled
+ * in place, under a lock, because conda's and Python's environments cannot be moved.
  * @param {string} name
  * @param {(folder: string) => unknown} install
  */
 export async function cached(name, install) {
   const folder = join(cacheFolder, name);
   const stamp = join(folder, ".complete");
-  if (!existsSync(stamp)) {
+  if (existsSync(stamp)) return folder;
+  mkdirSync(cacheFolder, { recursive: true });
+  const release = await acquire(`${folder}.lock`);
+  try {
+    if (existsSync(stamp)) return folder;
     console.error(`Installing ${name} into ${cacheFolder}`);
     rmSync(folder, { recursive: true, force: true });
-    mkdirSync(dirname(folder), { recursive: true });
     await install(folder);
     writeFileSync(stamp, "");
+    return folder;
+  } finally {
+    release();
   }
-  return folder;
 }

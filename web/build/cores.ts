@@ -24,17 +24,17 @@ export async function buildCores(dist: Dist, variants: string[], quick: boolean)
 }
 
 /** The modules of wasm/codecs/on_demand/, such as "gif-decoder", and the one that converts colour. */
-const CODECS = readdirSync(join(root, "wasm/codecs/on_demand"))
+export const MODULES = readdirSync(join(root, "wasm/codecs/on_demand"))
   .filter((file) => file.endsWith("coder.cpp"))
   .map((file) => file.replace(".cpp", "").replace("_", "-"))
   .concat("colour");
 
-export const codecFiles = CODECS.flatMap((name) => [`${name}.js`, `${name}.wasm`]);
+export const codecFiles = MODULES.flatMap((name) => [`${name}.js`, `${name}.wasm`]);
 
 export async function buildCodecs(dist: Dist): Promise<void> {
   const project = await wasmProject({ codecs: true });
-  project.build(CODECS);
-  for (const name of CODECS) {
+  project.build(MODULES);
+  for (const name of MODULES) {
     await bundle(dist, join(project.folder, `${name}.js`), `lib/${name}.js`);
     dist.copy(`lib/${name}.wasm`, join(project.folder, `${name}.wasm`));
   }
