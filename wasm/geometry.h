@@ -30,11 +30,11 @@ struct Geometry {
   bool reflects = false;
 
   // The pixels on each side for which the network gives no output.
-  [[nodiscard]] int loss() const { return context - margin; }
+  [[nodiscard]] int crop() const { return context - margin; }
 
   // What the network gives for an input of this size, margin included.
   [[nodiscard]] Size outputFor(Size input) const {
-    return {(input.width - 2 * loss()) * scale, (input.height - 2 * loss()) * scale};
+    return {(input.width - 2 * crop()) * scale, (input.height - 2 * crop()) * scale};
   }
 
   bool operator==(const Geometry&) const = default;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "geometry.h"
@@ -20,23 +19,30 @@ struct Abilities {
   bool gates = false;  // it can sample them
   // The most memory for a small picture in one piece that finds its own gates, as `bytesPerPixel` counts it.
   int wholeBytes = 0;
-  bool handover = false;
+  // Neighbouring tiles both need the values near their border: the halo. With these, a back end keeps the
+  // halo that a tile has computed for the next tile to the right, or for the one below.
+  bool handsAcross = false;
+  bool handsDown = false;
   bool flatAreas = false;
 };
 
-// What a tile has computed and its next neighbour along one axis needs.
-struct Handover {
-  std::vector<std::vector<float>> strips;  // for each of the network's values
-  // In their place, from a back end with memory of its own: where it has left them.
-  std::optional<std::int64_t> ticket;
-};
+// Where a tile lies among others with the same network and frozen gates. Tiles are handed out row by row,
+// though one back end may get only some of them. The default is a tile without neighbours.
+struct GridPlace {
+  int grid = 0;  // no two grids have the same number
+  int column = 0;
+  int row = 0;
+  int columns = 1;
+  int rows = 1;
+  // Along which axes the back end may hand halos on.
+  bool handsAcross = false;
+  bool handsDown = false;
 
-// A tile's dealings along one axis. Tiles with frozen gates that lie in a grid, and are run row by row, may
-// hand over. Along the other axis, neighbours must take and leave alike.
-struct Exchange {
-  Handover* handover = nullptr;
-  bool takes = false;
-  bool leaves = false;
+  [[nodiscard]] bool leavesAcross() const { return handsAcross && column + 1 < columns; }
+  [[nodiscard]] bool leavesDown() const { return handsDown && row + 1 < rows; }
+  [[nodiscard]] bool isLeftOf(const GridPlace& other) const {
+    return grid == other.grid && row == other.row && column + 1 == other.column;
+  }
 };
 
 // One run of a network. Tensors are [batch][channels][height][width], in 0..1.
@@ -52,8 +58,7 @@ struct Inference {
   Rect wanted;
   std::vector<float> output;
 
-  Exchange across;
-  Exchange down;
+  GridPlace place;
   // Equal areas of one colour may be computed once.
   bool skipsFlatAreas = false;
 
@@ -62,8 +67,7 @@ struct Inference {
     wanted = {0, 0, all.width, all.height};
   }
 
-  // Gives the output its size.
-  void makeRoom(const Geometry& geometry) {
+  void allocateOutput(const Geometry& geometry) {
     output.resize(gateMode == GateMode::Sample
                       ? geometry.gateChannels
                       : static_cast<std::size_t>(batch) * channels * wanted.height * wanted.width);

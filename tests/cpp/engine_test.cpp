@@ -34,10 +34,10 @@ struct Grid {
            const Check& check) const {
     const Geometry& geometry = tester.packed.network().geometry;
     const int margin = geometry.margin * geometry.scale;
-    Handover beside;
-    std::vector<Handover> above(across.size());
-    for (std::size_t row = 0; row + 1 < down.size(); ++row) {
-      for (std::size_t column = 0; column + 1 < across.size(); ++column) {
+    const int columns = static_cast<int>(across.size()) - 1;
+    const int rows = static_cast<int>(down.size()) - 1;
+    for (int row = 0; row < rows; ++row) {
+      for (int column = 0; column < columns; ++column) {
         const Size size{across[column + 1] - across[column], down[row + 1] - down[row]};
         const Rect part{across[column], down[row], size.width + 2 * geometry.context,
                         size.height + 2 * geometry.context};
@@ -46,9 +46,8 @@ struct Grid {
                                  partOf(whole.values, {whole.shape.width, whole.shape.height}, part)};
         Inference inference = tester.inferenceOf(tile, GateMode::Frozen, gates);
         inference.wanted = {margin, margin, size.width * geometry.scale, size.height * geometry.scale};
-        inference.makeRoom(geometry);
-        inference.across = {&beside, column > 0, column + 2 < across.size()};
-        inference.down = {&above[column], row > 0, row + 2 < down.size()};
+        inference.allocateOutput(geometry);
+        inference.place = {1, column, row, columns, rows, true, true};
         tester.complete(inference);
         check(inference.output, Rect{margin + part.x * geometry.scale, margin + part.y * geometry.scale,
                                      inference.wanted.width, inference.wanted.height});
@@ -170,11 +169,11 @@ TEST_CASE("a tile allocates nothing once its shape is planned") {
   EngineTester tester(graph, measure(graph));
   const naive::Tensor tensor = partlyFlat(dice, 1, 60, 80);
   const int atFirst = allocations;
-  Handover handovers[2];
-  Inference inferences[] = {tester.inferenceOf(tensor),
-                            tester.inferenceOf(tensor, GateMode::Frozen, dice.numbers(12))};
-  inferences[1].across = {&handovers[0], true, true};
-  inferences[1].down = {&handovers[1], true, true};
+  std::vector inferences{tester.inferenceOf(tensor)};
+  for (int tile = 0; tile < 4; ++tile) {
+    inferences.push_back(tester.inferenceOf(tensor, GateMode::Frozen, dice.numbers(12)));
+    inferences.back().place = {1, tile % 2, tile / 2, 2, 2, true, true};
+  }
   for (Inference& inference : inferences) tester.complete(inference);
   const int before = allocations;
   for (Inference& inference : inferences) tester.complete(inference, 1);

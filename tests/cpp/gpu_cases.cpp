@@ -162,7 +162,9 @@ class GpuCase {
       for (const Gate& gate : network_->gates)
         tile.gates.insert(tile.gates.end(), values[gate.value].values.begin(),
                           values[gate.value].values.end());
-      tile.across = {&beside_, column > 0, column + 2 < cuts.size()};
+      tile.place = {.column = static_cast<int>(column),
+                    .columns = static_cast<int>(cuts.size()) - 1,
+                    .handsAcross = true};
     }
   }
 
@@ -170,7 +172,6 @@ class GpuCase {
   std::shared_ptr<Network> network_;
   std::vector<Inference> inferences_;
   std::vector<std::vector<double>> expected_;
-  Handover beside_;
   double largest_ = 1;
 };
 

@@ -39,7 +39,8 @@ JobSpec specFor(const Picture& picture, const Geometry& geometry, int passes) {
     spec.output = {spec.output.width * geometry.scale, spec.output.height * geometry.scale};
   }
   spec.window = {0, 0, spec.output.width, spec.output.height};
-  spec.abilities = {.gates = true, .wholeBytes = 1 << 30, .handover = true, .flatAreas = true};
+  spec.abilities = {
+      .gates = true, .wholeBytes = 1 << 30, .handsAcross = true, .handsDown = true, .flatAreas = true};
   return spec;
 }
 
@@ -122,7 +123,7 @@ TEST_CASE("with attention, any tiles and windows give the one piece, and a grid 
   Dice weights(9);
   const Graph graph = smallSwin(weights);
   const Geometry geometry = Network(graph).geometry;
-  CHECK(std::tuple(geometry.loss(), geometry.margin, geometry.multiple, geometry.overlap) ==
+  CHECK(std::tuple(geometry.crop(), geometry.margin, geometry.multiple, geometry.overlap) ==
         std::tuple(3, 24, 24, 0));
   EngineTester tester(graph, geometry);
   const auto issued = [&] { return tester.engine.statistics().multiplyAdds; };
@@ -148,6 +149,27 @@ TEST_CASE("with attention, any tiles and windows give the one piece, and a grid 
   }
 }
 
+TEST_CASE("two back ends may share a job's tiles in any way, each with its own halos") {
+  Dice weights(9);
+  for (const Graph& graph : {smallSwin(weights), smallUnet(weights)}) {
+    const Geometry geometry = Network(graph).geometry;
+    EngineTester first(graph, geometry);
+    EngineTester second(graph, geometry);
+    const Picture picture = noise(weights, {120, 96}, 3);
+    JobSpec spec = specFor(picture, geometry, 1);
+    spec.tile = 24;
+    const Patch alone = runJob(picture, spec, onEngine(first));
+    for (int seed = 0; seed < 4; ++seed) {
+      INFO("seed ", seed);
+      Dice dice(seed);
+      const auto either = [&](Inference& inference, std::size_t /*out*/) {
+        (dice.between(0, 1 + seed) == 0 ? second : first).complete(inference, 100);
+      };
+      CHECK(difference(runJob(picture, spec, either), alone) < 0.25);
+    }
+  }
+}
+
 TEST_CASE("several inferences in flight give the very pixels of one at a time") {
   Dice weights(1);
   const Graph graph = smallUnet(weights);
@@ -164,7 +186,7 @@ TEST_CASE("several inferences in flight give the very pixels of one at a time") 
     Geometry geometry = Network(graph).geometry;
     if (seed % 4 == 0) geometry.overlap = 4;
     JobSpec spec = specFor(picture, geometry, dice.between(1, 2));
-    spec.abilities.handover = seed % 2 == 1;
+    spec.abilities.handsAcross = seed % 2 == 1;
     spec.tta = seed % 3 == 0 ? 2 : 1;
     spec.tile = dice.between(8, 16);
     spec.window = somewhereIn(dice, spec.output);
@@ -187,7 +209,7 @@ TEST_CASE("a job asks a back end for no more than it states") {
       spec.tile = tile;
       runJob(picture, spec, [&](Inference& inference, std::size_t /*out*/) {
         seen[0] |= inference.gateMode == GateMode::Live;
-        seen[1] |= inference.across.leaves;
+        seen[1] |= inference.place.leavesAcross();
         seen[2] |= inference.gateMode != GateMode::Sample && inference.skipsFlatAreas;
         tester.complete(inference, 100);
       });
@@ -196,7 +218,7 @@ TEST_CASE("a job asks a back end for no more than it states") {
   };
   CHECK(asked({.wholeBytes = 1 << 30}) == std::array{true, false, false});
   CHECK(asked({.wholeBytes = 1 << 10}) == std::array{false, false, false});
-  CHECK(asked({.handover = true}) == std::array{false, true, false});
+  CHECK(asked({.handsAcross = true}) == std::array{false, true, false});
   CHECK(asked({.flatAreas = true}) == std::array{false, false, true});
 }
 
@@ -320,13 +342,14 @@ TEST_CASE(
                             .multiple = 1 << dice.between(0, 2),
                             .bytesPerPixel = dice.between(100, 4000)};
     const Size size{dice.between(1, seed % 2 == 0 ? 200 : 8000), dice.between(1, 3000)};
-    const PassSetup setup{.geometry = geometry, .inputSize = size, .handsOver = seed % 3 > 0};
+    const PassSetup setup{.geometry = geometry, .inputSize = size, .handsAcross = seed % 3 > 0};
     const TilePlan plan = planTiles(setup, {0, 0, size.width, size.height});
     CHECK(plan.columns.back().end == roundUp(size.width, geometry.multiple));
     CHECK(plan.rows.back().end == roundUp(size.height, geometry.multiple));
     const int width = plan.columns[0].length();
     CHECK((width + 2 * geometry.context) * (plan.rows[0].length() + 2 * geometry.context) <=
           largestTileArea(geometry.bytesPerPixel));
-    if (setup.handsOver && plan.columns.size() > 1) CHECK(width % (kTileWidthStep * geometry.multiple) == 0);
+    if (setup.handsAcross && plan.columns.size() > 1)
+      CHECK(width % (kTileWidthStep * geometry.multiple) == 0);
   }
 }

@@ -137,10 +137,9 @@ TEST_CASE("the thread count changes no bit of the engine's output") {
   const std::vector<float> gates = dice.numbers(12);
   const auto outputs = [&](int threads) {
     EngineTester tester(graph, measure(graph), threads);
-    Handover handover;
     Inference inference = tester.inferenceOf(input, GateMode::Frozen, gates);
-    for (const bool takes : {false, true}) {
-      inference.across = {&handover, takes, true};
+    for (const int column : {0, 1}) {
+      inference.place = {.column = column, .columns = 3, .handsAcross = true};
       tester.complete(inference);
     }
     return std::pair(tester.run(input), inference.output);

@@ -80,7 +80,6 @@ function machine({
           try {
             await sleep(40 - 15 * ((index ?? 2) % 3));
             await more.onRun?.(index);
-            inference.forgoHandover();
             await run(inference);
             clock += gpuTime;
           } finally {

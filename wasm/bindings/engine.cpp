@@ -33,6 +33,7 @@ EMSCRIPTEN_BINDINGS(engine) {
       .function("stop", &Engine::stop)
       .function("advance(milliseconds)", &Engine::advance)
       .function("progress", &Engine::progress)
+      .function("freeHalos", &Engine::freeHalos)
       .function("warmUp(network)", &warmUp)
       .function("statistics", &statisticsOf);
 }

@@ -38,15 +38,15 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .field("slices", &Dispatch::slices)
       .field("images", &Dispatch::images)
       .field("work", &Dispatch::work);
-  value_object<Room>("GpuRoom")
-      .field("arena", &Room::arena)
-      .field("strips", &Room::strips)
-      .field("upload", &Room::upload)
-      .field("download", &Room::download);
+  value_object<Capacity>("GpuCapacity")
+      .field("arena", &Capacity::arena)
+      .field("strips", &Capacity::strips)
+      .field("upload", &Capacity::upload)
+      .field("download", &Capacity::download);
   value_object<Allowance>("GpuAllowance")
-      .field("room", &Allowance::room)
+      .field("capacity", &Allowance::capacity)
       .field("valueBytes", &Allowance::valueBytes);
-  class_<StripRing>("GpuStripRing").constructor<int>();
+  class_<StripRing>("GpuStripRing").constructor<int>().function("forget", &StripRing::forget);
   class_<LoweredNetwork>("GpuNetwork")
       .constructor(
           +[](const std::shared_ptr<Network>& network) { return std::make_unique<LoweredNetwork>(network); })

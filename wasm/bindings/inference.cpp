@@ -17,7 +17,7 @@ std::unique_ptr<Inference> makeInference(const Geometry& geometry, Size size, co
       Inference{.channels = geometry.channels, .size = size, .input = copyIn(input), .gates = copyIn(gates)});
   if (!inference->gates.empty()) inference->gateMode = GateMode::Frozen;
   inference->wantAll(geometry);
-  inference->makeRoom(geometry);
+  inference->allocateOutput(geometry);
   return inference;
 }
 
@@ -25,8 +25,15 @@ std::unique_ptr<Inference> makeInference(const Geometry& geometry, Size size, co
 std::unique_ptr<Inference> makeSampling(const Geometry& geometry, Size size, const FloatsIn& input) {
   auto inference = std::make_unique<Inference>(Inference{
       .gateMode = GateMode::Sample, .channels = geometry.channels, .size = size, .input = copyIn(input)});
-  inference->makeRoom(geometry);
+  inference->allocateOutput(geometry);
   return inference;
+}
+
+// The same tile with no neighbours, so that running it touches no job's halos.
+std::unique_ptr<Inference> copyAlone(const Inference& inference) {
+  auto copy = std::make_unique<Inference>(inference);
+  copy->place = {};
+  return copy;
 }
 
 // Takes the network's whole result, of this size.
@@ -48,6 +55,11 @@ void setOutput(Inference& inference, const FloatsIn& values, Size size) {
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(inference) {
+  value_object<GridPlace>("GridPlace")
+      .field("column", &GridPlace::column)
+      .field("row", &GridPlace::row)
+      .field("columns", &GridPlace::columns)
+      .field("rows", &GridPlace::rows);
   class_<Inference>("Inference")
       .constructor(&makeInference)
       .constructor(&makeSampling)
@@ -58,7 +70,11 @@ EMSCRIPTEN_BINDINGS(inference) {
       .function(
           "samplesGates", +[](const Inference& inference) { return inference.gateMode == GateMode::Sample; })
       .function(
-          "forgoHandover", +[](Inference& inference) { inference.across = inference.down = {}; })
+          "place", +[](const Inference& inference) { return inference.place; })
+      .function(
+          "outputPixels",
+          +[](const Inference& inference) { return inference.wanted.width * inference.wanted.height; })
+      .function("copyAlone", &copyAlone)
       .function(
           "size", +[](const Inference& inference) { return inference.size; })
       .function(

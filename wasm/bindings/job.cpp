@@ -32,7 +32,8 @@ EMSCRIPTEN_BINDINGS(job) {
   value_object<Abilities>("Abilities")
       .field("gates", &Abilities::gates)
       .field("wholeBytes", &Abilities::wholeBytes)
-      .field("handover", &Abilities::handover)
+      .field("handsAcross", &Abilities::handsAcross)
+      .field("handsDown", &Abilities::handsDown)
       .field("flatAreas", &Abilities::flatAreas);
   value_object<PassSpec>("PassSpec")
       .field("geometry", &PassSpec::geometry)

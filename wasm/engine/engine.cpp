@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/handover.h"
 #include "tile_limits.h"
 
 namespace kakudai {
@@ -13,7 +12,7 @@ using Milliseconds = std::chrono::duration<double, std::milli>;
 
 }  // namespace
 
-// Taking the room for the network's largest tile at once keeps a growing arena from leaving holes in the
+// Reserving for the network's largest tile at once keeps a growing arena from leaving holes in the
 // heap.
 void Engine::reserveArena(const Geometry& geometry, std::size_t floats) {
   if (floats <= memory_.size()) return;
@@ -27,7 +26,7 @@ void Engine::reserveArena(const Geometry& geometry, std::size_t floats) {
 
 void Engine::start(PackedNetwork& packed, Inference& inference) {
   stop();
-  const Plan& plan = packed.planFor(TileShape::of(inference));
+  const Plan& plan = packed.planFor(halos_.shapeOf(inference));
   checkTensors(inference, packed.network(), plan.schedule);
   reserveArena(packed.network().geometry, plan.schedule.arena.size);
   workspace_.scratch.reserve(plan.needs.scratchFloats * pool_.threads());
@@ -35,7 +34,7 @@ void Engine::start(PackedNetwork& packed, Inference& inference) {
   workspace_.flatAreas.reset(plan.schedule, plan.needs.cells);
   workspace_.profiler.startTile(plan.stages.size());
   workspace_.arena = Arena(plan.schedule, memory_.data());
-  openHandovers(plan, inference);
+  halos_.startTile(plan, inference.place);
   workspace_.plan = &plan;
   workspace_.inference = &inference;
   stage_ = 0;
@@ -43,8 +42,17 @@ void Engine::start(PackedNetwork& packed, Inference& inference) {
 }
 
 void Engine::stop() {
-  if (workspace_.plan != nullptr) pool_.abandon();
+  if (workspace_.plan == nullptr) return;
+  pool_.abandon();
   workspace_.plan = nullptr;
+  // The stopped tile has written only part of its halos.
+  halos_.clear();
+}
+
+void Engine::freeHalos() {
+  const bool areInUse = workspace_.plan != nullptr &&
+                        (workspace_.inference->place.handsAcross || workspace_.inference->place.handsDown);
+  if (!areInUse) halos_.clear();
 }
 
 // A slice ends with a stage open, so that the other threads have work until the next.
@@ -81,7 +89,7 @@ void Engine::openStage() {
 void Engine::work(int task, int thread) {
   const PlannedStage& planned = workspace_.plan->stages[stage_];
   if (task < stageTasks_) return planned.stage->run(workspace_, task, thread);
-  copyStrip(planned.strips[task - stageTasks_], workspace_.arena, *workspace_.inference);
+  halos_.copy(planned.strips[task - stageTasks_], workspace_.arena);
 }
 
 void Engine::touchArena() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "engine/handover.h"
 #include "engine/packed_network.h"
 #include "engine/pool.h"
 #include "engine/workspace.h"
@@ -23,6 +24,8 @@ class Engine {
   // Works for about that long, without allocating. True when the output is complete.
   bool advance(double milliseconds);
   [[nodiscard]] double progress() const;
+  // For the end of a job. It does nothing while a tile that hands over is running.
+  void freeHalos();
 
   // Writes to each page of the arena, so that the system maps them all.
   void touchArena();
@@ -36,6 +39,7 @@ class Engine {
   Pool& pool_;
   Pool::Task work_ = [this](int task, int thread) { work(task, thread); };
   Buffer memory_;
+  HaloCache halos_;
   Workspace workspace_;  // it has a plan while an inference is in hand
 
   // The stage in hand.

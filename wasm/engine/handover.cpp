@@ -11,7 +11,7 @@ namespace {
 
 static_assert(kTileWidthStep == kCell);
 
-// Deals a part of a map out to tasks. It may start before the map does.
+// Splits the copying of a part of a map into tasks. The part may start at a negative coordinate.
 void addStrips(Plan& plan, std::size_t instruction, Strip strip, Rect part) {
   const int left = std::max(part.x, 0);
   if (part.right() <= left || part.bottom() <= std::max(part.y, 0)) return;
@@ -24,15 +24,6 @@ void addStrips(Plan& plan, std::size_t instruction, Strip strip, Rect part) {
     strip.part = {left, top, part.right() - left, std::min(rows, part.bottom() - top)};
     strip.offset = (top - part.y) * strip.rowStride + (left - part.x) * channels;
     plan.stages[plan.firstStages[instruction]].strips.push_back(strip);
-  }
-}
-
-void makeRoom(const Exchange& exchange, const std::vector<std::size_t>& floats) {
-  if (!exchange.takes && !exchange.leaves) return;
-  std::vector<std::vector<float>>& strips = exchange.handover->strips;
-  strips.resize(floats.size());
-  for (std::size_t value = 0; value < floats.size(); ++value) {
-    strips[value].resize(std::max(strips[value].size(), floats[value]));
   }
 }
 
@@ -66,15 +57,55 @@ void planHandover(const Network& network, Plan& plan) {
   }
 }
 
-void openHandovers(const Plan& plan, const Inference& inference) {
-  makeRoom(inference.across, plan.acrossFloats);
-  makeRoom(inference.down, plan.downFloats);
+void HaloCache::Halo::reserve(const std::vector<std::size_t>& floats) {
+  strips.resize(floats.size());
+  for (std::size_t value = 0; value < floats.size(); ++value) {
+    strips[value].resize(std::max(strips[value].size(), floats[value]));
+  }
 }
 
-void copyStrip(const Strip& strip, const Arena& arena, const Inference& inference) {
+TileShape HaloCache::shapeOf(const Inference& inference) const {
+  const GridPlace& place = inference.place;
+  TileShape shape = TileShape::of(inference);
+  shape.across.leaves = place.leavesAcross();
+  shape.down.leaves = place.leavesDown();
+  const auto found = grids_.find(place.grid);
+  if (found == grids_.end() || place.column >= std::ssize(found->second.down)) return shape;
+
+  const Halo& across = found->second.across;
+  const Halo& down = found->second.down[place.column];
+  const bool hasAcross = across.leftBy && across.leftBy->isLeftOf(place);
+  const bool hasDown = down.leftBy && down.leftBy->row + 1 == place.row;
+  if (hasAcross && hasDown && across.tookOther && down.tookOther) {
+    shape.across.takes = shape.down.takes = true;
+  } else if (hasAcross && !across.tookOther) {
+    shape.across.takes = true;
+  } else if (hasDown && !down.tookOther) {
+    shape.down.takes = true;
+  }
+  return shape;
+}
+
+void HaloCache::startTile(const Plan& plan, const GridPlace& place) {
+  const Demand across = plan.schedule.tile.across;
+  const Demand down = plan.schedule.tile.down;
+  if (!across.takes && !across.leaves && !down.takes && !down.leaves) return;
+  Grid& grid = grids_[place.grid];
+  grid.down.resize(place.columns);
+  const auto start = [&](Halo& halo, const std::vector<std::size_t>& floats, Demand own, Demand other) {
+    if (own.takes || own.leaves) halo.reserve(floats);
+    halo.leftBy = own.leaves ? std::optional(place) : std::nullopt;
+    halo.tookOther = other.takes;
+    return &halo;
+  };
+  across_ = start(grid.across, plan.acrossFloats, across, down);
+  down_ = start(grid.down[place.column], plan.downFloats, down, across);
+}
+
+void HaloCache::copy(const Strip& strip, const Arena& arena) const {
   const FeatureMap map = arena.map(strip.value, strip.part);
   const int floats = map.width * map.pixelStride();
-  float* kept = &(strip.down ? inference.down : inference.across).handover->strips[strip.value][strip.offset];
+  float* kept = &(strip.down ? down_ : across_)->strips[strip.value][strip.offset];
   for (int y = 0; y < map.height; ++y, kept += strip.rowStride) {
     if (strip.way == Strip::Way::Take) {
       copyVectors(kept, floats, map.at(0, y, 0));

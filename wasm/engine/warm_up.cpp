@@ -5,10 +5,10 @@ namespace kakudai {
 void warmUp(Engine& engine, PackedNetwork& packed) {
   const Geometry& geometry = packed.network().geometry;
   const int side =
-      roundUp(32, geometry.multiple) + 2 * (geometry.stopsAtEdges ? geometry.loss() : geometry.context);
+      roundUp(32, geometry.multiple) + 2 * (geometry.stopsAtEdges ? geometry.crop() : geometry.context);
   Inference inference{.channels = geometry.channels, .size = {side, side}, .skipsFlatAreas = true};
   inference.wantAll(geometry);
-  inference.makeRoom(geometry);
+  inference.allocateOutput(geometry);
   // Half flat and half not, to run both paths.
   inference.input.resize(static_cast<std::size_t>(geometry.channels) * side * side);
   for (int index = 0; index < std::ssize(inference.input); ++index) {

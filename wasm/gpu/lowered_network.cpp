@@ -27,7 +27,7 @@ int vectorsIn(Rect rect, const Shape& shape) { return rect.width * rect.height *
 int bandStepOf(const Step& step) { return step.linears ? kBandStep : kBlockRows * step.window.spread; }
 
 std::int64_t arenaVectors(const Allowance& allowance) {
-  return allowance.room.arena / allowance.valueBytes / kSliceChannels;
+  return allowance.capacity.arena / allowance.valueBytes / kSliceChannels;
 }
 
 }  // namespace
@@ -64,8 +64,8 @@ std::optional<Schedule> LoweredNetwork::scheduleFor(const TileShape& tile, const
       std::int64_t{tile.batch} * schedule.shapes[0].channels * input.width * input.height;
   constexpr std::int64_t kFloatBytes = sizeof(float);
   if (schedule.arena.size / kSliceChannels + scratch > arenaVectors(allowance) ||
-      inputFloats * kFloatBytes > allowance.room.upload / kUploadShares ||
-      downloadFloats(schedule) * kFloatBytes > allowance.room.download) {
+      inputFloats * kFloatBytes > allowance.capacity.upload / kUploadShares ||
+      downloadFloats(schedule) * kFloatBytes > allowance.capacity.download) {
     return {};
   }
   return schedule;
@@ -116,7 +116,8 @@ Program LoweredNetwork::record(const Schedule& schedule, const Inference& infere
     work += layers_[index].work * part.width * part.height * schedule.tile.batch;
   }
   // A band has up to three calls, and may be half as long as it is allowed to be.
-  const int mostBands = std::max(allowance.room.upload / kUploadShares / kUploadShares / kCallBytes / 6, 1);
+  const int mostBands =
+      std::max(allowance.capacity.upload / kUploadShares / kUploadShares / kCallBytes / 6, 1);
   Allowance bounded = allowance;
   bounded.dispatchWork = std::max(allowance.dispatchWork, work / mostBands);
 

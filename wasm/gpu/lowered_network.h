@@ -9,7 +9,7 @@ namespace kakudai::gpu {
 
 // What a program may take of a device.
 struct Allowance {
-  Room room;
+  Capacity capacity;
   int valueBytes = 4;  // 2 where maps are float16
   // Longer dispatches are cut into bands, so that a driver never finds the device unresponsive.
   double dispatchWork = 0;
@@ -31,7 +31,7 @@ class LoweredNetwork {
   // Only a device needs them from now on.
   std::vector<float> takeNumbers() { return std::move(library_.numbers); }
 
-  // Gives nothing for a tile that needs more room.
+  // Gives nothing for a tile that needs more memory.
   [[nodiscard]] std::optional<Schedule> scheduleFor(const TileShape& tile, const Allowance& allowance) const;
   [[nodiscard]] std::int64_t vectorsLeft(const Schedule& schedule) const;
   [[nodiscard]] Program record(const Schedule& schedule, const Inference& inference,

@@ -42,7 +42,7 @@ struct Program {
 constexpr int kStatusFloats = 1;
 
 // The bytes in a device's buffers.
-struct Room {
+struct Capacity {
   int arena = 0;
   int strips = 0;
   int upload = 0;

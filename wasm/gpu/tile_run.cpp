@@ -26,11 +26,8 @@ TileRun::TileRun(const LoweredNetwork& network, Inference& inference, StripRing&
       inference_(inference),
       ring_(ring),
       allowance_(allowance),
-      rest_{inference.wanted.right(), inference.wanted.y, 0, 0} {
-  const Exchange& across = inference.across;
-  if (across.handover != nullptr) ticket_ = std::exchange(across.handover->ticket, {});
-  if (!across.takes) ticket_.reset();
-}
+      rest_{inference.wanted.right(), inference.wanted.y, 0, 0},
+      halo_(ring.find(inference.place)) {}
 
 bool TileRun::canRun(const LoweredNetwork& network, const Inference& inference, const Allowance& allowance) {
   return isLocal(network, inference) || network.scheduleFor(TileShape::of(inference), allowance);
@@ -55,28 +52,30 @@ std::int64_t TileRun::bytesLeft(const Schedule& schedule) const {
   return network_.vectorsLeft(schedule) * kSliceChannels * allowance_.valueBytes;
 }
 
-// With as much of the handover as the ring allows.
+// The piece takes a halo only if the ring still holds it, and leaves one only if the ring is large enough.
 std::optional<Schedule> TileRun::scheduleFor(Rect piece) const {
   const Rect wanted = inference_.wanted;
-  const bool leaves = inference_.batch == 1 && (piece.right() < wanted.right() ||
-                                                (inference_.across.leaves && piece.height == wanted.height));
-  bool takes = ticket_.has_value();
+  const bool leaves =
+      inference_.batch == 1 &&
+      (piece.right() < wanted.right() || (inference_.place.leavesAcross() && piece.height == wanted.height));
+  bool takes = halo_.has_value();
   std::optional<Schedule> schedule = network_.scheduleFor(shapeOf(piece, takes, leaves), allowance_);
   if (!schedule) return {};
-  const bool hasRoom = ring_.hasRoomFor(bytesLeft(*schedule));
-  takes = ticket_ && ring_.keeps(*ticket_, hasRoom ? bytesLeft(*schedule) : 0);
-  const TileShape shape = shapeOf(piece, takes, leaves && hasRoom);
+  const bool fits = ring_.fits(bytesLeft(*schedule));
+  takes = halo_ && ring_.keeps(*halo_, fits ? bytesLeft(*schedule) : 0);
+  const TileShape shape = shapeOf(piece, takes, leaves && fits);
   return shape == schedule->tile ? schedule : network_.scheduleFor(shape, allowance_);
 }
 
-// Gives the length itself where that cannot be cut.
+// Returns the length unchanged if it is too short to cut, or if the tile must run in one piece.
 int TileRun::halve(int length) const {
   const Geometry& geometry = network_.network().geometry;
   const int half = roundUp(divideUp(length, 2), geometry.scale * geometry.multiple);
   return isLocal(network_, inference_) ? std::min(half, length) : length;
 }
 
-// As tall as lets a narrow piece run anywhere in it, even with nothing to take.
+// Starts the next band of rows. Its height is halved until a narrow piece of it fits the device, even without
+// a halo to take.
 void TileRun::startBand() {
   const Rect wanted = inference_.wanted;
   rest_ = {wanted.x, rest_.bottom(), wanted.width, wanted.bottom() - rest_.bottom()};
@@ -87,7 +86,7 @@ void TileRun::startBand() {
   while (halve(rest_.height) < rest_.height &&
          !network_.scheduleFor(shapeOf(middle(), false, false), allowance_))
     rest_.height = halve(rest_.height);
-  if (rest_.height != wanted.height) ticket_.reset();
+  if (rest_.height != wanted.height) halo_.reset();
 }
 
 Program TileRun::next(double dispatchWork) {
@@ -102,17 +101,17 @@ Program TileRun::next(double dispatchWork) {
   checkTensors(inference_, network_.network(), *schedule);
 
   const int vectorBytes = kSliceChannels * allowance_.valueBytes;
-  StripPlaces strips{ring_.offsetOf(ticket_.value_or(0)) / vectorBytes};
-  ticket_ = schedule->tile.across.leaves ? std::optional(ring_.deal(bytesLeft(*schedule))) : std::nullopt;
-  strips.left = ring_.offsetOf(ticket_.value_or(0)) / vectorBytes;
+  StripPlaces strips{ring_.offsetOf(halo_.value_or(0)) / vectorBytes};
+  halo_ = schedule->tile.across.leaves ? std::optional(ring_.allocate(bytesLeft(*schedule))) : std::nullopt;
+  strips.left = ring_.offsetOf(halo_.value_or(0)) / vectorBytes;
   allowance_.dispatchWork = dispatchWork;
   Program program = network_.record(*schedule, inference_, allowance_, strips);
-  if (std::ssize(program.upload) > allowance_.room.upload) throw tooLarge();
+  if (std::ssize(program.upload) > allowance_.capacity.upload) throw tooLarge();
 
   out_.push_back(piece);
   rest_ = {piece.right(), piece.y, rest_.width - piece.width, piece.height};
   done_ = rest_.width == 0 && rest_.bottom() == inference_.wanted.bottom();
-  if (done_ && inference_.across.leaves) inference_.across.handover->ticket = ticket_;
+  if (done_ && halo_) ring_.remember(inference_.place, *halo_);
   return program;
 }
 

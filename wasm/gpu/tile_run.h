@@ -7,18 +7,18 @@
 
 namespace kakudai::gpu {
 
-// One inference as programs. It is one, unless it needs more room than the device has: then its output is
-// made in pieces, which hand over like tiles. Nothing is handed down.
+// The programs for one inference. There is one, unless it needs more memory than the device has: then its
+// output is made in pieces, which hand over like tiles. Nothing is handed down.
 class TileRun {
  public:
   // The first three must outlast it. The programs of all runs on a ring must be run in the order of their
   // making.
   TileRun(const LoweredNetwork& network, Inference& inference, StripRing& ring, const Allowance& allowance);
 
-  // One that finds its own gates cannot be cut.
+  // False for an inference that is too large and computes its own gates, as that cannot run in pieces.
   static bool canRun(const LoweredNetwork& network, const Inference& inference, const Allowance& allowance);
 
-  // Of the output, from 0 to 1, that has got its program.
+  // The share of the output, from 0 to 1, for which `next` has made programs.
   [[nodiscard]] double progress() const;
   Program next(double dispatchWork);
   // Takes the download of the oldest program that is out. Throws if it holds no true result.
@@ -35,8 +35,8 @@ class TileRun {
   Inference& inference_;
   StripRing& ring_;
   Allowance allowance_;
-  Rect rest_;  // of the band in hand
-  std::optional<std::int64_t> ticket_;
+  Rect rest_;                         // what is left of the current band of rows
+  std::optional<std::int64_t> halo_;  // its position in the ring, for the next piece
   std::deque<Rect> out_;
   bool done_ = false;
 };

@@ -44,7 +44,7 @@ Network::Network(Graph source, const Geometry& given)
 
 Network::Network(Graph source) : Network(std::move(source), {}) {
   geometry = measure(graph);
-  const int lost = 2 * geometry.loss();
+  const int lost = 2 * geometry.crop();
   const int side = roundUp(std::max(kTypicalSide - lost, 1), geometry.multiple) + lost;
   const double bytes = peakBytesPerPixel(*this, side);
   if (bytes > bounds::bytesPerPixel) throw UnsupportedModel("it needs too much memory for each pixel");

@@ -16,13 +16,14 @@ struct TileShape {
   Demand down;
   Demand across;
 
+  // With no handover.
   static TileShape of(const Inference& inference) {
     const Rect& wanted = inference.wanted;
     return {inference.gateMode,
             inference.batch,
             inference.size,
-            {wanted.y, wanted.bottom(), inference.down.takes, inference.down.leaves},
-            {wanted.x, wanted.right(), inference.across.takes, inference.across.leaves}};
+            {wanted.y, wanted.bottom()},
+            {wanted.x, wanted.right()}};
   }
 
   [[nodiscard]] Rect wanted() const {

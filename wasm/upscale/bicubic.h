@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "upscale/source.h"
+#include "upscale/pass_input.h"
 
 // Catmull-Rom enlargement of a patch, for what no network enlarges.
 namespace kakudai {

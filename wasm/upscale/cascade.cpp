@@ -12,7 +12,7 @@ Cascade::Cascade(const Picture& picture, std::span<const PassSetup> setups, Rect
     Pass& pass =
         passes_.emplace_front(setups[index], output, index == 0 ? &picture : nullptr, workers, *next);
     output = pass.inputRect();
-    next = &pass.source();
+    next = &pass.input();
   }
 }
 
@@ -33,7 +33,7 @@ Inference* Cascade::step(InferenceQueue& queue) {
 void Cascade::copySome() {
   const int count = std::clamp(pixelsPerStep_ / output_.width, 1, output_.height - copiedRows_);
   Patch patch;
-  Source(picture_, Border::Wrap).cut({output_.x, output_.y + copiedRows_, output_.width, count}, patch);
+  PassInput(picture_, Border::Wrap).cut({output_.x, output_.y + copiedRows_, output_.width, count}, patch);
   sink_.write(patch.rows());
   copiedRows_ += count;
 }

@@ -15,13 +15,13 @@ bool GateSampler::done() const {
 
 Inference* GateSampler::stepPatch(InferenceQueue& queue) {
   const Rect rect = rects_[patches_.size()];
-  if (!cascade_ || !source_) {
+  if (!cascade_ || !input_) {
     const Rect part = resolve(setup_.border, rect, setup_.inputSize);
     cascade_.emplace(picture_, earlier_, part, workers_,
-                     source_.emplace(setup_.inputSize, setup_.border, part));
+                     input_.emplace(setup_.inputSize, setup_.border, part));
   }
   if (!cascade_->done()) return cascade_->step(queue);
-  source_->cut(rect, patches_.emplace_back());
+  input_->cut(rect, patches_.emplace_back());
   cascade_.reset();
   return nullptr;
 }
@@ -42,7 +42,7 @@ Inference* GateSampler::step(InferenceQueue& queue) {
   inference.size = patches_.front().size;
   for (const Patch& patch : patches_)
     appendTensor(patch.rows(), plane, inference.channels, Turn(), inference.input);
-  inference.makeRoom(setup_.geometry);
+  inference.allocateOutput(setup_.geometry);
   return &inference;
 }
 

@@ -31,7 +31,7 @@ class GateSampler {
   std::vector<Patch> patches_;
   bool waiting_ = false;  // for gates
   // For the patch in hand.
-  std::optional<Source> source_;
+  std::optional<PassInput> input_;
   std::optional<Cascade> cascade_;
 };
 

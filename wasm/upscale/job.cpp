@@ -56,8 +56,10 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
     setup.tta = spec.tta;
     setup.grey = picture.isGrey();
     setup.hasAlpha = picture.hasAlpha();
-    setup.handsOver = spec.abilities.handover && spec.tta == 1 && geometry.overlap == 0;
-    setup.handsDown = setup.handsOver && geometry.stopsAtEdges && size.width <= kWidestHandedDown;
+    const bool sharesHalos = spec.tta == 1 && geometry.overlap == 0;
+    setup.handsAcross = sharesHalos && spec.abilities.handsAcross;
+    setup.handsDown =
+        sharesHalos && spec.abilities.handsDown && geometry.stopsAtEdges && size.width <= kWidestHandedDown;
     setup.skipsFlatAreas = spec.abilities.flatAreas;
     setup.whole = runsWhole(spec, setup);
     if (spec.gates) {

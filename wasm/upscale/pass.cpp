@@ -1,7 +1,14 @@
 #include "upscale/pass.h"
 
+#include <atomic>
+
 namespace kakudai {
 namespace {
+
+int newGridNumber() {
+  static std::atomic<int> last = 0;
+  return ++last;
+}
 
 Rect inputUnder(Rect output, int scale) {
   const int left = floorTo(output.x, scale) / scale;
@@ -23,9 +30,11 @@ Pass::Pass(const PassSetup& setup, Rect output, const Picture* picture, Workers&
       workers_(workers),
       sink_(sink),
       plan_(planTiles(setup, inputUnder(output, setup.geometry.scale))),
-      source_(picture != nullptr ? Source(*picture, setup.border)
-                                 : Source(setup.inputSize, setup.border, inputRect())),
-      band_(output) {}
+      input_(picture != nullptr ? PassInput(*picture, setup.border)
+                                : PassInput(setup.inputSize, setup.border, inputRect())),
+      band_(output),
+      colourGrid_(newGridNumber()),
+      alphaGrid_(newGridNumber()) {}
 
 Span Pass::withHalo(Span first, Span last) const {
   return {first.start - setup_.halo(), last.end + setup_.halo()};
@@ -56,7 +65,7 @@ bool Pass::canStep() const {
   if (band_.hasFinishedRows() || isRequesting()) return true;
   if (cut_ == tileCount()) return false;
   const Span rows = plan_.rows[cut_ / plan_.columns.size()];
-  return source_.holds(withHalo(rows, rows));
+  return input_.holds(withHalo(rows, rows));
 }
 
 Inference* Pass::step(InferenceQueue& queue) {
@@ -73,30 +82,26 @@ Inference* Pass::step(InferenceQueue& queue) {
     workDone_ += work;
     if (tile.done()) pasteTile();
   });
-  connect(inference, tile.request(inference) == Plane::Colour ? colourHandovers_ : alphaHandovers_);
+  const Plane plane = tile.request(inference);
+  inference.place = gridPlaceOf(cut_ - 1, plane);
   return &inference;
 }
 
-void Pass::connect(Inference& inference, Handovers& handovers) const {
-  const std::size_t row = (cut_ - 1) / plan_.columns.size();
-  const std::size_t column = (cut_ - 1) % plan_.columns.size();
-  if (setup_.handsOver) {
-    inference.across = {&handovers.across, std::exchange(handovers.filled, true),
-                        column + 1 < plan_.columns.size()};
-  }
-  if (setup_.handsDown) {
-    handovers.down.resize(plan_.columns.size());
-    inference.down = {&handovers.down[column], row > 0, row + 1 < plan_.rows.size()};
-  }
+GridPlace Pass::gridPlaceOf(std::size_t tile, Plane plane) const {
+  const int columns = static_cast<int>(plan_.columns.size());
+  return {.grid = plane == Plane::Colour ? colourGrid_ : alphaGrid_,
+          .column = static_cast<int>(tile) % columns,
+          .row = static_cast<int>(tile) / columns,
+          .columns = columns,
+          .rows = static_cast<int>(plan_.rows.size()),
+          .handsAcross = setup_.handsAcross,
+          .handsDown = setup_.handsDown};
 }
 
 void Pass::cutTile() {
   if (spareTiles_.empty()) spareTiles_.emplace_back(setup_);
   tiles_.splice(tiles_.end(), spareTiles_, spareTiles_.begin());
-  const bool startsRow = cut_ % plan_.columns.size() == 0;
-  tiles_.back().cut(source_, rectOf(cut_++));
-  if (startsRow) colourHandovers_.filled = false;
-  if (startsRow || !tiles_.back().infersAlpha()) alphaHandovers_.filled = false;
+  tiles_.back().cut(input_, rectOf(cut_++));
 }
 
 void Pass::pasteTile() {
@@ -107,7 +112,7 @@ void Pass::pasteTile() {
   spareTiles_.splice(spareTiles_.begin(), tiles_, tiles_.begin());
   if (++pasted_ % plan_.columns.size() > 0) return;
   band_.finishAbove(down.span.end - down.rampOut);
-  if (pasted_ < tileCount()) source_.keepOnly(withHalo(plan_.rows[row + 1], plan_.rows.back()));
+  if (pasted_ < tileCount()) input_.keepOnly(withHalo(plan_.rows[row + 1], plan_.rows.back()));
 }
 
 double Pass::work() const { return totalLength(plan_.columns) * totalLength(plan_.rows); }

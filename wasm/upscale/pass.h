@@ -12,11 +12,11 @@ namespace kakudai {
 // Runs one network over the tiles under a part of its output, and writes that part's rows to a sink.
 class Pass {
  public:
-  // With a picture it reads that; without, its `source` must be written the rows of `inputRect`.
+  // With a picture it reads that; without, its `input` must be written the rows of `inputRect`.
   Pass(const PassSetup& setup, Rect output, const Picture* picture, Workers& workers, RowSink& sink);
 
   [[nodiscard]] Rect inputRect() const;
-  [[nodiscard]] RowSink& source() { return source_; }
+  [[nodiscard]] RowSink& input() { return input_; }
   void listen(TileListener listener) { listener_ = std::move(listener); }
 
   [[nodiscard]] bool done() const { return pasted_ == tileCount() && !band_.hasFinishedRows(); }
@@ -29,19 +29,12 @@ class Pass {
   [[nodiscard]] double workDone() const { return workDone_; }
 
  private:
-  // What tiles leave for their neighbours, on one plane.
-  struct Handovers {
-    Handover across;
-    bool filled = false;         // by the left neighbour of the last tile to be cut
-    std::vector<Handover> down;  // for each column
-  };
-
   [[nodiscard]] std::size_t tileCount() const { return plan_.columns.size() * plan_.rows.size(); }
   [[nodiscard]] bool isRequesting() const { return !tiles_.empty() && !tiles_.back().requestedAll(); }
   [[nodiscard]] Rect rectOf(std::size_t tile) const;
   [[nodiscard]] Span withHalo(Span first, Span last) const;
   [[nodiscard]] Placement place(const std::vector<Span>& spans, std::size_t index) const;
-  void connect(Inference& inference, Handovers& handovers) const;
+  [[nodiscard]] GridPlace gridPlaceOf(std::size_t tile, Plane plane) const;
   void cutTile();
   void pasteTile();
 
@@ -49,7 +42,7 @@ class Pass {
   Workers& workers_;
   RowSink& sink_;
   TilePlan plan_;
-  Source source_;
+  PassInput input_;
   Band band_;
   TileListener listener_;
   // Tiles are counted row by row. Those that are cut and not yet pasted are held, and then used again.
@@ -57,8 +50,9 @@ class Pass {
   std::size_t pasted_ = 0;
   std::list<Tile> tiles_;
   std::list<Tile> spareTiles_;
-  Handovers colourHandovers_;
-  Handovers alphaHandovers_;
+  // The planes have networks and gates of their own, so each is a grid.
+  int colourGrid_;
+  int alphaGrid_;
   double workDone_ = 0;
 };
 

@@ -22,7 +22,7 @@ struct PassSetup {
   bool grey = false;
   bool hasAlpha = false;
   // A tile need not compute the context that it shares with its left neighbour.
-  bool handsOver = false;
+  bool handsAcross = false;
   // Nor what it shares with the tile above.
   bool handsDown = false;
   bool skipsFlatAreas = false;
@@ -37,8 +37,8 @@ struct PassSetup {
   // What the network is given for a tile. A picture that wraps has no edges to stop at.
   [[nodiscard]] Rect inputFor(Rect delivered) const {
     const bool stops = geometry.stopsAtEdges && (border == Border::Replicate || border == Border::Reflect);
-    const auto side = [&](int room) {
-      return geometry.loss() + (stops ? std::min(room, geometry.margin) : geometry.margin);
+    const auto side = [&](int distanceToEdge) {
+      return geometry.crop() + (stops ? std::min(distanceToEdge, geometry.margin) : geometry.margin);
     };
     const int left = side(delivered.x);
     const int top = side(delivered.y);

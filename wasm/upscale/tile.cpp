@@ -4,19 +4,20 @@
 
 namespace kakudai {
 
-void Tile::cut(const Source& source, Rect delivered) {
+void Tile::cut(const PassInput& pixels, Rect delivered) {
   const int halo = setup_.halo();
-  source.cut(
+  pixels.cut(
       {delivered.x - halo, delivered.y - halo, delivered.width + 2 * halo, delivered.height + 2 * halo},
       patch_);
   const Rect input = setup_.inputFor(delivered);
   input_ = {input.x - delivered.x + halo, input.y - delivered.y + halo, input.width, input.height};
   const int scale = setup_.geometry.scale;
-  const int loss = setup_.geometry.loss();
-  wanted_ = {(delivered.x - input.x - loss) * scale, (delivered.y - input.y - loss) * scale,
+  const int crop = setup_.geometry.crop();
+  wanted_ = {(delivered.x - input.x - crop) * scale, (delivered.y - input.y - crop) * scale,
              delivered.width * scale, delivered.height * scale};
   const auto differs = [&](const Pixel& pixel) { return pixel.alpha != patch_.pixels[0].alpha; };
-  // The tile below counts on this one's rows, and flat areas cost little.
+  // Where halos are handed down, even a tile of uniform alpha is run: the tile below needs its halo, and a
+  // flat tile costs little.
   const bool hasAlphaToEnlarge =
       setup_.alphaNetwork && (setup_.handsDown || std::ranges::any_of(patch_.pixels, differs));
   inferences_ = setup_.tta * (hasAlphaToEnlarge ? 2 : 1);
@@ -36,7 +37,7 @@ Plane Tile::request(Inference& inference) {
   inference.wanted = turn.placeOf(wanted_, setup_.geometry.outputFor({pixels.width, pixels.count}));
   inference.gates = plane == Plane::Colour ? setup_.colourGates : setup_.alphaGates;
   appendTensor(pixels, plane, inference.channels, turn, inference.input);
-  inference.makeRoom(setup_.geometry);
+  inference.allocateOutput(setup_.geometry);
   return plane;
 }
 

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "inference.h"
+#include "upscale/pass_input.h"
 #include "upscale/pass_setup.h"
-#include "upscale/source.h"
 
 namespace kakudai {
 
@@ -13,7 +13,7 @@ class Tile {
  public:
   explicit Tile(const PassSetup& setup) : setup_(setup) {}
 
-  void cut(const Source& source, Rect delivered);
+  void cut(const PassInput& pixels, Rect delivered);
   [[nodiscard]] bool infersAlpha() const { return inferences_ > setup_.tta; }
   [[nodiscard]] int inferences() const { return inferences_; }
   [[nodiscard]] bool requestedAll() const { return requested_ == inferences_; }

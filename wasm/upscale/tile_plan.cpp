@@ -28,12 +28,12 @@ Span align(Span span, int multiple) { return {floorTo(span.start, multiple), cei
 Size align(Size size, int multiple) { return {ceilTo(size.width, multiple), ceilTo(size.height, multiple)}; }
 
 // Tiles within the memory limit, in the grid that repeats the least work.
-Size automaticSize(const Geometry& geometry, Size area, bool handsOver) {
+Size automaticSize(const Geometry& geometry, Size area, bool handsAcross) {
   const int multiple = geometry.multiple;
   const int repeated = 2 * geometry.context + geometry.overlap;
   // With a handover, another column of tiles costs only some copying and waiting.
-  const int columnCost = handsOver ? repeated / 4 : repeated;
-  const int widthStep = handsOver ? kTileWidthStep * multiple : multiple;
+  const int columnCost = handsAcross ? repeated / 4 : repeated;
+  const int widthStep = handsAcross ? kTileWidthStep * multiple : multiple;
   const int smallest = ceilTo(kSmallestAutomaticSide, multiple);
   const auto bandHeight = static_cast<int>(kBandPixels / area.width / geometry.scale / geometry.scale);
   Size best;
@@ -77,7 +77,7 @@ Size tileSize(const PassSetup& setup, Size area) {
   Size size{side, side};
   if (side == 0) {
     size = geometry.stopsAtEdges ? automaticSizeWithin(geometry, area, setup.handsDown)
-                                 : automaticSize(geometry, area, setup.handsOver);
+                                 : automaticSize(geometry, area, setup.handsAcross);
   }
   // A tile's two ramps must not meet.
   const int shortest = 2 * geometry.overlap;

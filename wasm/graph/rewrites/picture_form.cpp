@@ -35,9 +35,9 @@ Graph adapt(const Graph& graph, const PictureForm& form) {
   if (form.outputRange != 1 || form.bgr)
     last = add(copying(channels, channels, 1 / form.outputRange, form.bgr), {last});
   if (form.addsInput) {
-    const int loss = geometry.loss();
+    const int crop = geometry.crop();
     const ValueId enlarged =
-        add(Resize{Resize::Kind::Nearest, geometry.scale}, {add(Crop{loss, loss, loss, loss}, {0})});
+        add(Resize{Resize::Kind::Nearest, geometry.scale}, {add(Crop{crop, crop, crop, crop}, {0})});
     add(Binary{Binary::Kind::Add}, {last, enlarged});
   }
   return adapted;

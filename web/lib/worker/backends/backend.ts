@@ -92,7 +92,7 @@ export interface GpuBackend extends AnyBackend {
 
 export type Backend = CpuBackend | GpuBackend;
 
-export const NO_ABILITIES: Abilities = { gates: false, wholeBytes: 0, handover: false, flatAreas: false };
+export const NO_ABILITIES: Abilities = { gates: false, wholeBytes: 0, handsAcross: false, handsDown: false, flatAreas: false };
 
 export function fixedSize({ fixed }: Geometry): Size | undefined {
   return fixed.width > 0 ? fixed : undefined;

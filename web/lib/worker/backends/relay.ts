@@ -15,7 +15,6 @@ export class Relay implements Executor {
   readonly #patience: Patience | undefined;
   #leg: "before" | "gpu" | "after";
   #adapterName: string | undefined;
-  #gpuHasStarted = false;
   #gpuHasDelivered = false;
 
   /** With `patience` the job starts on the CPU, and without on the GPU. */
@@ -29,7 +28,8 @@ export class Relay implements Executor {
     this.abilities = {
       gates: first.gates && cpu.abilities.gates,
       wholeBytes: Math.min(first.wholeBytes, cpu.abilities.wholeBytes),
-      handover: first.handover && cpu.abilities.handover,
+      handsAcross: first.handsAcross,
+      handsDown: first.handsDown,
       flatAreas: cpu.abilities.flatAreas,
     };
   }
@@ -59,8 +59,6 @@ export class Relay implements Executor {
         if (this.#leg === "before") await this.#considerMoving(context);
         const onGpu = this.#leg === "gpu" && (await openOnGpu());
         if (onGpu && (await this.#runOnGpu(onGpu, inference, context, report))) return;
-        // What one has left for the next tile is of no use to the other.
-        if (this.#gpuHasStarted) inference.forgoHandover();
         const start = performance.now();
         await (await openOnCpu()).run(inference, report);
         this.#patience?.spend(performance.now() - start);
@@ -96,7 +94,6 @@ export class Relay implements Executor {
   ): Promise<boolean> {
     if (runner.canRun?.(inference) === false) return false;
     const isDone = await this.#attempt(context, async () => {
-      this.#gpuHasStarted ||= !inference.samplesGates();
       await runner.run(inference, report);
       this.#gpuHasDelivered ||= !inference.samplesGates();
       return true;

@@ -33,13 +33,14 @@ export class EngineBackend implements CpuBackend {
   readonly #packed = new RecentlyUsed<Packed>(SPARE_BYTES, (packed) => packed.network.delete());
 
   constructor(core: Core, { skipFlatAreas = true, floatProducts = false }: UnstableOptions = {}) {
-    this.abilities = { gates: true, wholeBytes: 2 ** 31 - 1, handover: true, flatAreas: skipFlatAreas };
+    this.abilities = { gates: true, wholeBytes: 2 ** 31 - 1, handsAcross: true, handsDown: true, flatAreas: skipFlatAreas };
     this.#favoursIntegers = !floatProducts && core.processorFavoursIntegers();
     this.#core = core;
     this.#engine = new core.Engine();
   }
 
   makeRoomFor(networks: LoadedNetwork[]): void {
+    this.#engine.freeHalos();
     if (networks.some(({ key }) => !this.#packed.get(key))) this.#packed.trim(networks);
   }
 

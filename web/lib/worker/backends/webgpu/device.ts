@@ -1,6 +1,6 @@
 /** All that touches WebGPU. Only plain data crosses this interface, so that it can run in another process. */
 
-import type { GpuRoom } from "../../core/core.ts";
+import type { GpuCapacity } from "../../core/core.ts";
 import { type Adapter, describeAdapter, findAdapter } from "../adapter.ts";
 import { shaderSource } from "./shaders/source.ts";
 import { StepTimer } from "./step-timer.ts";
@@ -40,7 +40,7 @@ export interface Completion {
 export interface Device {
   start(): Promise<Adapter>;
   /** Replaces the workspace. */
-  reserve(room: GpuRoom): Promise<void>;
+  reserve(room: GpuCapacity): Promise<void>;
   store(network: string, numbers: Float32Array<ArrayBuffer>): Promise<void>;
   forget(network: string): Promise<void>;
   compile(spec: PipelineSpec): Promise<number>;
@@ -78,7 +78,7 @@ export class LocalDevice implements Device {
     return describeAdapter(adapter, this.#device.features);
   }
 
-  reserve(room: GpuRoom): Promise<void> {
+  reserve(room: GpuCapacity): Promise<void> {
     return this.#guarded(async () => {
       this.#workspace?.destroy();
       this.#workspace = new Workspace(this.#device, this.#layouts.workspace, room);

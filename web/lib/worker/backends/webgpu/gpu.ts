@@ -5,7 +5,7 @@ import type {
   GpuDispatch,
   GpuKernel,
   GpuNetwork,
-  GpuRoom,
+  GpuCapacity,
   GpuStripRing,
   GpuTileRun,
   Inference,
@@ -52,7 +52,7 @@ export class Gpu {
     this.#device.forget(key).catch(() => undefined);
   });
   readonly #failure = new AbortController();
-  #workspace: { room: GpuRoom; ring: GpuStripRing } | undefined;
+  #workspace: { room: GpuCapacity; ring: GpuStripRing } | undefined;
 
   constructor(core: Core, device: Device, adapter: Adapter) {
     this.#core = core;
@@ -79,7 +79,7 @@ export class Gpu {
   }
 
   /** The workspace only grows. */
-  reserve(room: GpuRoom): Promise<void> {
+  reserve(room: GpuCapacity): Promise<void> {
     return this.#whileOpen(async () => {
       if (this.#workspace && this.#workspace.room.arena >= room.arena) return;
       await this.#pacer.whenIdle();
@@ -167,7 +167,7 @@ export class Gpu {
   }
 
   #allowance({ float16 }: Variant): GpuAllowance {
-    return { room: this.#workspace!.room, valueBytes: float16 ? 2 : 4 };
+    return { capacity: this.#workspace!.room, valueBytes: float16 ? 2 : 4 };
   }
 
   #startRun(network: StoredNetwork & Variant, inference: Inference): GpuTileRun {

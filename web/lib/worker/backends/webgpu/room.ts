@@ -1,9 +1,9 @@
-import type { GpuRoom } from "../../core/core.ts";
+import type { GpuCapacity } from "../../core/core.ts";
 
 const MEBIBYTE = 2 ** 20;
 
 /** The download holds an automatic tile's output at 4×. A tile that needs more of anything is run in pieces. */
-export function roomOf(arenaMebibytes: number): GpuRoom {
+export function roomOf(arenaMebibytes: number): GpuCapacity {
   const arena = arenaMebibytes * MEBIBYTE;
   return { arena, strips: arena / 2, upload: Math.max(arena / 16, 4 * MEBIBYTE), download: (arena / 32) * 5 };
 }
@@ -12,7 +12,7 @@ export function roomOf(arenaMebibytes: number): GpuRoom {
 export const TRIAL_ROOM = roomOf(32);
 
 /** 128 MiB is the largest binding within WebGPU's default limits. A phone's GPU shares its little memory. */
-export function jobRoom(): GpuRoom {
+export function jobRoom(): GpuCapacity {
   const { deviceMemory = 8, userAgent = "" } = (globalThis.navigator ?? {}) as Navigator & {
     deviceMemory?: number;
   };

@@ -2,7 +2,7 @@
 
 import { unlessAborted } from "../../../api/abort.ts";
 import type { JobContext } from "../../context.ts";
-import type { Core, GpuRoom, Inference } from "../../core/core.ts";
+import type { Core, GpuCapacity, Inference } from "../../core/core.ts";
 import type { Adapter } from "../adapter.ts";
 import type { LoadedNetwork, Runner, RunnerOptions } from "../backend.ts";
 import { startDawnProcess } from "./dawn-process.ts";
@@ -16,13 +16,13 @@ export interface SessionOptions {
   /** The script that runs Dawn, where the platform has no WebGPU of its own. */
   dawnHost?: string;
   /** In place of the usual. */
-  room?: GpuRoom;
+  room?: GpuCapacity;
 }
 
 /** Networks on one device, for as long as that works. */
 export class Session {
   readonly #gpu: Gpu;
-  readonly #room: GpuRoom | undefined;
+  readonly #room: GpuCapacity | undefined;
 
   static async start(core: Core, { dawnHost, room }: SessionOptions): Promise<Session> {
     const device = dawnHost ? startDawnProcess(dawnHost) : new LocalDevice(globalThis.navigator?.gpu);
@@ -34,7 +34,7 @@ export class Session {
     }
   }
 
-  private constructor(gpu: Gpu, room: GpuRoom | undefined) {
+  private constructor(gpu: Gpu, room: GpuCapacity | undefined) {
     this.#gpu = gpu;
     this.#room = room;
   }

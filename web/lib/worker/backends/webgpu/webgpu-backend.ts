@@ -13,7 +13,7 @@ export class WebGpuBackend implements GpuBackend {
   readonly device = "gpu";
   readonly needsGraph = true;
   /** A memory plan has gaps, so not all of the arena counts. */
-  readonly abilities = { gates: true, wholeBytes: 0.75 * jobRoom().arena, handover: true, flatAreas: false };
+  readonly abilities = { gates: true, wholeBytes: 0.75 * jobRoom().arena, handsAcross: true, handsDown: false, flatAreas: false };
   /** The GPU has the next tile while the worker pastes the last. */
   readonly inFlight = 2;
   /** A picture must stay within 1 level where it is harder on the network than the test tile. */

@@ -1,4 +1,4 @@
-import type { GpuRoom } from "../../core/core.ts";
+import type { GpuCapacity } from "../../core/core.ts";
 
 /** kCallBytes in wasm/gpu/call.h. */
 const CALL_BYTES = 512;
@@ -34,7 +34,7 @@ export class Workspace {
   readonly #download: GPUBuffer;
   readonly #freeStages: GPUBuffer[];
 
-  constructor(device: GPUDevice, layout: GPUBindGroupLayout, room: GpuRoom) {
+  constructor(device: GPUDevice, layout: GPUBindGroupLayout, room: GpuCapacity) {
     const { UNIFORM, STORAGE, COPY_DST, COPY_SRC, MAP_READ } = GPUBufferUsage;
     const create = (size: number, usage: number) => {
       this.#buffers.push(device.createBuffer({ size, usage }));

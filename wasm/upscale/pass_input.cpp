@@ -1,28 +1,28 @@
-#include "upscale/source.h"
+#include "upscale/pass_input.h"
 
 #include <algorithm>
 
 namespace kakudai {
 
-void Source::write(const Rows& rows) {
+void PassInput::write(const Rows& rows) {
   for (int y = 0; y < rows.count; ++y) rows_.emplace_back(rows.row(y), rows.row(y) + rows.width);
 }
 
-bool Source::holds(Span rows) const {
+bool PassInput::holds(Span rows) const {
   return picture_ != nullptr || resolve(border_, rows, size_.height).end <= top_ + std::ssize(rows_);
 }
 
-void Source::keepOnly(Span rows) {
+void PassInput::keepOnly(Span rows) {
   const int first = resolve(border_, rows, size_.height).start;
   for (; top_ < first && !rows_.empty(); ++top_) rows_.pop_front();
 }
 
-void Source::readRow(int y, Span columns, Pixel* out) const {
+void PassInput::readRow(int y, Span columns, Pixel* out) const {
   if (picture_ != nullptr) return picture_->readRow(y, columns.start, columns.length(), out);
   std::copy_n(&rows_[y - top_][columns.start - left_], columns.length(), out);
 }
 
-void Source::cut(Rect rect, Patch& patch) const {
+void PassInput::cut(Rect rect, Patch& patch) const {
   patch.size = {rect.width, rect.height};
   patch.pixels.resize(static_cast<std::size_t>(rect.width) * rect.height);
   Pixel* out = patch.pixels.data();

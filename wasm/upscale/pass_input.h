@@ -18,12 +18,13 @@ struct Patch {
 };
 
 // What a pass reads: the decoded picture, or the rows that the pass before it has written so far.
-class Source : public RowSink {
+class PassInput : public RowSink {
  public:
-  Source(const Picture& picture, Border border)
+  PassInput(const Picture& picture, Border border)
       : picture_(&picture), size_(picture.size()), border_(border) {}
   // It will be written the rows of `part`, which is within a picture of this size unless that wraps.
-  Source(Size size, Border border, Rect part) : size_(size), border_(border), left_(part.x), top_(part.y) {}
+  PassInput(Size size, Border border, Rect part)
+      : size_(size), border_(border), left_(part.x), top_(part.y) {}
 
   void write(const Rows& rows) override;
 
