@@ -130,8 +130,8 @@ inline double normaliseAt(const LayerNorm& norm, const Tensor& input, Place p) {
   for (int c = 0; c < channels; ++c)
     variance += std::pow(input.at(p.image, c, p.y, p.x) - mean, 2) / channels;
   return (input.at(p.image, p.channel, p.y, p.x) - mean) / std::sqrt(variance + norm.epsilon) *
-             norm.gain[p.channel] +
-         norm.bias[p.channel];
+             norm.gamma[p.channel] +
+         norm.beta[p.channel];
 }
 
 inline double attendAt(const WindowAttention& op, const Tensor& input, Place p) {

@@ -49,7 +49,7 @@ const ALLOWED: Record<string, string[]> = {
   [`${WORKER}codecs/`]: [...WORKER_SHARED, ...inWorker("core/")],
   [`${WORKER}backends/engine/`]: BACKEND_SHARED,
   [`${WORKER}backends/ort/`]: BACKEND_SHARED,
-  [`${WORKER}backends/webgpu/`]: BACKEND_SHARED,
+  [`${WORKER}backends/webgpu/`]: [...BACKEND_SHARED, "kakudai:shaders"],
   // Only these two know which back ends there are.
   [`${WORKER}backends/registry.ts`]: [
     ...BACKEND_SHARED,

@@ -11,7 +11,7 @@ class Arena {
   Arena() = default;
   Arena(const Schedule& schedule, float* memory) : schedule_(&schedule), memory_(memory) {}
 
-  // Some of what is stored of a value. One that is not spatial has one pixel, which stands for all.
+  // A view of a part of a value. A value that is not spatial has a single pixel, whatever the part.
   [[nodiscard]] FeatureMap map(ValueId value, Rect part = {}) const {
     const Shape& shape = schedule_->shapes[value];
     const Rect stored = schedule_->regions[value].stored();

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kLargestSquare = 255;
 
-// Reaches move on with the pixel, and only those at an axis's ends read padding, so the outer two tell all.
+// The input pixels that a run of pixels depends on. Its first and last are enough to look at, because reaches only move forwards along an axis, and only those at its ends include padding.
 Reach reachOf(const std::vector<Reach>& axis, int first, int count) {
   const Reach start = axis[first];
   const Reach end = axis[first + count - 1];

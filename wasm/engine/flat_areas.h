@@ -19,10 +19,10 @@ struct RepeatedCell {
 };
 
 // Two cells of a layer are equal if each sees one colour only, the same, and they are a whole number of
-// periods apart. So one is computed and the others are copied: the network's own response, not a guess.
+// periods apart. So one is computed and the others are copied, which gives exactly what computing them would.
 class FlatAreas {
  public:
-  // Makes room for a tile, in which nothing is flat until it is surveyed.
+  // Allocates for a tile. Nothing in it counts as flat until `survey` has run.
   void reset(const Schedule& schedule, std::size_t mostCells);
   // The input is [image][channel][y][x] and must outlive the tile.
   void survey(std::span<const float> input);

@@ -30,11 +30,11 @@ PackedNetwork::PackedNetwork(std::shared_ptr<const Network> network, Products pr
   const bool sparesMemory = countWeights(network_->graph) > kMostPackedWeights;
   for (const Step& step : network_->fused.steps) {
     const Shape& shape = shapes[step.result];
-    // A gate's error would tint the whole picture, and its layers take no time.
+    // A gate's layers stay on floats: an error there would tint the whole picture, and they take no time.
     const LayerSource source{network_->graph, step,
                              shape.channels,  shape.spatial ? products : Products::Float,
                              sparesMemory,    workers};
-    layers_.push_back(std::visit([&](const Operator auto& op) { return makeLayer(op, source); },
+    layers_.push_back(std::visit([&](const Operator auto& op) { return layerFor(op, source); },
                                  network_->nodeOf(step).operation));
   }
 }

@@ -6,10 +6,10 @@
 
 namespace kakudai {
 
-// Tasks that only move memory get about 128 KB each: long beside taking a task, short beside a stage.
+// Tasks that only move memory get about 128 KB each: enough that taking a task costs little in comparison, and few enough that the threads finish together.
 constexpr int kFloatsPerTask = 32768;
 
-// Deals a stage's items, be they rows or cells, out to tasks of `grain` each. The last tasks are half as
+// Divides rows or cells into tasks of `grain` each. The last tasks are half as
 // long, because threads that find none left wait for them.
 class Partition {
  public:

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "engine/handover.h"
-#include "engine/layers/transfers.h"
+#include "engine/transfers.h"
 #include "kernels/simd.h"
 
 namespace kakudai {

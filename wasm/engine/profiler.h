@@ -32,7 +32,7 @@ struct KernelWork {
 class Profiler {
  public:
   void startTile(std::size_t stages);
-  // Both are about the stage in hand.
+  // Both are about the current stage.
   void count(const KernelWork& work);
   void endStage(double milliseconds) { records_[stage_++].milliseconds = milliseconds; }
 

@@ -25,7 +25,7 @@ class Stage {
   virtual ~Stage() = default;
 
   [[nodiscard]] virtual StageNeeds needs() const { return {}; }
-  // Readies it for the tile in hand, without allocating, and returns the number of its tasks.
+  // Readies it for the current tile, without allocating, and returns the number of its tasks.
   virtual int prepare(Workspace& workspace) = 0;
   virtual void run(Workspace& workspace, int task, int thread) const = 0;
 };

@@ -8,7 +8,7 @@
 
 namespace kakudai {
 
-// What the stages of the tile in hand work on. Its buffers outlast the tile.
+// What the stages of the current tile work on. Its buffers outlast the tile.
 struct Workspace {
   const Plan* plan = nullptr;
   Inference* inference = nullptr;

@@ -5,35 +5,37 @@
 
 #include "size.h"
 
-// What a shader is told. These are laid out as their namesakes in backends/webgpu/shaders/maps.wgsl.
+// The parameters of one dispatch. web/build/wgsl-types.ts writes the shaders' structs from this file. So each type
+// has the alignment of its WGSL twin, which makes both languages lay the members out alike.
 namespace kakudai::gpu {
 
 // Maps are [image][slice][y][x], and a slice is a vector of this many channels.
 constexpr int kSliceChannels = 4;
 
-struct Point {
+struct alignas(8) Point {
   std::int32_t x = 0;
   std::int32_t y = 0;
 };
 
-struct Strides {
+struct alignas(16) Strides {
   std::int32_t x = 0;
   std::int32_t y = 0;
   std::int32_t slice = 0;
   std::int32_t image = 0;
 };
 
-// A part of a map, in vectors. In an upload or a download it counts floats, and a slice is one channel.
+// A part of a map. In the arena it counts vectors. In the upload and the download it counts floats, and a slice is
+// one channel.
 struct alignas(16) View {
   Strides strides;
-  Size size;
+  alignas(8) Size size;
   Point origin;  // of the first window, which may lie in the padding
   std::int32_t offset = 0;
   std::int32_t channels = 0;
-  std::int32_t gain = -1;  // the offset of a factor for each channel, if there is one
+  std::int32_t channelScale = -1;  // the offset of a factor for each channel, if there is one
 };
 
-// One of the maps whose channels a convolution reads in turn. Its first view has the size of them all.
+// One input of a Concat that a convolution reads in place. All have the size of the call's `first` view.
 struct alignas(16) Part {
   std::int32_t offset = 0;
   std::int32_t rowStride = 0;
@@ -43,6 +45,9 @@ struct alignas(16) Part {
 
 constexpr int kMostParts = 8;
 
+// What a convolution does to its sums after the bias. It is that kernel's `mode`.
+enum class Ending : std::uint8_t { Plain, Gelu, Leaky, ResidualThenLeaky, LeakyThenResidual };
+
 // WebGPU binds uniforms at multiples of 256.
 constexpr int kCallBytes = 512;
 
@@ -50,8 +55,8 @@ struct alignas(kCallBytes) Call {
   View result;
   View first;
   View second;
-  Size extent;  // of the grid that threads are dealt from
-  Point shift;  // of the result's first pixel, within the `spread` that are made together
+  alignas(8) Size extent;  // of the grid of places that the threads cover
+  Point shift;             // of the result's first pixel, within the `spread` that are made together
   std::int32_t slices = 0;
   std::int32_t taps = 1;
   std::int32_t stride = 1;
@@ -60,13 +65,14 @@ struct alignas(kCallBytes) Call {
   std::int32_t weights = 0;
   std::int32_t bias = 0;
   std::int32_t slopes = 0;
-  std::int32_t mode = 0;  // each kernel has its own
+  // Each kernel's shader says what these three mean to it.
+  std::int32_t mode = 0;
   float low = 0;
   float high = 0;
   std::int32_t partCount = 0;
   std::array<Part, kMostParts> parts;
 };
 
-static_assert(sizeof(View) == 48 && sizeof(Call) == kCallBytes);
+static_assert(sizeof(Call) == kCallBytes);
 
 }  // namespace kakudai::gpu

@@ -9,12 +9,12 @@
 
 namespace kakudai::gpu {
 
-// What a device needs of a network before any tile.
+// What a device gets once for a network: the kernels to compile, and all weights, biases and slopes.
 struct Library {
   std::vector<Kernel> kernels;
   std::vector<float> numbers;
 
-  // Returns its index.
+  // Adds the kernel unless it is there already, and returns its index.
   int use(const Kernel& kernel) {
     if (std::ranges::find(kernels, kernel) == kernels.end()) kernels.push_back(kernel);
     return static_cast<int>(std::ranges::find(kernels, kernel) - kernels.begin());

@@ -37,7 +37,7 @@ LoweredNetwork::LoweredNetwork(std::shared_ptr<const Network> network)
   const std::vector<Shape> shapes = sampleShapes(network_->graph);
   for (const Step& step : network_->fused.steps) {
     const LayerSource source{network_->graph, step, shapes[step.result].channels, library_};
-    layers_.push_back(std::visit([&](const Operator auto& op) { return makeLayer(op, source); },
+    layers_.push_back(std::visit([&](const Operator auto& op) { return layerFor(op, source); },
                                  network_->nodeOf(step).operation));
   }
 }

@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "gpu/layers/transfers.h"
+#include "gpu/transfers.h"
 
 namespace kakudai::gpu {
 

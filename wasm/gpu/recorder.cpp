@@ -31,7 +31,7 @@ View Recorder::view(const Operand& operand, Rect part) const {
   const Shape& shape = schedule_.shapes[operand.value];
   const Rect stored = schedule_.regions[operand.value].stored();
   View all = denseView(offsetOf(operand.value), {stored.width, stored.height}, shape.channels);
-  if (operand.gain) all.gain = offsetOf(*operand.gain);
+  if (operand.channelScale) all.channelScale = offsetOf(*operand.channelScale);
   if (!shape.spatial) {
     all.strides = {.slice = 1};
     return all;

@@ -20,7 +20,7 @@ class Recorder {
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
 
-  // A value that is not spatial has one pixel, which stands for all.
+  // A value that is not spatial has a single pixel, which strides of 0 repeat over any part.
   [[nodiscard]] View view(const Operand& operand, Rect part) const;
   // What a window reads for a part of its result.
   [[nodiscard]] View viewRead(const Operand& operand, const Window& window, Rect result) const;
@@ -29,7 +29,7 @@ class Recorder {
 
   // Returns their offset in the upload.
   int upload(std::span<const float> values);
-  // What follows belongs to this step, and runs for so many images.
+  // Sets the step and the number of images for the dispatches that follow.
   void begin(int step, int images);
   // `work` is for one slice at one place of the call's extent.
   void dispatch(int kernel, const Call& call, double work);
@@ -38,7 +38,7 @@ class Recorder {
 
   Program finish(int downloadFloats);
 
-  // A GPU does about so many multiply-adds while it moves a vector.
+  // Moving one vector takes a GPU about as long as this many multiply-adds.
   static constexpr double kVectorWork = 128;
 
  private:

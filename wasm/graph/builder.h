@@ -11,7 +11,7 @@ namespace kakudai {
 // Puts a graph together from untrusted parts. Whatever it lets through, the engine can run.
 class GraphBuilder {
  public:
-  // The input is value 0. Its size only gives `shape` something to answer with.
+  // The input is value 0. Its size is a sample: `shape` gives each value's shape for that size.
   explicit GraphBuilder(int channels, int height = sampleSide, int width = sampleSide);
 
   ValueId add(Operation operation, std::vector<ValueId> inputs);

@@ -6,7 +6,7 @@
 namespace kakudai {
 
 // Throws UnsupportedModel unless the graph turns a picture into the same picture at a whole scale.
-// It leaves the memory to the schedule, which knows what is stored.
+// It leaves `bytesPerPixel` unset, because that depends on which steps are fused.
 Geometry measure(const Graph& graph);
 
 }  // namespace kakudai

@@ -16,7 +16,7 @@ Shape resultShape(const Node& node, Shapes inputs);
 // Every value's shape for an input of this size. Throws where the graph cannot take it.
 std::vector<Shape> inferShapes(const Graph& graph, int height, int width);
 
-// An input side that outlasts any network's context and that common strides divide.
+// An input side that is larger than any network's context, and a multiple of all common strides.
 constexpr int sampleSide = 960;
 
 // The shapes at `sampleSide`, for when only channels and proportions matter.

@@ -76,7 +76,7 @@ struct Columns {
   }
 }
 
-// Turns scores into weights, and leaves what each query's must be multiplied by.
+// Turns scores into weights, not yet normalised, and leaves the reciprocal of each query's sum.
 [[gnu::noinline]] void softmax(float* scores, float* shares) {
   const PowerOfTwo power;
 #pragma clang loop unroll(disable)

@@ -11,13 +11,13 @@ namespace {
 template <bool kInside>
 void gatherTap(const ConvolutionCall& call, const FeatureMap& part, const Cell& start, int level,
                float* matrixRow) {
-  const FeatureMap input = part;  // local copies are known not to change under the stores
-  const float* const gains = call.inputGain;
+  const FeatureMap input = part;  // the compiler knows that stores cannot change a local copy
+  const float* const scales = call.inputScale;
   const int stride = call.shape.stride;
   const int channels = input.pixelStride();
   const float* const first = kInside ? input.at(start.image, start.y, start.x) : nullptr;
   for (int channel = 0; channel < channels; channel += kLanes) {
-    const Float4 gain = load(gains + channel);
+    const Float4 scale = load(scales + channel);
     float* const to = matrixRow + columnOffset(level + channel);
     for (int x = 0; x < kCell; ++x) {
       Float4 value{};
@@ -27,7 +27,7 @@ void gatherTap(const ConvolutionCall& call, const FeatureMap& part, const Cell& 
                      input.atOrBeyond(start.image, start.y, start.x + x * stride, call.beyond)) {
         value = load(from + channel);
       }
-      store(to + x * kChunk, value * gain);
+      store(to + x * kChunk, value * scale);
     }
   }
 }

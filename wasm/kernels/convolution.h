@@ -44,7 +44,7 @@ struct Epilogue {
   const float* slopesLessOne = nullptr;
   Residual residualMode = Residual::None;
   FeatureMap residual;
-  const float* residualGain = nullptr;
+  const float* residualScale = nullptr;
 
   // The output coordinates of a convolution's pixel in one of its groups.
   [[nodiscard]] int rowOf(int y, int dy = 0) const { return y * spread + dy - shift.y; }
@@ -70,7 +70,7 @@ struct ConvolutionCall {
   Offset pad;  // before the input; it is followed by any amount
   Beyond beyond = Beyond::Zeros;
   // A factor for each input channel. Only the direct kernel applies it.
-  const float* inputGain = nullptr;
+  const float* inputScale = nullptr;
   Epilogue epilogue;
 };
 

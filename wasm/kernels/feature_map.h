@@ -15,7 +15,12 @@ struct Offset {
   int x = 0;
 };
 
-// What lies beyond a map.
+struct RowIndex {
+  int image = 0;
+  int y = 0;
+};
+
+// What a filter reads outside a map.
 enum class Beyond : std::uint8_t { Zeros, Replica, Reflection };
 
 // A view of a batch of maps, channels last. A pixel is padded to whole vectors with finite values.

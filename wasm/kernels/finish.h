@@ -39,22 +39,22 @@ class Finisher {
         kResidual == Residual::None ? nullptr : epilogue_.residual.at(start.image, start.y, 0);
     for (int channel = 0; channel < channels; channel += kLanes) {
       const Float4 slopesLessOne = load(epilogue_.slopesLessOne + channel);
-      const Float4 gain = kResidual == Residual::None ? Float4{} : load(epilogue_.residualGain + channel);
+      const Float4 scale = kResidual == Residual::None ? Float4{} : load(epilogue_.residualScale + channel);
       const std::ptrdiff_t first = start.x * channels + channel;
       sums(firstColumn + channel, load(epilogue_.bias + firstColumn + channel), [&](int x, Float4 sum) {
         if (!kInside && !epilogue_.output.contains(start.y, start.x + x * epilogue_.spread)) return;
         const std::ptrdiff_t offset = first + x * step;
         if constexpr (kResidual == Residual::BeforeActivation)
-          sum = multiplyAdd(load(residual + offset), gain, sum);
+          sum = multiplyAdd(load(residual + offset), scale, sum);
         sum = multiplyAdd(minimum(sum, zero_), slopesLessOne, sum);
         if constexpr (kResidual == Residual::AfterActivation)
-          sum = multiplyAdd(load(residual + offset), gain, sum);
+          sum = multiplyAdd(load(residual + offset), scale, sum);
         store(to + offset, sum);
       });
     }
   }
 
-  Epilogue epilogue_;         // a copy is known not to change under the stores
+  Epilogue epilogue_;         // a copy, so that the compiler knows that stores cannot change it
   Float4 zero_ = hoisted(0);  // against a zero that the compiler sees, `minimum` takes three instructions
 };
 

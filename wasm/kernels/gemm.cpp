@@ -15,8 +15,8 @@ class Block {
       for (unsigned level = 0; level < kChunk; ++level) {
         addProducts(pixels, weights + level * kBlockColumns);
         conceal(++pixels);
-        // An exit after every level keeps wasm-opt from mixing the levels. Those at a depth of 0 are never
-        // taken, and browsers remove them.
+        // A level is one step along the depth. An exit after each keeps wasm-opt from interleaving their
+        // instructions. The exits that test for a depth of 0 are never taken, and browsers remove them.
         conceal(depth);
         const int done = static_cast<int>(level) + 1;
         if (depth == (done % kLanes == 0 ? done : 0)) return;

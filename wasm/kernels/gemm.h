@@ -54,7 +54,7 @@ struct ProductShape {
 
 // One way to compute products = pixels × weights. A row's result does not depend on the other rows.
 struct Multiplier {
-  // The room in floats for one block of columns, and how to fill it from [depth][kBlockColumns].
+  // The size in floats of one block of columns, and how to fill it from [depth][kBlockColumns].
   std::ptrdiff_t (*blockSize)(int depth);
   void (*packBlock)(const float* weights, int depth, float* packed);
   // It writes whole blocks, and may write whole groups.

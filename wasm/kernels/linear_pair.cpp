@@ -32,21 +32,21 @@ std::bitset<kWindowTokens> presentIn(const ConvolutionCall& call, const Cell& ce
   return present;
 }
 
-// Two matrices take turns.
-std::ptrdiff_t matrixRoom(const FilterShape& first, const FilterShape& second) {
+// The scratch memory holds two matrices. Each of the three parts reads one and writes the other.
+std::ptrdiff_t largestMatrix(const FilterShape& first, const FilterShape& second) {
   return matrixSize(kWindowTokens, std::max({first.inputs, first.columns, second.columns}));
 }
 
 }  // namespace
 
 std::size_t LinearPair::scratchSize(const FilterShape& first) const {
-  return 2 * matrixRoom(first, second) + (attention ? attentionScratchSize(attention->depth) : 0);
+  return 2 * largestMatrix(first, second) + (attention ? attentionScratchSize(attention->depth) : 0);
 }
 
 void LinearPair::run(const ConvolutionCall& call, std::span<const Cell> cells, float* scratch) const {
   const FilterShape& first = call.shape;
   float* const narrow = scratch;
-  float* const wide = narrow + matrixRoom(first, second);
+  float* const wide = narrow + largestMatrix(first, second);
   float* const hidden = attention ? narrow : wide;
   float* const result = attention ? wide : narrow;
   for (const Cell& cell : cells) {
@@ -55,7 +55,7 @@ void LinearPair::run(const ConvolutionCall& call, std::span<const Cell> cells, f
     }
     first.multiplier->multiply({kWindowTokens, first.inputs, first.columns}, narrow, call.weights, wide);
     if (attention) {
-      attend(*attention, wide, firstBias, presentIn(call, cell), narrow, wide + matrixRoom(first, second));
+      attend(*attention, wide, firstBias, presentIn(call, cell), narrow, wide + largestMatrix(first, second));
     } else {
       activate(wide, first.columns, firstBias);
     }

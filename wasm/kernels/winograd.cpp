@@ -77,7 +77,7 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
 [[gnu::noinline]] void transformRows(const ConvolutionCall& call, const FeatureMap& part, int first,
                                      std::span<const Cell> cells, float* pixels, float* spare) {
   const InputTransform transform;
-  const FeatureMap input = part;  // a local copy is known not to change under the stores
+  const FeatureMap input = part;  // the compiler knows that stores cannot change a local copy
   const Offset pad = call.pad;
   const int channels = input.pixelStride();
   const std::ptrdiff_t groupSize = matrixSize(kGroupRows, call.shape.inputs);
@@ -127,7 +127,8 @@ template <Residual kResidual>
       const float* const matrixRow = products + rowOffset(index, groupSize);
       finish(cells[index], row, [&](int column, Float4 bias, const auto& put) {
         const float* const from = matrixRow + columnOffset(column);
-        // The point 1 counts once in each of the six sums.
+        // The inverse transform adds the position for the point 1 to all six outputs with a factor of 1, so
+        // the bias is added there, once.
         transform([&](int x) { return x == 1 ? load(from + kStrip) + bias : load(from + x * kStrip); }, put);
       });
     }

@@ -17,7 +17,7 @@ struct ArenaLayout {
   std::int64_t size = 0;
 };
 
-// Gives each lifetime an offset, so that none that meet in time meet in memory.
+// Gives each lifetime an offset, so that two that are in use at the same time never overlap in memory.
 ArenaLayout layOut(const std::vector<Lifetime>& lifetimes);
 
 }  // namespace kakudai

@@ -40,18 +40,18 @@ class Fuser {
   }
 
   // Which input of a product is a factor for each channel of the other.
-  [[nodiscard]] std::optional<int> gainSide(ValueId value) const {
+  [[nodiscard]] std::optional<int> scaleSide(ValueId value) const {
     if (!is<Binary>(value, Binary::Kind::Multiply)) return {};
     const std::vector<ValueId>& inputs = nodes_[value].inputs;
     for (const int side : {0, 1}) {
-      const Shape& gain = shapes_[inputs[side]];
+      const Shape& scale = shapes_[inputs[side]];
       const Shape& map = shapes_[inputs[1 - side]];
-      if (!gain.spatial && map.spatial && gain.channels == map.channels) return side;
+      if (!scale.spatial && map.spatial && scale.channels == map.channels) return side;
     }
     return {};
   }
 
-  Operand read(ValueId value, bool withGain) {
+  Operand read(ValueId value, bool withScale) {
     Operand operand{value, {}, {}};
     for (;;) {
       const Node& node = nodes_[operand.value];
@@ -60,8 +60,8 @@ class Fuser {
         operand.crop = {outer.top + crop->top, outer.left + crop->left, outer.bottom + crop->bottom,
                         outer.right + crop->right};
         operand.value = node.inputs[0];
-      } else if (const auto side = gainSide(operand.value); side && withGain && !operand.gain) {
-        operand.gain = node.inputs[*side];
+      } else if (const auto side = scaleSide(operand.value); side && withScale && !operand.channelScale) {
+        operand.channelScale = node.inputs[*side];
         stored_[node.inputs[*side]] = true;
         operand.value = node.inputs[1 - *side];
       } else {
@@ -71,8 +71,9 @@ class Fuser {
     }
   }
 
-  // Whether the convolution before a shuffle can store its sums in their places. Each place gets whole
-  // vectors of four channels, so with fewer than three it would compute mostly padding.
+  // Whether the convolution before a pixel shuffle should store its sums already shuffled. It then computes
+  // whole vectors of four channels for each output pixel, which would be mostly padding with fewer than
+  // three.
   [[nodiscard]] bool spreads(ValueId shuffle) const {
     const Node& source = nodes_[nodes_[shuffle].inputs[0]];
     const auto* filter = std::get_if<Convolution>(&source.operation);
@@ -80,7 +81,8 @@ class Fuser {
            shapes_[shuffle].channels >= 3;
   }
 
-  // Linear layers are left out, as those may pair up.
+  // Whether a value is a convolution times a constant, which can go into the weights. Not for linear layers:
+  // `absorbLinears` may pair those, and `lowerLinear` applies no factors.
   [[nodiscard]] bool scalesFilter(ValueId value) const {
     const std::vector<ValueId>& inputs = nodes_[value].inputs;
     return is<Binary>(value, Binary::Kind::Multiply) && isConvolution(inputs[0]) && !isLinear(inputs[0]) &&
@@ -164,7 +166,8 @@ class Fuser {
     if (isConvolution(step.node) && isJoined(node.inputs[0])) {
       for (const ValueId part : nodes_[node.inputs[0]].inputs) step.inputs.push_back(read(part, false));
     } else {
-      for (const ValueId input : node.inputs) step.inputs.push_back(read(input, takesGain(node.operation)));
+      for (const ValueId input : node.inputs)
+        step.inputs.push_back(read(input, takesChannelScale(node.operation)));
     }
     if (step.residual) step.residual = read(step.residual->value, true);
     return step;
@@ -182,7 +185,7 @@ std::vector<ValueId> Step::reads() const {
   std::vector<ValueId> values;
   const auto add = [&](const Operand& operand) {
     values.push_back(operand.value);
-    if (operand.gain) values.push_back(*operand.gain);
+    if (operand.channelScale) values.push_back(*operand.channelScale);
   };
   std::ranges::for_each(inputs, add);
   if (residual) add(*residual);
@@ -191,7 +194,7 @@ std::vector<ValueId> Step::reads() const {
 
 FusedGraph fuse(const Graph& graph) { return Fuser(graph).run(); }
 
-bool takesGain(const Operation& operation) {
+bool takesChannelScale(const Operation& operation) {
   if (const auto* filter = std::get_if<Convolution>(&operation))
     return filter->kernel == 1 || filter->stride > 1;
   if (const auto* filter = std::get_if<Deconvolution>(&operation)) return filter->kernel <= filter->stride;

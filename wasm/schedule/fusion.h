@@ -11,7 +11,7 @@ namespace kakudai {
 struct Operand {
   ValueId value = 0;
   Crop crop;
-  std::optional<ValueId> gain;
+  std::optional<ValueId> channelScale;
 };
 
 // The linear layers around a GELU or an attention. The wide maps between them are never stored.
@@ -22,8 +22,9 @@ struct Linears {
 
 constexpr int kMostJoinedInputs = 8;
 
-// One pass over memory. A convolution takes in the constant factor or pixel shuffle, the activation and the
-// sum that follow it. Where it reads a Concat, that is never made: its `inputs` are the parts, in order.
+// One or more nodes that run as a single pass over memory. A convolution is fused with the constant factor or
+// pixel shuffle, the activation and the residual sum that follow it. If it reads a Concat, it reads that
+// one's inputs in place, and they are its `inputs`.
 struct Step {
   ValueId node = 0;    // whose operation it runs
   ValueId result = 0;  // the last node that it covers
@@ -32,8 +33,8 @@ struct Step {
   std::optional<Operand> residual;
   bool residualFirst = false;  // added before the activation
   std::optional<Linears> linears;
-  std::optional<ValueId> factors;  // a Constant
-  int shuffle = 1;                 // its factor
+  std::optional<ValueId> factors;  // a Constant that the convolution's outputs are multiplied by
+  int shuffle = 1;                 // the pixel shuffle's factor
   Window window;                   // of the operation and the shuffle together
 
   // The stored values that it reads.
@@ -45,11 +46,12 @@ struct FusedGraph {
   Operand output;
 };
 
-// Crops never become steps. Gates do not where they feed residual sums or convolutions that take a gain.
-// Any other node that matches no fusion is a step of its own.
+// A crop never becomes a step. Nor does a multiplication by a factor for each channel, where it feeds a
+// residual sum or a convolution that `takesChannelScale`. Any other node that matches no fusion is a step of
+// its own.
 FusedGraph fuse(const Graph& graph);
 
 // Whether an operation is a convolution that reads each input pixel about once, and so can scale it for free.
-bool takesGain(const Operation& operation);
+bool takesChannelScale(const Operation& operation);
 
 }  // namespace kakudai

@@ -6,8 +6,9 @@
 
 namespace kakudai {
 
-// Any filter as an ordinary convolution, with a group of columns for each of the spread² pixels that it makes
-// of one. Its inputs and each group are padded with zeros to a multiple of `lanes`.
+// Any filter as an ordinary convolution, whose outputs are the columns of a matrix product. A transposed or
+// shuffled filter turns one pixel into spread² pixels, and has a group of columns for each. Its inputs and
+// each group are padded with zeros to a multiple of `lanes`.
 struct LoweredFilter {
   int inputs = 0;
   int columns = 0;

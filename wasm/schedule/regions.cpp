@@ -66,8 +66,9 @@ class AxisTracer {
     return ends;
   }
 
-  // From where each value is read for the output from `start` on, where steps resume at these places. With
-  // none, each computes all that is read of it.
+  // The first pixel of each value that is read for the output from `start` on. `resumed` has the pixel at
+  // which each step continues the previous tile's work. If it is empty, nothing is handed over, and a step
+  // computes all that is read of its result.
   [[nodiscard]] std::vector<int> startsFor(int start, const std::vector<int>& resumed) const {
     std::vector<int> starts(shapes_.size(), kUnread);
     const auto need = [&](const Operand& operand, int from) {

@@ -7,11 +7,13 @@
 
 namespace kakudai {
 
-// What a tile does with one value along one axis, in that value's pixels. Bounds may be below 0.
+// What a tile does with one value along one axis, in that value's pixels. It stores [start, end). The
+// previous tile hands over [start, fresh), this tile computes [fresh, end), and it leaves [kept, end) for the
+// next. Bounds may be below 0.
 struct Extent {
-  int start = 0;  // from here on it is read,
-  int fresh = 0;  // from here on computed, as the neighbour before has handed over the rest,
-  int kept = 1;   // and from here on left for the neighbour after.
+  int start = 0;
+  int fresh = 0;
+  int kept = 1;
   int end = 1;
 };
 
@@ -40,8 +42,9 @@ struct Demand {
   bool operator==(const Demand&) const = default;
 };
 
-// For each value, as little as gives the output's part. So every layer of a tile runs ahead of it by just the
-// reach of the layers that follow, and the next tile goes on from there. `steps` are those that are computed.
+// The smallest region of each value that gives the wanted part of the output. A layer's region ends beyond
+// that part by the context of the layers after it, and the next tile continues from that end. `steps` are
+// those that are computed.
 std::vector<Region> findRegions(const Network& network, const std::vector<const Step*>& steps, Shapes shapes,
                                 Demand down, Demand across);
 

@@ -55,8 +55,8 @@ struct Instruction {
 struct Schedule {
   TileShape tile;
   std::vector<Instruction> instructions;
-  // All are indexed by value. The arena holds its stored region, from its instruction through the last that
-  // reads it.
+  // All three are indexed by value. The arena holds a value's stored region from the instruction that makes
+  // it through the last that reads it.
   std::vector<Shape> shapes;
   std::vector<Region> regions;
   ArenaLayout arena;

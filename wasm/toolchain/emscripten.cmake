@@ -36,10 +36,11 @@ foreach(layer IN LISTS LAYERS)
 endforeach()
 add_layer(bindings simd OBJECT)
 
-# Only the kernels use relaxed SIMD, and only the engine and the bindings have atomic instructions. A test checks
-# that no others get into the build for one thread.
+# Only the kernels and the engine's layers use relaxed SIMD, and only the engine and the bindings have atomic
+# instructions. A test checks that no others get into the build for one thread.
 set(relaxed_BASE simd)
 add_layer(kernels relaxed STATIC)
+add_layer(engine relaxed STATIC)
 set(single_BASE simd)
 add_layer(engine single STATIC)
 add_layer(bindings single OBJECT)

@@ -8,6 +8,7 @@ import packageAssets from "./assets.json";
 import { bundle, externalLibrary, generatedModules } from "./bundle.ts";
 import { codecFiles, coreFiles, VARIANTS } from "./cores.ts";
 import { type Dist, filesIn } from "./dist.ts";
+import { kernelsText } from "./shaders.ts";
 
 /** Browsers load the same kakudai.js as Node, so it may not name a Node module in an import. */
 const lazyNodeModules = generatedModules(
@@ -15,7 +16,9 @@ const lazyNodeModules = generatedModules(
   (name) => `module.exports = globalThis.process?.getBuiltinModule?.(${JSON.stringify(name)}) ?? {};`,
 );
 
-const thirdParty: BuildOptions = { plugins: [lazyNodeModules], external: [...builtinModules] };
+const shaders = generatedModules(/^kakudai:shaders$/, () => `export default ${JSON.stringify(kernelsText())};`);
+
+const onDemand: BuildOptions = { plugins: [lazyNodeModules, shaders], external: [...builtinModules] };
 
 /** Bundled CommonJS packages call require(). */
 const REQUIRE = 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
@@ -46,7 +49,7 @@ export async function buildLibrary(dist: Dist): Promise<void> {
 
   for (const [name, source] of Object.entries<string>(packageAssets)) {
     const file = join(root, "node_modules", source);
-    if (/\.m?js$/.test(name)) await bundle(dist, file, `lib/${name}`, thirdParty);
+    if (/\.m?js$/.test(name)) await bundle(dist, file, `lib/${name}`, onDemand);
     else dist.copy(`lib/${name}`, file);
   }
 

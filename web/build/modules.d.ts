@@ -14,6 +14,12 @@ declare module "kakudai:site" {
   export const hash: string;
 }
 
+declare module "kakudai:shaders" {
+  /** WGSL: every kernel, and all that it needs but a precision. */
+  const text: string;
+  export default text;
+}
+
 declare module "*/_headers" {
   const text: string;
   export default text;

@@ -1,17 +1,18 @@
-// Convolutions and transposed ones, with what is fused into them.
-#include "engine/layers/cell_layer.h"
+// A convolution, with the activation, residual sum and pixel shuffle that are fused into it.
+#include "engine/layers/convolution.h"
+
+#include "engine/layers/shared/cell_layer.h"
 
 namespace kakudai {
 namespace {
 
 class ConvolutionLayer : public CellLayer {
  public:
-  template <typename Kind>
-  ConvolutionLayer(const Kind& filter, const LayerSource& source)
+  ConvolutionLayer(const LayerSource& source, double cost)
       : CellLayer(source),
         filter_(packFilter(lowerFilter(source.graph, source.step, kLanes),
-                           takesGain(source.graph.nodes[source.step.node].operation), source)),
-        pixelCost_(filter.cost() * source.channels) {}
+                           takesChannelScale(source.graph.nodes[source.step.node].operation), source)),
+        pixelCost_(cost * source.channels) {}
 
   [[nodiscard]] std::size_t bytes() const override {
     return (filter_.weights.size() + filter_.unpacked.size()) * sizeof(float);
@@ -41,12 +42,12 @@ class ConvolutionLayer : public CellLayer {
 
 }  // namespace
 
-std::unique_ptr<Layer> makeLayer(const Convolution& filter, const LayerSource& source) {
-  return std::make_unique<ConvolutionLayer>(filter, source);
+std::unique_ptr<Layer> makeConvolution(const LayerSource& source, double cost) {
+  return std::make_unique<ConvolutionLayer>(source, cost);
 }
 
-std::unique_ptr<Layer> makeLayer(const Deconvolution& filter, const LayerSource& source) {
-  return std::make_unique<ConvolutionLayer>(filter, source);
+std::unique_ptr<Layer> makeLayer(const Convolution& filter, const LayerSource& source) {
+  return makeConvolution(source, filter.cost());
 }
 
 }  // namespace kakudai

@@ -1,7 +1,21 @@
-#include "engine/layers/row_stage.h"
+#include <algorithm>
+
+#include "engine/layers/shared/row_stage.h"
 
 namespace kakudai {
 namespace {
+
+// Writes the sum of each channel over one row of the input.
+void sumRow(const FeatureMap& input, RowIndex row, float* sums) {
+  const int channels = input.pixelStride();
+  const float* from = input.at(row.image, row.y, 0);
+  std::fill_n(sums, channels, 0.0F);
+  for (int x = input.width; x > 0; --x, from += channels) {
+    for (int channel = 0; channel < channels; channel += kLanes) {
+      store(sums + channel, load(sums + channel) + load(from + channel));
+    }
+  }
+}
 
 // Sums each row, and then adds the rows in their own order, so that no result depends on the threads.
 class GlobalAverageLayer : public Layer {

@@ -20,7 +20,7 @@ class Layer {
   Layer& operator=(const Layer&) = delete;
   virtual ~Layer() = default;
 
-  // They may refer to the layer, but not to the schedule.
+  // The result may refer to the layer, but not to the schedule.
   [[nodiscard]] virtual Stages makeStages(const Schedule& schedule) const = 0;
   [[nodiscard]] virtual std::size_t bytes() const { return 0; }
 };
@@ -30,41 +30,29 @@ using Layers = std::vector<std::unique_ptr<Layer>>;
 // What matrix products are made of, in the layers where there is a choice.
 enum class Products : std::uint8_t { Float, Integer };
 
-// The graph and the step outlast the layer.
+// What a layer is made from. The graph and the step outlast the layer.
 struct LayerSource {
   const Graph& graph;
   const Step& step;
   int channels;  // of its result
   Products products;
-  // Winograd's weights are seven times as large as the filter. Then they are made anew for each tile.
+  // Whether to transform Winograd's weights anew for each tile, and not keep them. They are seven times as
+  // large as the filter.
   bool sparesMemory;
   Workers& workers;
 };
 
-// The engine's kernel for each operator.
-std::unique_ptr<Layer> makeLayer(const Input& input, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const Constant& constant, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const Convolution& filter, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const Deconvolution& filter, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const DepthwiseConvolution& filter, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const Activation& activation, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const Binary& binary, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const Crop& crop, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const Concat& concat, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const PixelShuffle& shuffle, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const PixelUnshuffle& unshuffle, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const Resize& resize, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const GlobalAverage& average, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const AveragePool& pool, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const LayerNorm& norm, const LayerSource& source);
-std::unique_ptr<Layer> makeLayer(const WindowAttention& attention, const LayerSource& source);
+// Each operator's file in this folder defines its own `makeLayer`. It is declared here for whichever operator
+// is asked for, so there is no list to keep, and a missing one fails the link.
+template <Operator Op>
+std::unique_ptr<Layer> layerFor(const Op& op, const LayerSource& source) {
+  extern std::unique_ptr<Layer> makeLayer(const Op&, const LayerSource&);
+  return makeLayer(op, source);
+}
 
 constexpr Beyond beyondOf(Padding padding) {
   if (padding == Padding::Zeros) return Beyond::Zeros;
   return padding == Padding::Replicate ? Beyond::Replica : Beyond::Reflection;
 }
-
-// For a step that has linear layers around a GELU.
-std::unique_ptr<Layer> makePerceptron(const LayerSource& source);
 
 }  // namespace kakudai

@@ -31,7 +31,8 @@ struct Filter {
     checkedSize(kernel, 1, bounds::kernel, "a layer's kernel size");
     checkedSize(pad, 0, kernel - 1, "a layer's padding");
     checkFactor(stride);
-    // The pixels that it mirrors must be among those that its window reads.
+    // Back ends find the repeated or mirrored pixels within the window, so the padding must not reach past
+    // its middle.
     if (padding != Padding::Zeros && 2 * pad >= kernel)
       throw UnsupportedModel("a layer pads by more than it needs");
     if (bias.empty()) bias.resize(outputs);

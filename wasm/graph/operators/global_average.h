@@ -11,7 +11,7 @@ struct GlobalAverage {
   static void check(Shapes /*inputs*/) {}
   static Shape shape(Shapes inputs) { return {inputs[0].channels}; }
   static bool fits(Shapes /*inputs*/) { return true; }
-  // Its result is no map. What derives from it is frozen as a gate, which leaves it no reach.
+  // It reads the whole map. But a job computes it once, as part of a gate, so tiles need no context for it.
   static Window window() { return kPointwise; }
   static double cost() { return 0; }
 

@@ -6,17 +6,19 @@
 
 namespace kakudai {
 
-// Gives each pixel's channels a mean of 0 and a variance of 1, and then a gain and a bias.
+// y = (x - mean) / sqrt(variance + epsilon) * gamma + beta, with the mean and variance of each pixel's
+// channels.
 struct LayerNorm {
-  std::vector<float> gain;
-  std::vector<float> bias;
+  std::vector<float> gamma;
+  std::vector<float> beta;
   float epsilon = 0;
 
   static Signature signature() { return {}; }
-  Numbers numbers() { return {&gain, &bias}; }
+  Numbers numbers() { return {&gamma, &beta}; }
 
   void check(Shapes inputs) const {
-    if (std::cmp_not_equal(gain.size(), inputs[0].channels) || bias.size() != gain.size() || !(epsilon > 0)) {
+    if (std::cmp_not_equal(gamma.size(), inputs[0].channels) || beta.size() != gamma.size() ||
+        !(epsilon > 0)) {
       throw UnsupportedModel("a layer normalises over more than its channels");
     }
   }

@@ -10,7 +10,8 @@
 #include "graph/model_error.h"
 #include "rounding.h"
 
-// What every operator must say of itself. Nothing here has a default, so none is taken for another.
+// What every operator must say of itself. The concept supplies no defaults, so a new operator cannot be
+// treated as pointwise by accident.
 namespace kakudai {
 
 struct Shape {
@@ -29,20 +30,21 @@ using Shapes = std::span<const Shape>;
 struct Signature {
   int fewest = 1;
   int most = 1;
-  bool needsMaps = true;  // it takes nothing that is not spatial
+  bool needsMaps = true;  // all its inputs must be spatial
 };
 
-// An operator's reach and period along one axis. Each `spread` output pixels read `taps` input pixels in a
-// row, and the next ones read `stride` further on.
+// Which input pixels an operator reads, along one axis. A group of `spread` output pixels reads `taps` input
+// pixels in a row, and the next group reads `stride` pixels further on. The first group starts `shift` pixels
+// before the output, and reads from `pad` pixels before the input.
 struct Window {
   int taps = 1;
   int stride = 1;
   int pad = 0;
   int spread = 1;
   int shift = 0;
-  // What it adds to the border that has seen padding, in output pixels times the stride.
+  // How much wider it makes the border of pixels that depend on padding, in output pixels times the stride.
   int paddedBorder = 0;
-  // The `spread` pixels are only computed together.
+  // The pixels of a group cannot be computed apart.
   bool grouped = false;
   // A tile's origin must be a multiple of so many of its input's pixels, beyond what the stride asks.
   int period = 1;
@@ -50,7 +52,7 @@ struct Window {
   [[nodiscard]] int firstTap(int output) const {
     return floorTo(output + shift, spread) / spread * stride - pad;
   }
-  // The nearest bounds of what is computed together.
+  // Rounds a bound outwards to a whole group, where groups cannot be split.
   [[nodiscard]] int groupStart(int output) const {
     return grouped ? floorTo(output + shift, spread) - shift : output;
   }
@@ -71,7 +73,7 @@ concept Operator = std::equality_comparable<Op> && requires(const Op op, Op load
   // Throws BadModel or UnsupportedModel for parameters that a back end could not run.
   { loaded.check(inputs) } -> std::same_as<void>;
   { op.shape(inputs) } -> std::same_as<Shape>;
-  // Whether it can take maps of these very sizes.
+  // Whether it can take maps of these sizes. Unlike `check`, this depends on the tile.
   { op.fits(inputs) } -> std::same_as<bool>;
   { op.window() } -> std::same_as<Window>;
   // Multiply-adds for each value of its result.

@@ -38,7 +38,7 @@ struct WindowAttention {
 
   static bool fits(Shapes inputs) { return inputs[0].height % kSide == 0 && inputs[0].width % kSide == 0; }
 
-  // Its makers keep every map two windows wide, because Swin does not shift a single one.
+  // The period is two windows, because Swin's own code leaves out the shift on a map of just one.
   [[nodiscard]] Window window() const {
     const int shift = shifted ? kSide / 2 : 0;
     return {kSide, kSide, shift, kSide, shift, 0, true, 2 * kSide};

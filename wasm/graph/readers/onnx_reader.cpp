@@ -165,20 +165,20 @@ class OnnxReader {
   }
 
   View normalise(const NodeProto& op) {
-    std::vector<float> gains = constants_.input(op, 1).values;
-    std::vector<float> offsets = constants_.input(op, 2).values;
+    std::vector<float> gamma = constants_.input(op, 1).values;
+    std::vector<float> beta = constants_.input(op, 2).values;
     const std::vector<float> means = constants_.input(op, 3).values;
     const std::vector<float> variances = constants_.input(op, 4).values;
-    op.require(offsets.size() == gains.size() && means.size() == gains.size() &&
-               variances.size() == gains.size());
+    op.require(beta.size() == gamma.size() && means.size() == gamma.size() &&
+               variances.size() == gamma.size());
     const float epsilon = op.number("epsilon", 1e-5F);
-    for (size_t channel = 0; channel < gains.size(); ++channel) {
+    for (size_t channel = 0; channel < gamma.size(); ++channel) {
       op.require(variances[channel] + epsilon > 0);
-      gains[channel] /= std::sqrt(variances[channel] + epsilon);
-      offsets[channel] -= means[channel] * gains[channel];
+      gamma[channel] /= std::sqrt(variances[channel] + epsilon);
+      beta[channel] -= means[channel] * gamma[channel];
     }
-    const ValueId scaled = builder_.combine(Binary::Kind::Multiply, plain(op, 0), std::move(gains));
-    return viewOf(builder_.combine(Binary::Kind::Add, scaled, std::move(offsets)));
+    const ValueId scaled = builder_.combine(Binary::Kind::Multiply, plain(op, 0), std::move(gamma));
+    return viewOf(builder_.combine(Binary::Kind::Add, scaled, std::move(beta)));
   }
 
   View binary(const NodeProto& op, Binary::Kind kind) {

@@ -163,7 +163,7 @@ Tokens TokenReader::normalise(const NodeProto& op) {
   const auto rank = static_cast<int>(input.dims.size());
   op.require(toIndex(op.number("axis", -1), rank) == rank - 1);
   LayerNorm layer{constants_.input(op, 1).values, {}, op.number("epsilon", 1e-5F)};
-  layer.bias = op.hasInput(2) ? constants_.input(op, 2).values : std::vector<float>(layer.gain.size());
+  layer.beta = op.hasInput(2) ? constants_.input(op, 2).values : std::vector<float>(layer.gamma.size());
   return with(input, builder_.add(std::move(layer), {input.value}));
 }
 

@@ -173,8 +173,8 @@ class OnnxWriter {
     const std::string variance =
         add("Add", {mean(add("Mul", {centred, centred})), reals({layer.epsilon}, {})});
     const std::string normal = add("Div", {centred, add("Sqrt", {variance})});
-    return add("Add", {add("Mul", {normal, reals(layer.gain, {channels, 1, 1})}),
-                       reals(layer.bias, {channels, 1, 1})});
+    return add("Add", {add("Mul", {normal, reals(layer.gamma, {channels, 1, 1})}),
+                       reals(layer.beta, {channels, 1, 1})});
   }
 
   // SpaceToDepth orders its channels by position first, and PyTorch by input channel.

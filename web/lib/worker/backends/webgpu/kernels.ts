@@ -1,4 +1,4 @@
-/** How the shaders deal a dispatch out to threads. */
+/** How the shaders divide a dispatch among threads. */
 
 import type { GpuDispatch, GpuKernel } from "../../core/core.ts";
 import type { Command, PipelineSpec } from "./device.ts";
@@ -33,7 +33,7 @@ const THREADS = 64;
 
 /** The share of a dispatch that one workgroup takes: so many places, each of so many rows and slices. */
 function shareOf({ name, slices }: GpuKernel, blockName: BlockName) {
-  if (name !== "convolve") return { places: name === "attend" ? 1 : THREADS, rows: 1, slices: 1 };
+  if (name !== "convolve") return { places: name === "windowAttention" ? 1 : THREADS, rows: 1, slices: 1 };
   const block = BLOCKS[blockName];
   return { places: THREADS, rows: block.rows, slices: Math.ceil(slices / Math.ceil(slices / block.slices)) };
 }

@@ -1,15 +1,10 @@
-// Between the arena and the other buffers.
-
-// Where a place's four channels are among planes of floats.
-fn planesAt(view: View, place: vec4i) -> vec4i {
-  return address(view, place * vec4i(1, 1, 4, 1)) + LANES * view.strides.z;
-}
+// Copies between the arena and the other buffers: `load` from the upload, `store` to the download, and `take` and
+// `leave` from and to the strips that neighbouring tiles share.
 
 @compute @workgroup_size(THREADS)
 fn load(thread: Thread) {
   let place = placeOf(thread);
-  let at = planesAt(call.first, place);
-  writeAt(place, vec4f(upload[at.x], upload[at.y], upload[at.z], upload[at.w]));
+  writeAt(place, readUpload(call.first, place));
 }
 
 @compute @workgroup_size(THREADS)

@@ -1,0 +1,5 @@
+@compute @workgroup_size(THREADS)
+fn input(thread: Thread) {
+  let place = placeOf(thread);
+  writeAt(place, readUpload(call.first, place));
+}
