@@ -37,6 +37,7 @@ struct GridPlace {
   // Along which axes the back end may hand halos on.
   bool handsAcross = false;
   bool handsDown = false;
+  int inferencesPerTile = 1;  // in all grids of the pass: colour and alpha, and each turn of TTA
 
   [[nodiscard]] bool leavesAcross() const { return handsAcross && column + 1 < columns; }
   [[nodiscard]] bool leavesDown() const { return handsDown && row + 1 < rows; }

@@ -1,9 +1,9 @@
 import { expect } from "@playwright/test";
 import { BROKEN_NETWORKS, grey, orangeCorner, UNCLAMPED_NETWORKS } from "../support/broken-networks.ts";
 import { test } from "../support/library-site.ts";
-import { withSwiftShader } from "./gpu-support.ts";
+import { withSoftwareAdapter } from "./gpu-support.ts";
 
-test.use(withSwiftShader);
+test.use(withSoftwareAdapter);
 
 // On ONNX Runtime's GPU kernels a model's own Relu or Clip makes a number of a NaN, where nothing can see it.
 for (const [backend, models] of [

@@ -1,5 +1,6 @@
-import { expect } from "@playwright/test";
+import { expect, type LaunchOptions } from "@playwright/test";
 import { launchOptions } from "../support/browsers.ts";
+import { lavapipeEnvironment } from "../support/lavapipe.ts";
 import type { Attempt } from "../support/library-site.ts";
 import { decode, maxDifference } from "../support/pictures.ts";
 
@@ -9,13 +10,28 @@ const SWIFTSHADER = [
   "--use-webgpu-adapter=swiftshader",
 ];
 
-/** For `test.use`. Chromium then has a software WebGPU adapter. */
-export const withSwiftShader = {
+/** Firefox has no software adapter of its own, and takes lavapipe only against its blocklist. */
+async function firefoxOnLavapipe(): Promise<LaunchOptions> {
+  return {
+    ...launchOptions("firefox"),
+    env: { ...process.env, VK_ICD_FILENAMES: (await lavapipeEnvironment())?.VK_DRIVER_FILES },
+    firefoxUserPrefs: {
+      "dom.webgpu.enabled": true,
+      "dom.webgpu.workers.enabled": true,
+      "gfx.webgpu.ignore-blocklist": true,
+    },
+  };
+}
+
+/** For `test.use`. Chromium then has SwiftShader as its WebGPU adapter, and Firefox lavapipe. */
+export const withSoftwareAdapter = {
   launchOptions: [
     async ({ browserName }, use) => {
-      const options = launchOptions(browserName === "firefox" ? "firefox" : "chromium");
+      const chromium = launchOptions("chromium");
       await use(
-        browserName === "chromium" ? { ...options, args: [...options.args!, ...SWIFTSHADER] } : options,
+        browserName === "firefox"
+          ? await firefoxOnLavapipe()
+          : { ...chromium, args: [...chromium.args!, ...SWIFTSHADER] },
       );
     },
     { scope: "worker" },

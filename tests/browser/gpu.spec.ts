@@ -1,14 +1,14 @@
-// Our own WebGPU back end, on Chromium's SwiftShader.
+// Our own WebGPU back end, on SwiftShader in Chromium and on lavapipe in Firefox.
 import { expect, type Page } from "@playwright/test";
 import { testModel } from "../support/data.ts";
 import { test } from "../support/library-site.ts";
 import { pattern } from "../support/pictures.ts";
-import { beforeWorker } from "../support/sabotage.ts";
+import { beforeWorker, type Sabotage } from "../support/sabotage.ts";
 import { firstStage, standIns } from "../support/stand-ins.ts";
 import { userNetwork } from "../support/user-networks.ts";
-import { expectSame, onRead, ortFiles, withSwiftShader } from "./gpu-support.ts";
+import { expectSame, onRead, ortFiles, withSoftwareAdapter } from "./gpu-support.ts";
 
-test.use(withSwiftShader);
+test.use(withSoftwareAdapter);
 
 const small = { model: userNetwork() };
 const onGpu = { ...small, backend: "webgpu", tile: 10 } as const;
@@ -23,7 +23,6 @@ test("without an adapter, the job runs on the CPU with a notice", async ({ site 
 });
 
 test.describe("on a software WebGPU adapter", () => {
-  test.skip(({ browserName }) => browserName !== "chromium", "unsupported: only Chromium has SwiftShader");
   test.describe.configure({ timeout: 600_000 });
 
   test("cunet and swin_unet's blocks give the engine's picture, with no ONNX Runtime", async ({ site }) => {
@@ -78,7 +77,7 @@ test.describe("on a software WebGPU adapter", () => {
     await site.upscale({ ...onGpu, tile: 16 }, pattern(48, 16));
     const { bytesUp, ...counts } = await takeCounts(page);
     // Four convolutions, a product with its constant, a resize and a sum. Up to four maps cross each border.
-    const perTile = { load: 1, convolve: 4, constant: 1, combine: 2, resample: 1, store: 1 };
+    const perTile = { input: 1, convolve: 4, constant: 1, binary: 2, resize: 1, store: 1 };
     const kernels = {
       ...Object.fromEntries(Object.entries(perTile).map(([name, count]) => [name, 3 * count])),
       leave: 7,
@@ -134,48 +133,71 @@ test.describe("on a software WebGPU adapter", () => {
     await site.start({ threads: 2 });
     await prepare(page);
     expect(await site.upscale(small)).toMatchObject({ backend: "engine" });
-    expect(
-      await page.evaluate(async () => (await navigator.gpu.requestAdapter())?.info.isFallbackAdapter),
-    ).toBe(true);
+    expect(await page.evaluate(async () => !!(await navigator.gpu.requestAdapter()))).toBe(true);
     expect([...ownFiles(site.server.requests), ...ortFiles(site.server.requests)]).toEqual([]);
   });
 
   const AS_HARDWARE = `for (const [name, value] of [["isFallbackAdapter", false], ["architecture", "one"]])
     Object.defineProperty(GPUAdapterInfo.prototype, name, { value });`;
-  /** Moves the clock whenever a tile is read back. */
-  const taking = (milliseconds: number) => `
-    const now = performance.now.bind(performance);
-    ${onRead("")}
-    performance.now = () => now() + 1e7 + reads * ${milliseconds};`;
+  /** Makes a software adapter the faster device, by holding each of the engine's tiles for half a second. */
+  const slowEngine = (workerCode: string): Sabotage => ({
+    file: /^(worker|core-\w+)\.js$/,
+    rewrite: (source) =>
+      source.includes("export default createCore")
+        ? source.replace(
+            "export default createCore",
+            `export default async (options) => {
+              const core = await createCore(options);
+              const { start, advance } = core.Engine.prototype;
+              let end = 0;
+              core.Engine.prototype.start = function (...args) { end = performance.now() + 500; start.apply(this, args); };
+              core.Engine.prototype.advance = function (time) { return advance.call(this, time) && performance.now() > end; };
+              return core;
+            }`,
+          )
+        : `{${workerCode}}${source}`,
+  });
+  const storedProfiles = (page: Page) =>
+    page.evaluate(async () => {
+      const responses = await (await caches.open("kakudai-gpu-profiles-v1")).matchAll();
+      return Promise.all(responses.map((stored) => stored.json()));
+    });
 
-  for (const [gpu, code, backend] of [
-    ["right and faster", taking(-60_000), "webgpu"],
-    ["slower", taking(60_000), "engine"],
-    ["faster but wrong", taking(-60_000) + WRONG, "engine"],
-  ] as const) {
-    test(`auto takes ${backend} once prepare has found the GPU ${gpu}, and remembers`, async ({
-      site,
-      page,
-    }) => {
-      site.sabotage = beforeWorker(AS_HARDWARE + code);
-      await site.start({ threads: 2 });
-      const expected = await site.upscale({ ...small, backend: "engine" });
+  test("auto moves to a faster GPU in the middle of a job, and remembers its speed", async ({
+    site,
+    page,
+  }) => {
+    const wide = pattern(240, 200);
+    await site.start({ threads: 2 });
+    const [expected, expectedWide] = [await site.upscale(small), await site.upscale(small, wide)];
+    await page.evaluate(async () => void (await caches.open("kakudai-gpu-v1")));
+    site.sabotage = slowEngine(AS_HARDWARE);
+    await site.start({ threads: 2 });
+    await expectSame(await site.upscale({ ...small, tile: 20 }, wide), expectedWide, "webgpu");
+    const measured = { pixels: expect.any(Number) };
+    expect(await storedProfiles(page)).toMatchObject([
+      { cpu: measured, gpu: measured, tuning: expect.any(String) },
+    ]);
+    expect(await page.evaluate(() => caches.keys())).not.toContain("kakudai-gpu-v1");
+
+    // A job of one tile goes to the GPU only if its speed is known.
+    for (const [gpu, backend] of [
+      [true, "webgpu"],
+      [false, "engine"],
+    ] as const) {
+      await site.start({ threads: 2, gpu });
       await prepare(page);
       await expectSame(await site.upscale(small), expected, backend);
-      const verdicts = await page.evaluate(async () =>
-        Promise.all((await (await caches.open("kakudai-gpu-v1")).matchAll()).map((stored) => stored.json())),
-      );
-      expect(verdicts).toMatchObject([{ gpuWins: backend === "webgpu", tuning: expect.any(String) }]);
-      await site.start({ threads: 2 });
-      await expectSame(await site.upscale(small), expected, backend);
-      await site.start({ threads: 2, gpu: false });
-      expect(await site.upscale(small)).toMatchObject({ backend: "engine" });
-      expect(ortFiles(site.server.requests)).toEqual([]);
+    }
+    expect(ortFiles(site.server.requests)).toEqual([]);
+  });
 
-      // The verdict was for that adapter.
-      site.sabotage = undefined;
-      await site.start({ threads: 2 });
-      expect(await site.upscale(small)).toMatchObject({ backend: "engine" });
-    });
-  }
+  test("auto stays on the CPU beside a faster GPU that is wrong", async ({ site, page }) => {
+    site.sabotage = slowEngine(AS_HARDWARE + WRONG);
+    await site.start({ threads: 2 });
+    await prepare(page);
+    expect(ownFiles(site.server.requests)).not.toEqual([]);
+    await expectSame(await site.upscale({ ...small, tile: 20 }), await site.upscale(small), "engine");
+    expect((await storedProfiles(page))[0].gpu).toBeUndefined();
+  });
 });

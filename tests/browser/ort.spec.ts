@@ -8,9 +8,9 @@ import { decode, pattern } from "../support/pictures.ts";
 import { beforeWorker, hardwareAdapter } from "../support/sabotage.ts";
 import { firstStage, standIn, standIns } from "../support/stand-ins.ts";
 import { userNetwork } from "../support/user-networks.ts";
-import { expectSame, onRead, ortFiles, withSwiftShader } from "./gpu-support.ts";
+import { expectSame, onRead, ortFiles, withSoftwareAdapter } from "./gpu-support.ts";
 
-test.use(withSwiftShader);
+test.use(withSoftwareAdapter);
 
 const onWasm = { model: "lite", backend: "ort-wasm" } as const;
 const small = { model: userNetwork() };
@@ -56,8 +56,9 @@ test("swin_unet runs on the engine, and fetches no ONNX Runtime even beside a ha
   );
   const file = [...readFileSync(`${standIns.path}/swin_unet/art/scale2x.expected.png`)];
   await expectSame(result, { file }, "engine");
-  // A GPU would be tried after a second of idleness.
-  await page.waitForTimeout(2500);
+  // It ends only when the GPU has been tried.
+  await page.evaluate(() => upscaler.prepare({ model: "swin-art" }));
+  expect(site.server.requests.join()).toContain("device-requested");
   expect(ortFiles(site.server.requests)).toEqual([]);
 });
 
@@ -110,7 +111,10 @@ test("without an adapter, ort-webgpu falls back to the CPU", async ({ site }) =>
 });
 
 test.describe("on a software WebGPU adapter", () => {
-  test.skip(({ browserName }) => browserName !== "chromium", "unsupported: only Chromium has SwiftShader");
+  test.skip(
+    ({ browserName }) => browserName !== "chromium",
+    "unsupported: ONNX Runtime's WebGPU is tested on SwiftShader",
+  );
   // Compiling shaders for the CPU takes long.
   test.describe.configure({ timeout: 600_000 });
 

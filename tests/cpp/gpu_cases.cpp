@@ -14,7 +14,8 @@ class GpuCase {
   GpuCase(const std::string& family, int seed) : dice_(seed) {
     if (family == "convolution") convolution(seed);
     if (family == "operator") oneOperator(seed);
-    if (family == "attention") attention(seed);
+    if (family == "attention") attention(seed, 0.4F);
+    if (family == "steep attention") attention(seed, 12);
     if (family == "graph") randomGraph();
     if (family == "sample") sample();
     if (family == "row") row(randomUpscaler(dice_), 12);
@@ -116,12 +117,15 @@ class GpuCase {
           dice_.tensor(1 + seed % 2, channels, factor * dice_.between(1, 6), factor * dice_.between(1, 6)));
   }
 
-  void attention(int seed) {
+  void attention(int seed, float scale) {
     const int heads = 1 + seed % 3;
     const int depth = 8 * (1 + seed / 2 % 2);
     Sketch sketch(heads * depth);
-    // The large scale gives scores that overflow unless their peak is taken off.
-    sketch.swinBlock(dice_, heads, depth, seed % 2 == 1, seed == 5 ? 12 : 0.4F);
+    sketch.swinBlock(dice_, heads, depth, seed % 2 == 1, scale);
+    // Scores this high overflow unless their peak is taken off. Softmax ignores what is added to all of them.
+    if (seed == 5) {
+      for (float& bias : std::get<WindowAttention>(sketch.graph.nodes[2].operation).bias) bias += 100;
+    }
     whole(sketch.graph,
           dice_.tensor(1 + seed / 4 % 2, heads * depth, 6 * dice_.between(1, 6), 6 * dice_.between(1, 3)));
   }
@@ -151,6 +155,9 @@ class GpuCase {
     const std::vector<int> cuts = randomCuts(dice_, 96, geometry.multiple);
     const int scale = geometry.scale;
     const int margin = geometry.margin * scale;
+    // Cases share a device, and must not find each other's halos.
+    static int lastGrid = 0;
+    const int grid = ++lastGrid;
     for (std::size_t column = 0; column + 1 < cuts.size(); ++column) {
       const int width = cuts[column + 1] - cuts[column];
       const Rect part{cuts[column], 0, width + repeated, size.height};
@@ -162,7 +169,8 @@ class GpuCase {
       for (const Gate& gate : network_->gates)
         tile.gates.insert(tile.gates.end(), values[gate.value].values.begin(),
                           values[gate.value].values.end());
-      tile.place = {.column = static_cast<int>(column),
+      tile.place = {.grid = grid,
+                    .column = static_cast<int>(column),
                     .columns = static_cast<int>(cuts.size()) - 1,
                     .handsAcross = true};
     }

@@ -14,13 +14,13 @@ import { useLavapipe } from "../support/lavapipe.ts";
 import { FAMILIES } from "../support/model-families.ts";
 import { onnxFile } from "../support/onnx-builder.ts";
 import { decode, draw, encodePng, maxDifference, type Pixels, pattern } from "../support/pictures.ts";
-import { scratchFolder } from "../support/scratch.ts";
 import { standIn, standIns } from "../support/stand-ins.ts";
 import { bytesOf, sharedUpscaler, withUpscaler } from "../support/upscaler.ts";
 import { userNetwork } from "../support/user-networks.ts";
 
 const needs = await useLavapipe();
-process.env.XDG_CACHE_HOME = scratchFolder();
+// What an earlier release measured is deleted.
+process.env.XDG_CACHE_HOME = folderWith({ "kakudai/gpu-v1/webgpu/2/lite-2x.json": "{}" });
 const upscaler = await sharedUpscaler();
 const small = await encodePng(pattern(40, 30));
 const onGpu = { model: "lite", backend: "webgpu" } as const;
@@ -66,9 +66,10 @@ test(
     ] as const) {
       assert.match((await assertAsEngine(clear, { model: "lite", ...options })).gpu!, /llvmpipe/);
     }
-    assert.deepEqual(filesUnder(join(process.env.XDG_CACHE_HOME!, "kakudai")), [
-      "gpu-v1/webgpu/2/lite-2x.json",
-    ]);
+    assert.match(
+      filesUnder(join(process.env.XDG_CACHE_HOME!, "kakudai")).join(),
+      /^gpu-profiles-v1\/webgpu\/llvmpipe[^/]*\/2\/lite-2x\.json$/,
+    );
   },
 );
 

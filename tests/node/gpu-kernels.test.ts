@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { wasmProject } from "../../wasm/toolchain/cmake.mjs";
+import { capacityOf } from "../../web/lib/worker/backends/webgpu/capacity.ts";
 import { BLOCK_NAMES } from "../../web/lib/worker/backends/webgpu/kernels.ts";
-import { roomOf } from "../../web/lib/worker/backends/webgpu/room.ts";
 import { distFolder } from "../support/data.ts";
 import { useLavapipe } from "../support/lavapipe.ts";
 
@@ -14,35 +14,38 @@ const project = await wasmProject();
 project.build(["core-gpu-cases"]);
 const urlOf = (...path: string[]) => pathToFileURL(join(...path)).href;
 const core = await (await import(urlOf(project.folder, "core-gpu-cases.js"))).default();
-const { Session } = await import(urlOf(distFolder, "lib/webgpu.js"));
+const { GpuExecutor } = await import(urlOf(distFolder, "lib/webgpu.js"));
 const context = { signal: new AbortController().signal };
 
-const sessions = new Map();
+const executors = new Map();
 after(() => {
-  for (const session of sessions.values()) session.close();
+  for (const executor of executors.values()) executor.close();
 });
 
-async function sessionWith(room) {
-  const key = JSON.stringify(room);
-  if (!sessions.has(key)) {
-    sessions.set(key, await Session.start(core, { dawnHost: urlOf(distFolder, "lib/webgpu-dawn.js"), room }));
+async function executorWith(capacity) {
+  const key = JSON.stringify(capacity);
+  if (!executors.has(key)) {
+    executors.set(
+      key,
+      await GpuExecutor.start(core, { dawnHost: urlOf(distFolder, "lib/webgpu-dawn.js"), capacity }),
+    );
   }
-  return sessions.get(key);
+  return executors.get(key);
 }
 
 /** Runs the seeds of a family, all of a case's tiles at once. */
-async function check(family: string, seeds: number[], options, room = roomOf(4)) {
-  const session = await sessionWith(room);
+async function check(family: string, seeds: number[], options, capacity = capacityOf(4)) {
+  const executor = await executorWith(capacity);
   // Half of float16's last place, or eight of float32's for a long sum.
-  const tolerance = options.float16 ? 2 ** -11 : 2 ** -20;
+  const tolerance = (options.float16 ? 2 ** -11 : 2 ** -20) * (options.magnification ?? 1);
   let checked = 0;
   for (const seed of seeds) {
     const own = new core.GpuCase(family, seed);
     if (own.count() === 0) continue;
-    const runner = await session.open({ key: `${family} ${seed}`, graph: own.network() }, options, context);
+    const runner = await executor.open({ key: `${family} ${seed}`, graph: own.network() }, options, context);
     await Promise.all(Array.from({ length: own.count() }, (_, index) => runner.run(own.inference(index))));
     assert.ok(own.error() <= tolerance, `${family} ${seed} is off by ${own.error()}`);
-    own.delete();
+    own[Symbol.dispose]();
     checked++;
   }
   assert.ok(checked > seeds.length / 2);
@@ -61,13 +64,11 @@ for (const float16 of [false, true]) {
 
   test(`${type}: each other operator matches`, needs, () => check("operator", upTo(72), { float16 }));
 
-  test(`${type}: attention and perceptrons match`, needs, () =>
-    // Steep scores magnify the rounding of queries and keys, which is no fault of a kernel.
-    check(
-      "attention",
-      upTo(8).filter((seed) => !float16 || seed !== 5),
-      { float16 },
-    ),
+  test(`${type}: attention and perceptrons match`, needs, () => check("attention", upTo(8), { float16 }));
+
+  // Scores 30 times as steep magnify the rounding of stored queries and keys as much.
+  test(`${type}: attention with steep scores matches`, needs, () =>
+    check("steep attention", [5], { float16, magnification: float16 ? 30 : 1 }),
   );
 
   test(`${type}: random graphs and sampled gates match`, needs, async () => {
@@ -81,24 +82,24 @@ for (const float16 of [false, true]) {
   });
 }
 
-for (const [lack, room] of Object.entries({
+for (const [lack, capacity] of Object.entries({
   "arena is small": { arena: 96 << 10 },
   "download is small": { download: 2 << 10 },
   "strips overwrite each other": { strips: 12 << 10 },
 })) {
   test(`a tile is the same where the ${lack}`, needs, () =>
-    check("row", upTo(14), {}, { ...roomOf(4), ...room }),
+    check("row", upTo(14), {}, { ...capacityOf(4), ...capacity }),
   );
 }
 
 test("a tile with attention is the same in pieces and bands", needs, () =>
-  check("swin row", [2], {}, { ...roomOf(4), arena: 900 << 10 }),
+  check("swin row", [2], {}, { ...capacityOf(4), arena: 900 << 10 }),
 );
 
 test("a tile that cannot be cut to fit is refused", needs, async () => {
-  const session = await sessionWith({ ...roomOf(4), arena: 1 << 10 });
+  const executor = await executorWith({ ...capacityOf(4), arena: 1 << 10 });
   const own = new core.GpuCase("sample", 0);
-  const runner = await session.open({ key: "sample", graph: own.network() }, {}, context);
+  const runner = await executor.open({ key: "sample", graph: own.network() }, {}, context);
   assert.equal(runner.canRun(own.inference(0)), false);
   await assert.rejects(runner.run(own.inference(0)));
 });

@@ -51,19 +51,23 @@ const ALLOWED: Record<string, string[]> = {
   [`${WORKER}backends/ort/`]: BACKEND_SHARED,
   [`${WORKER}backends/webgpu/`]: [...BACKEND_SHARED, "kakudai:shaders"],
   // Only these two know which back ends there are.
-  [`${WORKER}backends/registry.ts`]: [
+  [`${WORKER}backends/dispatch/registry.ts`]: [
     ...BACKEND_SHARED,
     ...inWorker("backends/engine/", "backends/ort/", "backends/webgpu/"),
   ],
   [`${WORKER}service.ts`]: ["web/lib/api/", WORKER],
-  [`${WORKER}backends/`]: [...BACKEND_SHARED, "web/lib/node/json-cache.ts"],
+  [`${WORKER}backends/dispatch/`]: [...BACKEND_SHARED, "web/lib/node/json-cache.ts"],
+  [`${WORKER}backends/`]: BACKEND_SHARED,
   [`${WORKER}models/`]: [
     ...BACKEND_SHARED,
-    ...inWorker("backends/selector.ts"),
+    ...inWorker("backends/dispatch/devices.ts"),
     "web/lib/node/folder-store.ts",
     "web/lib/node/receive-in-node.ts",
   ],
-  [`${WORKER}job/`]: [...BACKEND_SHARED, ...inWorker("backends/selector.ts", "models/", "codecs/")],
+  [`${WORKER}job/`]: [
+    ...BACKEND_SHARED,
+    ...inWorker("backends/dispatch/devices.ts", "backends/dispatch/dispatcher.ts", "models/", "codecs/"),
+  ],
   [`${WORKER}main.ts`]: [
     "web/lib/api/",
     ...inWorker("service.ts", "job/monitor.ts", "keep-workers.ts", "dispose-symbol.ts"),

@@ -2,10 +2,9 @@ import { settingsOf } from "../../web/lib/api/settings.ts";
 import type { UpscaleOptions } from "../../web/lib/api/types.ts";
 import { createFolderStore } from "../../web/lib/node/folder-store.ts";
 import { receiveInNode } from "../../web/lib/node/receive-in-node.ts";
-import { GpuTrials } from "../../web/lib/worker/backends/gpu-trials.ts";
-import { createBackends } from "../../web/lib/worker/backends/registry.ts";
-import { Selector } from "../../web/lib/worker/backends/selector.ts";
-import { type Verdict, Verdicts } from "../../web/lib/worker/backends/verdicts.ts";
+import { Devices } from "../../web/lib/worker/backends/dispatch/devices.ts";
+import type { StoredProfile } from "../../web/lib/worker/backends/dispatch/profile-store.ts";
+import { createBackends } from "../../web/lib/worker/backends/dispatch/registry.ts";
 import type { Core } from "../../web/lib/worker/core/core.ts";
 import { Jobs } from "../../web/lib/worker/job/jobs.ts";
 import { JobMonitor } from "../../web/lib/worker/job/monitor.ts";
@@ -16,20 +15,19 @@ export const receive = receiveInNode(() => import("../../web/lib/node/node-fetch
 
 export const quietMonitor = () => new JobMonitor(new AbortController().signal, () => {});
 
-/** A worker's parts on this thread, with any back ends, and with verdicts that stay in `stored`. */
+/** A worker's parts on this thread, with any back ends, and with profiles that stay in `stored`. */
 export function workerParts(
   core: Core,
   backends = createBackends(core, {}),
-  stored = new Map<string, Verdict>(),
+  stored = new Map<string, StoredProfile>(),
 ) {
   const store = {
-    read: async (path) => stored.get(path),
-    write: async (path, verdict) => void stored.set(path, verdict),
+    read: async (path) => structuredClone(stored.get(path)),
+    write: async (path, profile) => void stored.set(path, structuredClone(profile)),
   };
-  const trials = new GpuTrials(core, new Verdicts(store, core.threads));
-  const selector = new Selector(backends, trials, true);
-  const planner = new Planner(new Networks(core, backends["ort-wasm"], selector, createFolderStore(receive)));
-  const jobs = new Jobs(core, planner, selector);
+  const devices = new Devices(core, backends, store, true);
+  const planner = new Planner(new Networks(core, backends["ort-wasm"], devices, createFolderStore(receive)));
+  const jobs = new Jobs(core, planner, devices);
   const requestOf = ({ model, ...options }: UpscaleOptions) => ({
     model: typeof model === "object" ? { id: "own", name: "own", files: model as never } : model,
     settings: settingsOf(options),
@@ -37,8 +35,8 @@ export function workerParts(
   let pictures = 0;
   return {
     backends,
-    trials,
-    tools: { core, planner, selector },
+    tools: { core, planner, devices },
+    store,
     stored,
     prepare: (options: UpscaleOptions, monitor = quietMonitor()) => jobs.prepare(requestOf(options), monitor),
     upscale: (content: Uint8Array<ArrayBuffer>, options: UpscaleOptions, monitor = quietMonitor()) =>

@@ -46,7 +46,7 @@ EMSCRIPTEN_BINDINGS(gpu) {
   value_object<Allowance>("GpuAllowance")
       .field("capacity", &Allowance::capacity)
       .field("valueBytes", &Allowance::valueBytes);
-  class_<StripRing>("GpuStripRing").constructor<int>().function("forget", &StripRing::forget);
+  class_<StripRing>("GpuStripRing").constructor<int>();
   class_<LoweredNetwork>("GpuNetwork")
       .constructor(
           +[](const std::shared_ptr<Network>& network) { return std::make_unique<LoweredNetwork>(network); })

@@ -56,10 +56,13 @@ void setOutput(Inference& inference, const FloatsIn& values, Size size) {
 
 EMSCRIPTEN_BINDINGS(inference) {
   value_object<GridPlace>("GridPlace")
+      .field("grid", &GridPlace::grid)
       .field("column", &GridPlace::column)
       .field("row", &GridPlace::row)
       .field("columns", &GridPlace::columns)
-      .field("rows", &GridPlace::rows);
+      .field("rows", &GridPlace::rows)
+      .field("inferencesPerTile", &GridPlace::inferencesPerTile)
+      .field("handsAcross", &GridPlace::handsAcross);
   class_<Inference>("Inference")
       .constructor(&makeInference)
       .constructor(&makeSampling)
@@ -74,6 +77,11 @@ EMSCRIPTEN_BINDINGS(inference) {
       .function(
           "outputPixels",
           +[](const Inference& inference) { return inference.wanted.width * inference.wanted.height; })
+      .function(
+          "inputPixels",
+          +[](const Inference& inference) {
+            return inference.batch * inference.size.width * inference.size.height;
+          })
       .function("copyAlone", &copyAlone)
       .function(
           "size", +[](const Inference& inference) { return inference.size; })

@@ -8,7 +8,8 @@ namespace {
 
 constexpr int kLargestSquare = 255;
 
-// The input pixels that a run of pixels depends on. Its first and last are enough to look at, because reaches only move forwards along an axis, and only those at its ends include padding.
+// The input pixels that a run of pixels depends on. Its first and last are enough to look at, because reaches
+// only move forwards along an axis, and only those at its ends include padding.
 Reach reachOf(const std::vector<Reach>& axis, int first, int count) {
   const Reach start = axis[first];
   const Reach end = axis[first + count - 1];

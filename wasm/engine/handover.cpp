@@ -86,11 +86,22 @@ TileShape HaloCache::shapeOf(const Inference& inference) const {
   return shape;
 }
 
+// Each frame of an animation has new grids. One whose last tile ran on another device never counts as
+// finished, so the oldest go too.
+void HaloCache::evictExcept(int grid) {
+  constexpr int kNewestGrids = 16;
+  std::erase_if(grids_, [&](const auto& entry) {
+    return entry.first != grid && (entry.second.isFinished || entry.first + kNewestGrids < grid);
+  });
+}
+
 void HaloCache::startTile(const Plan& plan, const GridPlace& place) {
   const Demand across = plan.schedule.tile.across;
   const Demand down = plan.schedule.tile.down;
   if (!across.takes && !across.leaves && !down.takes && !down.leaves) return;
+  evictExcept(place.grid);
   Grid& grid = grids_[place.grid];
+  grid.isFinished = place.column + 1 == place.columns && place.row + 1 == place.rows;
   grid.down.resize(place.columns);
   const auto start = [&](Halo& halo, const std::vector<std::size_t>& floats, Demand own, Demand other) {
     if (own.takes || own.leaves) halo.reserve(floats);

@@ -37,7 +37,10 @@ class HaloCache {
   struct Grid {
     Halo across;
     std::vector<Halo> down;  // by column
+    bool isFinished = false;
   };
+
+  void evictExcept(int grid);
 
   std::map<int, Grid> grids_;
   // The running tile's. It reads each strip before it writes the next tile's in the same place.

@@ -6,7 +6,8 @@
 
 namespace kakudai {
 
-// Tasks that only move memory get about 128 KB each: enough that taking a task costs little in comparison, and few enough that the threads finish together.
+// Tasks that only move memory get about 128 KB each: enough that taking a task costs little in comparison,
+// and few enough that the threads finish together.
 constexpr int kFloatsPerTask = 32768;
 
 // Divides rows or cells into tasks of `grain` each. The last tasks are half as

@@ -65,7 +65,8 @@ void Pool::abandon() {
 
 double Pool::progress() const { return open_ ? std::min(static_cast<double>(next_) / count_, 1.0) : 1; }
 
-// A thread that wakes after the batch is closed does not join it, so the caller waits only for threads that have a task.
+// A thread that wakes after the batch is closed does not join it, so the caller waits only for threads that
+// have a task.
 std::exception_ptr Pool::close() {
   std::unique_lock lock(mutex_);
   open_ = false;

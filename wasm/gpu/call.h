@@ -5,8 +5,8 @@
 
 #include "size.h"
 
-// The parameters of one dispatch. web/build/wgsl-types.ts writes the shaders' structs from this file. So each type
-// has the alignment of its WGSL twin, which makes both languages lay the members out alike.
+// The parameters of one dispatch. web/build/wgsl-types.ts writes the shaders' structs from this file. So each
+// type has the alignment of its WGSL twin, which makes both languages lay the members out alike.
 namespace kakudai::gpu {
 
 // Maps are [image][slice][y][x], and a slice is a vector of this many channels.
@@ -24,8 +24,8 @@ struct alignas(16) Strides {
   std::int32_t image = 0;
 };
 
-// A part of a map. In the arena it counts vectors. In the upload and the download it counts floats, and a slice is
-// one channel.
+// A part of a map. In the arena it counts vectors. In the upload and the download it counts floats, and a
+// slice is one channel.
 struct alignas(16) View {
   Strides strides;
   alignas(8) Size size;

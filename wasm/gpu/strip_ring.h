@@ -44,9 +44,6 @@ class StripRing {
     return {};
   }
 
-  // After a run that failed or was stopped, whose halo may be wrong or missing.
-  void forget() { halos_.clear(); }
-
  private:
   struct Halo {
     GridPlace leftBy;

@@ -69,15 +69,15 @@ bool givesSide(const Graph& graph, int inputSide, int outputSide) {
 }
 
 // The input pixels on each side for which the network gives no output.
-int findLoss(const Graph& graph, int scale, int multiple) {
+int findCrop(const Graph& graph, int scale, int multiple) {
   const int side = roundUp(sampleSide, multiple);
   const int estimate = (sampleSide - sampleShapes(graph).back().width / scale) / 2;
   // Strides round sizes down, so the estimate may be off by less than their period.
-  for (int loss = std::max(0, estimate - multiple); loss <= std::min(estimate + multiple, bounds::context);
-       ++loss) {
-    if (givesSide(graph, side + 2 * loss, side * scale) &&
-        givesSide(graph, side + multiple + 2 * loss, (side + multiple) * scale)) {
-      return loss;
+  for (int crop = std::max(0, estimate - multiple); crop <= std::min(estimate + multiple, bounds::context);
+       ++crop) {
+    if (givesSide(graph, side + 2 * crop, side * scale) &&
+        givesSide(graph, side + multiple + 2 * crop, (side + multiple) * scale)) {
+      return crop;
     }
   }
   throw UnsupportedModel("its output is not a whole multiple of its input's size");
@@ -128,17 +128,17 @@ Geometry measure(const Graph& graph) {
   }
   for (const Gate& gate : findGates(graph)) result.gateChannels += gate.channels;
 
-  const int loss = findLoss(graph, result.scale, result.multiple);
+  const int crop = findCrop(graph, result.scale, result.multiple);
   result.margin = roundUp(divideUp(paddedBorder(graph, shapes), result.scale), result.multiple);
   if (result.stopsAtEdges) {
-    if (loss + result.margin > bounds::context || result.gateChannels > 0) {
+    if (crop + result.margin > bounds::context || result.gateChannels > 0) {
       throw UnsupportedModel("its windows reach too far");
     }
-  } else if (loss + result.margin > largestExactContext && result.margin > blendedMargin) {
+  } else if (crop + result.margin > largestExactContext && result.margin > blendedMargin) {
     result.margin = roundUp(blendedMargin, result.multiple);
     result.overlap = roundUp(blendedOverlap, result.multiple);
   }
-  result.context = loss + result.margin;
+  result.context = crop + result.margin;
   if (!givesSide(graph, result.multiple + 2 * result.context,
                  (result.multiple + 2 * result.margin) * result.scale)) {
     throw UnsupportedModel("it cannot take small tiles");

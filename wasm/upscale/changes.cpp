@@ -11,12 +11,12 @@ constexpr std::size_t kMostChanges = 32;
 double costOf(Rect rect, int reach) { return (rect.width + 2.0 * reach) * (rect.height + 2.0 * reach); }
 
 void addChange(std::vector<Rect>& changes, Rect rect, int reach) {
-  const auto loss = [&](Rect other) {
+  const auto extraCost = [&](Rect other) {
     return costOf(rect.joined(other), reach) - costOf(rect, reach) - costOf(other, reach);
   };
   while (!changes.empty()) {
-    const auto nearest = std::ranges::min_element(changes, {}, loss);
-    if (loss(*nearest) > 0 && changes.size() < kMostChanges) break;
+    const auto nearest = std::ranges::min_element(changes, {}, extraCost);
+    if (extraCost(*nearest) > 0 && changes.size() < kMostChanges) break;
     rect = rect.joined(*nearest);
     changes.erase(nearest);
   }

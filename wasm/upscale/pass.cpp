@@ -95,7 +95,8 @@ GridPlace Pass::gridPlaceOf(std::size_t tile, Plane plane) const {
           .columns = columns,
           .rows = static_cast<int>(plan_.rows.size()),
           .handsAcross = setup_.handsAcross,
-          .handsDown = setup_.handsDown};
+          .handsDown = setup_.handsDown,
+          .inferencesPerTile = tiles_.back().inferences()};
 }
 
 void Pass::cutTile() {

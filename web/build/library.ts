@@ -8,7 +8,7 @@ import packageAssets from "./assets.json";
 import { bundle, externalLibrary, generatedModules } from "./bundle.ts";
 import { codecFiles, coreFiles, VARIANTS } from "./cores.ts";
 import { type Dist, filesIn } from "./dist.ts";
-import { kernelsText } from "./shaders.ts";
+import { kernelsDigest, kernelsText } from "./shaders.ts";
 
 /** Browsers load the same kakudai.js as Node, so it may not name a Node module in an import. */
 const lazyNodeModules = generatedModules(
@@ -16,7 +16,10 @@ const lazyNodeModules = generatedModules(
   (name) => `module.exports = globalThis.process?.getBuiltinModule?.(${JSON.stringify(name)}) ?? {};`,
 );
 
-const shaders = generatedModules(/^kakudai:shaders$/, () => `export default ${JSON.stringify(kernelsText())};`);
+const shaders = generatedModules(
+  /^kakudai:shaders$/,
+  () => `export default ${JSON.stringify(kernelsText())}; export const digest = "${kernelsDigest()}";`,
+);
 
 const onDemand: BuildOptions = { plugins: [lazyNodeModules, shaders], external: [...builtinModules] };
 

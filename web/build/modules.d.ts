@@ -18,6 +18,8 @@ declare module "kakudai:shaders" {
   /** WGSL: every kernel, and all that it needs but a precision. */
   const text: string;
   export default text;
+  /** Changes with any shader, and with the C++ that calls them. */
+  export const digest: string;
 }
 
 declare module "*/_headers" {

@@ -1,7 +1,7 @@
 // The module "kakudai:shaders": the text of all WebGPU kernels, after the types that they share with C++.
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { root } from "../../wasm/toolchain/system.mjs";
+import { digestOf, root } from "../../wasm/toolchain/system.mjs";
 import { filesIn } from "./dist.ts";
 import { wgslEnumerators, wgslStructs } from "./wgsl-types.ts";
 
@@ -25,6 +25,10 @@ export function checkEntryPoints(sources: Files, shaders: Files): void {
       }
     }
   }
+}
+
+export function kernelsDigest(): string {
+  return digestOf([...readFiles(SHADERS, ".wgsl"), ...readFiles("wasm/gpu", "")].join());
 }
 
 export function kernelsText(): string {

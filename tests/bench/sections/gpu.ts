@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { setAssetUrls } from "../../../web/lib/worker/assets.ts";
 import { inputSize, type LoadedNetwork } from "../../../web/lib/worker/backends/backend.ts";
+import { Background } from "../../../web/lib/worker/backends/dispatch/background.ts";
+import { GpuSetup } from "../../../web/lib/worker/backends/dispatch/gpu-setup.ts";
 import { testTile } from "../../../web/lib/worker/backends/planes.ts";
 import { BLOCK_NAMES } from "../../../web/lib/worker/backends/webgpu/kernels.ts";
 import type { DispatchTime } from "../../../web/lib/worker/backends/webgpu/timing.ts";
@@ -49,8 +51,8 @@ export async function gpu({ rounds }: { rounds: number }): Promise<Table[]> {
   setAssetUrls(new Proxy({}, { get: (_, name) => assetUrl(String(name)) }));
   const core = await loadCore(Math.min(availableParallelism(), 16));
   const parts = workerParts(core);
-  const session = await (await import(assetUrl("webgpu.js"))).Session.start(core, {});
-  const { name, isSoftware } = session.adapter;
+  const executor = await (await import(assetUrl("webgpu.js"))).GpuExecutor.start(core, {});
+  const { name, isSoftware } = executor.adapter;
   const on = `${name}${isSoftware ? " (software)" : ""}`;
   const [width, height] = isSoftware ? [128, 96] : [1920, 1080];
   const picture = await paintingOf(width, height);
@@ -73,8 +75,9 @@ export async function gpu({ rounds }: { rounds: number }): Promise<Table[]> {
     await inTurns(1, contenders);
     const runs = await inTurns(Math.min(rounds, 3), contenders);
     const network = await parts.networkOf({ model });
-    const rivals = { gpu: parts.backends.webgpu, cpu: parts.backends.engine };
-    const { options } = (await parts.trials.clear(rivals, network, quietMonitor()))!;
+    const setup = new GpuSetup(parts.backends.webgpu, core, new Background(), parts.store);
+    await setup.require(parts.backends.engine, network);
+    const { options } = setup.validFor(network)!;
     jobs.push({
       model: label,
       maps: options.float16 ? "float16" : "float32",
@@ -87,9 +90,9 @@ export async function gpu({ rounds }: { rounds: number }): Promise<Table[]> {
     const tile = tileOf(network);
     const profiles: Record<string, DispatchTime[]> = {};
     for (const tuning of [...BLOCK_NAMES, ...BLOCK_NAMES]) {
-      profiles[tuning] = await session.profile(network, { ...options, tuning }, tile, quietMonitor());
+      profiles[tuning] = await executor.profile(network, { ...options, tuning }, tile, quietMonitor());
     }
-    tile.delete();
+    tile[Symbol.dispose]();
     const total = (times: DispatchTime[]) => times.reduce((sum, { milliseconds }) => sum + milliseconds, 0);
     blocks.push({
       model: label,
@@ -100,7 +103,7 @@ export async function gpu({ rounds }: { rounds: number }): Promise<Table[]> {
       rows: byKernel(profiles[options.tuning!]!),
     });
   }
-  session.close();
+  executor.close();
   return [
     ...layers,
     { title: `One tile's kernels by block on ${on}, in ms`, rows: blocks },

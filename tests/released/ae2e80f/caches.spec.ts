@@ -1,13 +1,10 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { deploy, expectThreads, expectUpscales, test as hosted } from "../../browser/hosted-site.ts";
 import { testModel } from "../../support/data.ts";
 import { test } from "../../support/library-site.ts";
-import { beforeWorker } from "../../support/sabotage.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { startServer } from "../../support/server.ts";
-import { userNetwork } from "../../support/user-networks.ts";
 import { ART, LAYOUT } from "./stored.ts";
 
 const store = (page: Page, name: string, address: string, content: string | Uint8Array) =>
@@ -43,21 +40,6 @@ test("ae2e80f: a site's list of models is read", async ({ site, page }) => {
   expect(
     Object.keys(LAYOUT).filter((name) => models.find((model) => model.name === name)?.installed),
   ).toEqual(["cugan", "swin-photo"]);
-});
-
-test("ae2e80f: a verdict for ONNX Runtime on the GPU is followed", async ({ site, page }) => {
-  site.sabotage = beforeWorker(`
-    const info = { vendor: "acme", architecture: "one", device: "7", description: "A card", isFallbackAdapter: false };
-    const adapter = { info, limits: {}, features: new Set(), requestDevice: () => Promise.reject(new Error("in use")) };
-    Object.defineProperty(navigator, "gpu", { value: { requestAdapter: async () => adapter } });`);
-  await site.start({ threads: 2 });
-  const model = userNetwork({ foreign: true });
-  const device = `acme|one|7|A card|${await page.evaluate(() => navigator.userAgent)}`;
-  const digest = createHash("sha256").update(model.onnx).digest("hex");
-  await store(page, "kakudai-gpu-v1", `/gpu/2/${digest}`, JSON.stringify({ device, gpuWins: true }));
-  await site.start({ threads: 2 });
-  // The job turned to the GPU, and this one refuses.
-  expect(await site.upscale({ model })).toMatchObject({ width: 80, notices: [{ code: "gpu-fallback" }] });
 });
 
 hosted("ae2e80f: what was kept for offline use is kept by the next version", async ({ page, keep }) => {

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { cacheFolder } from "./models-folder.ts";
 import { writeAtomically } from "./write-atomically.ts";
@@ -13,5 +13,6 @@ export function jsonCache<T>(name: string) {
         .catch(() => undefined),
     write: (path: string, value: T) =>
       writeAtomically(fileOf(path), JSON.stringify(value)).catch(() => undefined),
+    remove: () => rm(join(cacheFolder(), name), { recursive: true }).catch(() => undefined),
   };
 }

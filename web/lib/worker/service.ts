@@ -2,10 +2,9 @@ import { unlessAborted } from "../api/abort.ts";
 import { naming } from "../api/errors.ts";
 import type { Answer, Argument, Method, StartUp } from "../api/protocol.ts";
 import { setAssetUrls } from "./assets.ts";
-import { GpuTrials } from "./backends/gpu-trials.ts";
-import { createBackends } from "./backends/registry.ts";
-import { Selector } from "./backends/selector.ts";
-import { openVerdictStore, Verdicts } from "./backends/verdicts.ts";
+import { Devices } from "./backends/dispatch/devices.ts";
+import { openProfileStore } from "./backends/dispatch/profile-store.ts";
+import { createBackends } from "./backends/dispatch/registry.ts";
 import { FrameReaders } from "./codecs/frame-readers.ts";
 import { inspect } from "./codecs/input.ts";
 import { loadCore } from "./core/load-core.ts";
@@ -33,12 +32,11 @@ export async function startService({
   const core = await loadCore(threads, unstable);
   const store = await openStore(modelsUrl);
   const backends = createBackends(core, unstable);
-  const trials = new GpuTrials(core, new Verdicts(await openVerdictStore(), core.threads));
-  const selector = new Selector(backends, trials, gpu);
+  const devices = new Devices(core, backends, await openProfileStore(), gpu);
   const jobs = new Jobs(
     core,
-    new Planner(new Networks(core, backends["ort-wasm"], selector, store), store),
-    selector,
+    new Planner(new Networks(core, backends["ort-wasm"], devices, store), store),
+    devices,
   );
   const frameReaders = new FrameReaders(core);
   if (unstable.trace) core.startTrace();
@@ -51,7 +49,7 @@ export async function startService({
     readFrame: (request, { signal }) =>
       naming(request.picture?.name, () => unlessAborted(frameReaders.read(request), signal)),
     keepModel: (name, monitor) => keepModel(store, name, monitor),
-    models: () => installedModels(store, selector),
+    models: () => installedModels(store, devices),
     async diagnose() {
       const trace = core.takeTrace();
       if (unstable.trace) core.startTrace();

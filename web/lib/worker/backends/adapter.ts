@@ -1,7 +1,7 @@
 export interface Adapter {
   /** For people. */
   name: string;
-  /** Names the adapter and the browser. Stored verdicts hold this text. */
+  /** Names the adapter and the browser. A stored profile holds only for the same text. */
   identity: string;
   isSoftware: boolean;
   hasFloat16: boolean;

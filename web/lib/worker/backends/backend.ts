@@ -34,7 +34,9 @@ export interface RunnerOptions {
   /** What the back end's `tune` gave. */
   tuning?: string;
   /** Only test tiles will come, on a device that may be weak. */
-  isTrial?: boolean;
+  isTest?: boolean;
+  /** Whether another device needs the worker's thread just now, so that a run should return to it often. */
+  sharesThread?(): boolean;
 }
 
 /** A network that a back end has opened for one job. */
@@ -49,30 +51,32 @@ export interface Runner {
   /** Where it is absent, the runner takes every inference that its abilities allow. */
   canRun?(inference: Inference): boolean;
   /** Spends a moment to make the first run faster. */
-  warmUp?(): void;
+  warmUp?(): Promise<void>;
 }
 
-/** What a job runs on. */
-export interface Executor {
-  /** Read when the job ends, so that one that fell back names what it used. */
+export type DeviceKind = "cpu" | "gpu";
+
+interface AnyBackend {
   readonly name: BackendName;
-  /** The GPU's, where one did the work. */
-  readonly gpuName?: string;
+  readonly device: DeviceKind;
+  readonly needsGraph: boolean;
   readonly abilities: Abilities;
-  /** How many runs it gains from having at once. That may change during a job. */
+  /** How many runs it gains from having at once. */
   readonly inFlight: number;
   /** Builds what it needs for a network, or finds it built. */
   open(network: LoadedNetwork, options: RunnerOptions, context: JobContext): Promise<Runner>;
-}
-
-interface AnyBackend extends Executor {
-  readonly needsGraph: boolean;
   /** Learns which networks the next job needs, and may free others. */
-  makeRoomFor?(networks: LoadedNetwork[]): void;
+  evictExcept?(networks: LoadedNetwork[]): void;
 }
 
 export interface CpuBackend extends AnyBackend {
   readonly device: "cpu";
+}
+
+export interface StartedGpu {
+  adapter: Adapter;
+  /** Changes with the back end's kernels, which makes measured speeds void. */
+  kernelsVersion: string;
 }
 
 /** Its results are checked against the CPU's, which also takes over when it fails. */
@@ -81,18 +85,24 @@ export interface GpuBackend extends AnyBackend {
   /** How far from the CPU's a test tile in float16 may be. */
   readonly float16Levels: number;
   /** Whether it can be tried without a large download. */
-  readonly isAtHand: boolean;
+  readonly isCached: boolean;
   /** The one that it would use. This is cheap, and never fails. */
   findAdapter(): Promise<Adapter | undefined>;
   /** Gets a device for a network, or says why there is none. */
-  start(network: LoadedNetwork): Promise<Adapter>;
+  start(network: LoadedNetwork): Promise<StartedGpu>;
   /** Times its ways to run a network on a tile, and names the fastest. */
   tune?(network: LoadedNetwork, inference: Inference, context: JobContext): Promise<string>;
 }
 
 export type Backend = CpuBackend | GpuBackend;
 
-export const NO_ABILITIES: Abilities = { gates: false, wholeBytes: 0, handsAcross: false, handsDown: false, flatAreas: false };
+export const NO_ABILITIES: Abilities = {
+  gates: false,
+  wholeBytes: 0,
+  handsAcross: false,
+  handsDown: false,
+  flatAreas: false,
+};
 
 export function fixedSize({ fixed }: Geometry): Size | undefined {
   return fixed.width > 0 ? fixed : undefined;
@@ -120,14 +130,4 @@ export function inputSize(geometry: Geometry, side: number): Size {
   const { multiple, context, overlap } = geometry.stopsAtEdges ? blended(geometry) : geometry;
   const padded = Math.ceil(Math.max(side, 2 * overlap) / multiple) * multiple + 2 * context;
   return fixedSize(geometry) ?? { width: padded, height: padded };
-}
-
-/** For what can run one thing at a time: each piece of work starts when the one before it has settled. */
-export function inTurns(): <T>(work: () => Promise<T>) => Promise<T> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (work) => {
-    const result = last.then(work);
-    last = result.catch(() => undefined);
-    return result;
-  };
 }

@@ -3,9 +3,9 @@ import type { JobEvent } from "../../api/protocol.ts";
 import type { Notice, Progress, Timings } from "../../api/types.ts";
 import type { JobContext } from "../context.ts";
 
-type Stage = Progress["stage"];
+type ProgressStage = Progress["stage"];
 
-const STAGES: Stage[] = ["decode", "load", "prepare", "infer", "encode"];
+const STAGES: ProgressStage[] = ["decode", "load", "prepare", "infer", "encode"];
 /** Progress comes no more often than a screen could show it. */
 const REPORT_MILLISECONDS = 25;
 
@@ -15,7 +15,7 @@ export class JobMonitor implements JobContext {
   readonly send: (event: JobEvent, transfer?: ArrayBuffer[]) => void;
   readonly notices: Notice[] = [];
   readonly #timings: Timings = { load: 0, decode: 0, prepare: 0, infer: 0, encode: 0, total: 0 };
-  #stage: Stage = "decode";
+  #stage: ProgressStage = "decode";
   #part = { start: 0, share: 1 };
   #since = performance.now();
   #reported: (Progress & { at: number }) | undefined;
@@ -35,14 +35,14 @@ export class JobMonitor implements JobContext {
   }
 
   /** The time from now on counts for this stage. */
-  chargeTo(stage: Stage): void {
+  chargeTo(stage: ProgressStage): void {
     const now = performance.now();
     this.#timings[this.#stage] += now - this.#since;
     this.#stage = stage;
     this.#since = now;
   }
 
-  begin(stage: Stage): void {
+  begin(stage: ProgressStage): void {
     this.chargeTo(stage);
     this.report(stage, 0);
   }
@@ -53,7 +53,7 @@ export class JobMonitor implements JobContext {
   }
 
   /** Drops what would be too soon or no advance, but never the start or the end of a stage. */
-  report(stage: Stage, ofPart: number): void {
+  report(stage: ProgressStage, ofPart: number): void {
     const fraction = stage === "infer" ? this.#part.start + this.#part.share * ofPart : ofPart;
     const at = performance.now();
     const last = this.#reported;

@@ -1,14 +1,15 @@
 import { KakudaiError } from "../../api/errors.ts";
 import type { Settings } from "../../api/settings.ts";
-import type { Executor, LoadedNetwork, Runner } from "../backends/backend.ts";
-import type { Selector } from "../backends/selector.ts";
+import type { LoadedNetwork, Runner } from "../backends/backend.ts";
+import type { Devices } from "../backends/dispatch/devices.ts";
+import type { Dispatcher } from "../backends/dispatch/dispatcher.ts";
 import type { JobContext } from "../context.ts";
-import type { Abilities, Inference, PassSpec } from "../core/core.ts";
-import type { Plan } from "../models/planner.ts";
+import type { Abilities, PassSpec } from "../core/core.ts";
+import type { ModelPlan } from "../models/planner.ts";
 
-/** A plan whose networks are open on an executor. */
+/** A plan whose networks are open on their devices. */
 export interface OpenPlan {
-  executor: Executor;
+  dispatcher: Dispatcher;
   abilities: Abilities;
   /** Both are in the order of their numbers in `passes`. */
   networks: LoadedNetwork[];
@@ -29,19 +30,19 @@ function brokenOutput({ name }: LoadedNetwork): KakudaiError {
 }
 
 export async function openPlan(
-  selector: Selector,
-  plan: Plan,
+  devices: Devices,
+  plan: ModelPlan,
   settings: Settings,
   context: JobContext,
 ): Promise<OpenPlan> {
   const networks = [...new Set(plan.passes.flatMap(({ colour, alpha = colour }) => [colour, alpha]))];
-  const executor = await selector.choose(settings.backend, networks);
+  const dispatcher = await devices.dispatcherFor(settings.backend, networks, context);
   const tile = settings.tile === "auto" ? 0 : settings.tile;
 
   const runners: Runner[] = [];
   for (const network of networks) {
     await context.yield();
-    runners.push(await executor.open(network, { tile }, context));
+    runners.push(await dispatcher.open(network, tile));
   }
 
   const passes = plan.passes.map(({ colour, alpha }) => ({
@@ -49,15 +50,16 @@ export async function openPlan(
     colourNetwork: networks.indexOf(colour),
     alphaNetwork: alpha && networks.indexOf(alpha),
   }));
-  const runnerFor = (inference: Inference) =>
-    inference.computesGates() && !executor.abilities.gates
-      ? selector.forGates.open(networks[inference.network()]!, { tile }, context)
-      : runners[inference.network()]!;
+  const { abilities } = dispatcher;
   const run: Runner["run"] = async (inference, report) => {
-    await (await runnerFor(inference)).run(inference, report);
+    const runner =
+      inference.computesGates() && !abilities.gates
+        ? await devices.forGates.open(networks[inference.network()]!, { tile }, context)
+        : runners[inference.network()]!;
+    await runner.run(inference, report);
     if (!inference.isOutputFinite()) throw brokenOutput(networks[inference.network()]!);
   };
-  // Flat areas are a permission, which the back end for gates may use where the executor would not.
-  const flatAreas = executor.abilities.flatAreas || selector.forGates.abilities.flatAreas;
-  return { executor, abilities: { ...executor.abilities, flatAreas }, networks, runners, passes, tile, run };
+  // Flat areas are a permission, which the back end for gates may use where the others would not.
+  const flatAreas = abilities.flatAreas || devices.forGates.abilities.flatAreas;
+  return { dispatcher, abilities: { ...abilities, flatAreas }, networks, runners, passes, tile, run };
 }

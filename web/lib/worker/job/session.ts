@@ -1,8 +1,8 @@
 import type { Settings } from "../../api/settings.ts";
 import type { NoiseLevel } from "../../api/types.ts";
-import type { Selector } from "../backends/selector.ts";
+import type { Devices } from "../backends/dispatch/devices.ts";
 import type { Animation, Core, Job, JobSpec, Picture } from "../core/core.ts";
-import type { Model, Plan, Planner } from "../models/planner.ts";
+import type { Model, ModelPlan, Planner } from "../models/planner.ts";
 import type { Frame, FrameSink, FrameSource } from "./frames.ts";
 import type { JobMonitor } from "./monitor.ts";
 import { type OpenPlan, openPlan } from "./open-plan.ts";
@@ -13,7 +13,7 @@ import { TileSender } from "./tile-sender.ts";
 export interface SessionTools {
   core: Core;
   planner: Planner;
-  selector: Selector;
+  devices: Devices;
 }
 
 export interface SessionSpec {
@@ -31,7 +31,7 @@ export class ModelFailure extends Error {}
 interface OpenModel {
   factor: number;
   alpha: boolean;
-  plan: Plan;
+  plan: ModelPlan;
   opened: OpenPlan;
 }
 
@@ -64,7 +64,7 @@ export class Session implements Disposable {
     monitor.begin("load");
     const need = { factor, noise, isNoiseAutomatic: settings.noise === "auto", alpha };
     const plan = await this.#tools.planner.plan(model, need, monitor);
-    const opened = await openPlan(this.#tools.selector, plan, settings, monitor);
+    const opened = await openPlan(this.#tools.devices, plan, settings, monitor);
     this.#model = { factor, alpha, plan, opened };
     monitor.report("load", 1);
     return opened;
@@ -143,12 +143,12 @@ export class Session implements Disposable {
   }
 
   #runJob(job: Job, tiles: TileSender | undefined, drain?: () => Promise<void> | void): Promise<void> {
-    const { run, executor } = this.model.opened;
+    const { run, dispatcher } = this.model.opened;
     if (tiles) job.keepPreviews();
     const collect = () => {
       tiles?.sendFinished(job);
       return drain?.();
     };
-    return runTiles(job, { run, inFlight: () => executor.inFlight, collect }, this.#monitor);
+    return runTiles(job, { run, dispatcher, collect }, this.#monitor);
   }
 }

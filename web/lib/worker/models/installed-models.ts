@@ -9,7 +9,7 @@ import { KakudaiError } from "../../api/errors.ts";
 import type { ModelStore } from "../../api/model-store.ts";
 import { NOISE_LEVELS } from "../../api/options.ts";
 import type { ModelInfo, ModelName } from "../../api/types.ts";
-import type { Selector } from "../backends/selector.ts";
+import type { Devices } from "../backends/dispatch/devices.ts";
 import type { JobContext } from "../context.ts";
 import { Downloads } from "./downloads.ts";
 
@@ -33,7 +33,7 @@ async function survey(store: ModelStore) {
   return { kept, installed: new Set([...kept, ...(served ?? [])]), unsure: !served };
 }
 
-export async function installedModels(store: ModelStore, selector: Selector): Promise<ModelInfo[]> {
+export async function installedModels(store: ModelStore, devices: Devices): Promise<ModelInfo[]> {
   const { kept, installed, unsure } = await survey(store);
   const models = catalogue.map((model) => {
     const [usable, atHand] = [networksIn(model, installed), networksIn(model, kept)];
@@ -48,7 +48,7 @@ export async function installedModels(store: ModelStore, selector: Selector): Pr
       keptNoiseLevels: levelsOf(atHand),
       kept: atHand.length > 0 && atHand.length === usable.length,
       unsure: unsure && !model.embedded,
-      backends: selector.able(true).map(({ name }) => name),
+      backends: devices.able(true).map(({ name }) => name),
     };
   });
   return [...models, NEAREST];

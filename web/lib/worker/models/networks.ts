@@ -5,7 +5,7 @@ import type { ModelStore } from "../../api/model-store.ts";
 import type { SentModel } from "../../api/protocol.ts";
 import { readAsset } from "../assets.ts";
 import type { LoadedNetwork } from "../backends/backend.ts";
-import type { Selector } from "../backends/selector.ts";
+import type { Devices } from "../backends/dispatch/devices.ts";
 import type { JobContext } from "../context.ts";
 import type { Core } from "../core/core.ts";
 import { RecentlyUsed } from "../recently-used.ts";
@@ -14,7 +14,7 @@ import { Downloads } from "./downloads.ts";
 import { inPlainForm } from "./forms.ts";
 import { type Prober, readCatalogueNetwork, readUserNetwork } from "./readers.ts";
 
-/** Room for the graphs of two or three large catalogue networks that no job is using. */
+/** Memory for the graphs of two or three large catalogue networks that no job is using. */
 const SPARE_BYTES = 16 * 2 ** 20;
 
 /** Weights that a file stores as float16 double in size. */
@@ -26,7 +26,7 @@ function bytesWhenLoaded(contents: Uint8Array[]): number {
 export class Networks {
   readonly #core: Core;
   readonly #prober: Prober;
-  readonly #selector: Selector;
+  readonly #devices: Devices;
   readonly #downloads: Downloads;
   readonly #loaded = new RecentlyUsed<LoadedNetwork>(SPARE_BYTES, (network) =>
     network.graph?.[Symbol.dispose](),
@@ -34,8 +34,8 @@ export class Networks {
   /** The digests of the last files that a caller sent. */
   #lastSent: { id: string; key: string } | undefined;
 
-  constructor(core: Core, prober: Prober, selector: Selector, store: ModelStore) {
-    this.#selector = selector;
+  constructor(core: Core, prober: Prober, devices: Devices, store: ModelStore) {
+    this.#devices = devices;
     this.#core = core;
     this.#prober = prober;
     this.#downloads = new Downloads(store);
@@ -99,7 +99,7 @@ export class Networks {
         name,
       };
       try {
-        const runner = await this.#selector.openOnCpu(read, context);
+        const runner = await this.#devices.openOnCpu(read, context);
         return await inPlainForm(this.#core, read, runner, { range, order });
       } catch (error) {
         read.graph?.[Symbol.dispose]();

@@ -25,7 +25,7 @@ export interface Need {
 }
 
 /** Which networks a job runs, in order. */
-export interface Plan {
+export interface ModelPlan {
   model: string;
   noise: NoiseLevel;
   passes: Pass<LoadedNetwork>[];
@@ -46,7 +46,7 @@ function ignoreNoise(model: string, { noise, isNoiseAutomatic }: Need, context: 
 }
 
 /** A user's model has one network, which runs at least once and decides about noise by itself. */
-function planUserModel(network: LoadedNetwork, need: Need, context: JobContext): Plan {
+function planUserModel(network: LoadedNetwork, need: Need, context: JobContext): ModelPlan {
   if (network.oddity) context.notify({ code: "odd-model", message: `${network.name}: ${network.oddity}` });
   ignoreNoise(network.name, need, context);
   const { scale } = network.geometry;
@@ -80,7 +80,7 @@ export class Planner {
     return typeof model === "object" ? this.#networks.fromUser(model, context) : model;
   }
 
-  async plan(model: Model, need: Need, context: JobContext): Promise<Plan> {
+  async plan(model: Model, need: Need, context: JobContext): Promise<ModelPlan> {
     if (typeof model === "object") return planUserModel(model, need, context);
     if (model === "nearest") {
       ignoreNoise(model, need, context);
@@ -99,7 +99,7 @@ export class Planner {
     }
   }
 
-  async #planDefault(need: Need, context: JobContext): Promise<Plan> {
+  async #planDefault(need: Need, context: JobContext): Promise<ModelPlan> {
     const cunet = findModel("cunet")!;
     const failed = this.#failedDownload;
     const isRecent = failed && performance.now() - failed.at < RETRY_MILLISECONDS;
@@ -110,7 +110,7 @@ export class Planner {
     });
   }
 
-  #planNamed(model: CatalogueModel, asked: Need, context: JobContext): Promise<Plan> {
+  #planNamed(model: CatalogueModel, asked: Need, context: JobContext): Promise<ModelPlan> {
     // A model without noise levels always denoises, so it runs even for a picture that keeps its size.
     const isLevelless = asked.noise >= 0 && noiseKind(model.name, asked.noise) === "fixed";
     if (isLevelless) ignoreNoise(model.name, asked, context);
@@ -126,7 +126,7 @@ export class Planner {
     need: Need,
     failure: unknown,
     context: JobContext,
-  ): Promise<Plan> {
+  ): Promise<ModelPlan> {
     if (!hasCode(failure, "model-missing", "download-failed")) throw failure;
     const isMissing = failure.code === "model-missing";
     const paths = new Set([
@@ -176,7 +176,7 @@ export class Planner {
     return plan;
   }
 
-  async #load(model: CatalogueModel, need: Need, context: JobContext): Promise<Plan> {
+  async #load(model: CatalogueModel, need: Need, context: JobContext): Promise<ModelPlan> {
     const chain = chooseChain(model.networks, need.factor, need.noise);
     const chosen = chain.map((colour) => (need.alpha ? withAlpha(model.networks, colour) : { colour }));
     const wanted = chosen.flatMap(({ colour, alpha = colour }) => [colour, alpha]);

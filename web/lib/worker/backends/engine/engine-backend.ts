@@ -1,15 +1,18 @@
+import pLimit from "p-limit";
 import { whenAborted } from "../../../api/abort.ts";
 import { KakudaiError } from "../../../api/errors.ts";
 import type { EngineStatistics, UnstableOptions } from "../../../api/types.ts";
 import type { JobContext } from "../../context.ts";
 import type { Abilities, Core, Engine, Inference, PackedNetwork } from "../../core/core.ts";
 import { RecentlyUsed } from "../../recently-used.ts";
-import { type CpuBackend, inTurns, type LoadedNetwork, type Runner, type RunnerOptions } from "../backend.ts";
+import type { CpuBackend, LoadedNetwork, Runner, RunnerOptions } from "../backend.ts";
 import { largestDifference, trialTile } from "../planes.ts";
 
 /** The engine works for this long between two looks at the messages, which is how soon it can be cancelled. */
 const SLICE_MILLISECONDS = 30;
-/** Room for small networks that no job is using. A packed cunet (37 MB) must make way for the next. */
+/** While a GPU waits for this thread to take its results and submit more. */
+const SHARED_SLICE_MILLISECONDS = 4;
+/** Memory for small networks that no job is using. A packed cunet (37 MB) must make way for the next. */
 const SPARE_BYTES = 16 * 2 ** 20;
 /** How far 16-bit products may move a test tile. With rounding, a picture then stays within 1 level. */
 const INTEGER_LEVELS = 0.4;
@@ -29,30 +32,38 @@ export class EngineBackend implements CpuBackend {
   readonly #core: Core;
   readonly #favoursIntegers: boolean;
   readonly #engine: Engine;
-  readonly #inTurn = inTurns();
-  readonly #packed = new RecentlyUsed<Packed>(SPARE_BYTES, (packed) => packed.network.delete());
+  readonly #inTurn = pLimit(1);
+  readonly #packed = new RecentlyUsed<Packed>(SPARE_BYTES, (packed) => packed.network[Symbol.dispose]());
 
   constructor(core: Core, { skipFlatAreas = true, floatProducts = false }: UnstableOptions = {}) {
-    this.abilities = { gates: true, wholeBytes: 2 ** 31 - 1, handsAcross: true, handsDown: true, flatAreas: skipFlatAreas };
+    this.abilities = {
+      gates: true,
+      wholeBytes: 2 ** 31 - 1,
+      handsAcross: true,
+      handsDown: true,
+      flatAreas: skipFlatAreas,
+    };
     this.#favoursIntegers = !floatProducts && core.processorFavoursIntegers();
     this.#core = core;
     this.#engine = new core.Engine();
   }
 
-  makeRoomFor(networks: LoadedNetwork[]): void {
+  evictExcept(networks: LoadedNetwork[]): void {
     this.#engine.freeHalos();
     if (networks.some(({ key }) => !this.#packed.get(key))) this.#packed.trim(networks);
   }
 
-  async open(network: LoadedNetwork, _options: RunnerOptions, context: JobContext): Promise<Runner> {
+  async open(network: LoadedNetwork, { sharesThread }: RunnerOptions, context: JobContext): Promise<Runner> {
     const packed = await this.#inTurn(() => this.#pack(network, context));
     return {
       geometry: network.geometry,
-      run: (inference, report) => this.#inTurn(() => this.#run(packed, inference, context, report)),
-      warmUp: () => {
-        if (!packed.warm) this.#engine.warmUp(packed.network);
-        packed.warm = true;
-      },
+      run: (inference, report) =>
+        this.#inTurn(() => this.#run(packed, inference, context, report, sharesThread)),
+      warmUp: () =>
+        this.#inTurn(() => {
+          if (!packed.warm) this.#engine.warmUp(packed.network);
+          packed.warm = true;
+        }),
     };
   }
 
@@ -65,13 +76,14 @@ export class EngineBackend implements CpuBackend {
     inference: Inference,
     context: JobContext,
     report?: (fraction: number) => void,
+    sharesThread?: () => boolean,
   ): Promise<void> {
     context.signal.throwIfAborted();
     this.#engine.start(packed.network, inference);
     // The pool works on between slices. It must stop before anything that it reads is freed.
     const stopListening = whenAborted(context.signal, () => this.#engine.stop());
     try {
-      while (!this.#engine.advance(SLICE_MILLISECONDS)) {
+      while (!this.#engine.advance(sharesThread?.() ? SHARED_SLICE_MILLISECONDS : SLICE_MILLISECONDS)) {
         report?.(this.#engine.progress());
         await context.yield();
       }
@@ -89,25 +101,21 @@ export class EngineBackend implements CpuBackend {
     }
     const kept = this.#packed.get(key);
     if (kept) return kept;
-    const usesIntegers = this.#favoursIntegers && (isKnown || (await this.#bearsIntegers(loaded, context)));
+    const usesIntegers =
+      this.#favoursIntegers && (isKnown || (await this.#supportsIntegers(loaded, context)));
     const network = new this.#core.PackedNetwork(graph, usesIntegers);
     return this.#packed.add(key, { network, warm: false }, network.byteLength());
   }
 
   /** 16-bit products lose small values beside huge ones, which only running a network shows. */
-  async #bearsIntegers({ graph, geometry }: LoadedNetwork, context: JobContext): Promise<boolean> {
+  async #supportsIntegers({ graph, geometry }: LoadedNetwork, context: JobContext): Promise<boolean> {
     const tile = trialTile(geometry);
     const outputWith = async (integers: boolean) => {
       await context.yield();
-      const network = new this.#core.PackedNetwork(graph!, integers);
-      const inference = new this.#core.Inference(geometry, tile, tile.values, new Float32Array());
-      try {
-        await this.#run({ network, warm: false }, inference, context);
-        return inference.output();
-      } finally {
-        inference.delete();
-        network.delete();
-      }
+      using network = new this.#core.PackedNetwork(graph!, integers);
+      using inference = new this.#core.Inference(geometry, tile, tile.values, new Float32Array());
+      await this.#run({ network, warm: false }, inference, context);
+      return inference.output();
     };
     return largestDifference(await outputWith(false), await outputWith(true)) <= INTEGER_LEVELS;
   }

@@ -47,11 +47,11 @@ export function fromForm(
   form: PictureForm,
   { scale, context, margin }: Geometry,
 ): Planes {
-  const loss = context - margin;
+  const crop = context - margin;
   const sourceOf = (pixel: number) =>
-    (Math.floor(pixel / output.width / scale) + loss) * input.width +
+    (Math.floor(pixel / output.width / scale) + crop) * input.width +
     Math.floor((pixel % output.width) / scale) +
-    loss;
+    crop;
   return remade(output, (channel, pixel) => {
     const value = at(output, form.bgr ? output.channels - 1 - channel : channel, pixel) / form.outputRange;
     return form.addsInput ? value + at(input, channel, sourceOf(pixel)) : value;

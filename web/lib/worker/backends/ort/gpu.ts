@@ -4,7 +4,7 @@ import type { Core } from "../../core/core.ts";
 import { type Adapter, describeAdapter, findAdapter } from "../adapter.ts";
 import type { LoadedNetwork } from "../backend.ts";
 import { Provider, type Variant } from "./provider.ts";
-import type { Session } from "./session.ts";
+import type { OrtSession } from "./session.ts";
 
 /** One WebGPU device. Once it is lost, everything on it fails at once. */
 export class Gpu {
@@ -42,12 +42,16 @@ export class Gpu {
     void device.lost.then(() => this.#loss.abort(new Error("the graphics device was lost")));
   }
 
+  version(): Promise<string> {
+    return this.#provider.version();
+  }
+
   /** Uses a session. WebGPU reports a failed operator apart from its result, which would just be wrong. */
   async use<T>(
     network: LoadedNetwork,
     variant: Variant,
     context: JobContext,
-    work: (session: Session) => Promise<T>,
+    work: (session: OrtSession) => Promise<T>,
   ): Promise<T> {
     const { signal } = this.#loss;
     signal.throwIfAborted();

@@ -18,10 +18,10 @@ const BLENDED_OVERLAP = 16;
 /** Two tiles that differ by less than this many levels have no seam between them. */
 const SAME_LEVELS = 0.25;
 
-/** An output's side is (the input's − 2 × loss) × scale. */
+/** An output's side is (the input's − 2 × crop) × scale. */
 interface Fit {
   scale: number;
-  loss: number;
+  crop: number;
 }
 
 /** The sizes that a network takes: `size`, and unless it is fixed, those that differ from it by steps. */
@@ -45,18 +45,18 @@ function square(side: number): Size {
   return { width: side, height: side };
 }
 
-function explains({ scale, loss }: Fit, { size, output }: Trial): boolean {
+function explains({ scale, crop }: Fit, { size, output }: Trial): boolean {
   return (
-    output.width === (size.width - 2 * loss) * scale && output.height === (size.height - 2 * loss) * scale
+    output.width === (size.width - 2 * crop) * scale && output.height === (size.height - 2 * crop) * scale
   );
 }
 
-/** One size leaves it open: 192 pixels from 64 are 3×, or 4× with a loss of 8. */
+/** One size leaves it open: 192 pixels from 64 are 3×, or 4× with a crop of 8. */
 function possibleFits(trial: Trial): Fit[] {
   const { size, output } = trial;
   return Array.from({ length: MAX_SCALE }, (_, index) => index + 1)
-    .map((scale) => ({ scale, loss: (size.width - output.width / scale) / 2 }))
-    .filter((fit) => Number.isInteger(fit.loss) && fit.loss >= 0 && explains(fit, trial));
+    .map((scale) => ({ scale, crop: (size.width - output.width / scale) / 2 }))
+    .filter((fit) => Number.isInteger(fit.crop) && fit.crop >= 0 && explains(fit, trial));
 }
 
 /** Gives the error where the network rejects the size. Other failures end the probing. */
@@ -92,7 +92,7 @@ async function findOpenSizes(run: RunTile, channels: number, first: Trial): Prom
     const larger = await tryRun(run, channels, { width: size.width + step, height: size.height + 2 * step });
     const fit = possibleFits(first).find((tried) => holds(tried, larger));
     if (!fit) continue;
-    const smallest = await tryRun(run, channels, square(step + 2 * alignedContext(size, step, fit.loss)!));
+    const smallest = await tryRun(run, channels, square(step + 2 * alignedContext(size, step, fit.crop)!));
     if (holds(fit, smallest)) return { size, step, isFixed: false, fits: [fit] };
   }
   return undefined;
@@ -110,7 +110,7 @@ function fixedSizes(trial: Trial): Sizes {
   const side = Math.min(size.width, size.height);
   const step =
     [8, 4, 2].find((tried) => 4 * tried <= side && alignedContext(size, tried, 0) !== undefined) ?? 1;
-  return { size, step, isFixed: true, fits: possibleFits(trial).filter(({ loss }) => 3 * loss <= side) };
+  return { size, step, isFixed: true, fits: possibleFits(trial).filter(({ crop }) => 3 * crop <= side) };
 }
 
 /** Compares two outputs for one picture, the second cut `shift` output pixels further right and down. */
@@ -151,7 +151,7 @@ async function compareTiles(run: RunTile, channels: number, { size, step, isFixe
   const [best] = fits
     .map((fit) => ({ ...fit, ...compareShifted(first, second, step * fit.scale) }))
     .sort((one, other) => one.mean - other.mean);
-  // 96 pixels from 64 may also be a scale of 1.5 with no loss, which tiles cannot follow.
+  // 96 pixels from 64 may also be a scale of 1.5 with no crop, which tiles cannot follow.
   const fractional = compareShifted(first, second, Math.round((step * first.width) / tile.width));
   if (best && best.mean <= 2 * fractional.mean) return best;
   const turned = `it turns ${tile.width}×${tile.height} pixels into ${first.width}×${first.height}`;
@@ -165,16 +165,16 @@ export async function probeGeometry(run: RunTile, description: OnnxDescription):
   const declaresSize = description.height > 0 || description.width > 0;
   const sizes = (declaresSize ? undefined : await findOpenSizes(run, channels, first)) ?? fixedSizes(first);
 
-  const { scale, loss, reach } = await compareTiles(run, channels, sizes);
+  const { scale, crop, reach } = await compareTiles(run, channels, sizes);
   const side = sizes.isFixed ? Math.min(size.width, size.height) : Infinity;
-  const needed = loss + Math.ceil(reach / scale);
-  const isLocal = needed <= Math.max(loss, Math.min(MAX_EXACT_CONTEXT, side / 4));
-  const least = isLocal ? needed : Math.max(loss, Math.min(BLENDED_CONTEXT, Math.floor(side / 8)));
+  const needed = crop + Math.ceil(reach / scale);
+  const isLocal = needed <= Math.max(crop, Math.min(MAX_EXACT_CONTEXT, side / 4));
+  const least = isLocal ? needed : Math.max(crop, Math.min(BLENDED_CONTEXT, Math.floor(side / 8)));
   const context = alignedContext(size, sizes.step, least)!;
   return {
     scale,
     context,
-    margin: context - loss,
+    margin: context - crop,
     multiple: sizes.step,
     overlap: isLocal ? 0 : Math.min(BLENDED_OVERLAP, Math.floor((side - 2 * context) / 4)),
     fixed: sizes.isFixed ? size : square(0),

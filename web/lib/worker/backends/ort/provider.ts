@@ -5,7 +5,7 @@ import type { JobContext } from "../../context.ts";
 import type { Core, OnnxDescription } from "../../core/core.ts";
 import type { LoadedNetwork } from "../backend.ts";
 import { loadRuntime, type Runtime, type RuntimeName } from "./runtime.ts";
-import { type OnnxModel, Session } from "./session.ts";
+import { type OnnxModel, OrtSession } from "./session.ts";
 
 /** One job uses up to four networks: for colour and for alpha, in its first pass and in the later ones. */
 const KEPT_SESSIONS = 4;
@@ -37,7 +37,7 @@ export class Provider {
   readonly #name: RuntimeName;
   readonly #config: InferenceSession.ExecutionProviderConfig;
   /** The latest used comes last. */
-  readonly #sessions = new Map<string, Session>();
+  readonly #sessions = new Map<string, OrtSession>();
   #runtime: Promise<Runtime> | undefined;
 
   /** Without a device it is the CPU's. */
@@ -48,7 +48,15 @@ export class Provider {
   }
 
   /** A session that the caller releases. */
-  async build(model: OnnxModel, size: Size | undefined, context: JobContext): Promise<Session> {
+  async build(model: OnnxModel, size: Size | undefined, context: JobContext): Promise<OrtSession> {
+    return OrtSession.build(await unlessAborted(this.#load(), context.signal), this.#config, model, size);
+  }
+
+  async version(): Promise<string> {
+    return (await this.#load()).env.versions.common;
+  }
+
+  #load(): Promise<Runtime> {
     // The GPU's build only hands out work, so it gets no pool of its own.
     this.#runtime ??= loadRuntime(this.#name, this.#name === "ort-wasm" ? this.#core.threads : 1).catch(
       (error) => {
@@ -56,7 +64,7 @@ export class Provider {
         throw error;
       },
     );
-    return Session.build(await unlessAborted(this.#runtime, context.signal), this.#config, model, size);
+    return this.#runtime;
   }
 
   /** A kept session, which is good until the next call. */
@@ -64,19 +72,19 @@ export class Provider {
     network: LoadedNetwork,
     { size, float16 = false }: Variant,
     context: JobContext,
-  ): Promise<Session> {
+  ): Promise<OrtSession> {
     const key = [network.key, size?.width, size?.height, float16].join();
     let session = this.#sessions.get(key);
     this.#sessions.delete(key);
     if (!session) {
-      await this.#makeRoom();
+      await this.#evictOldest();
       session = await this.build(this.#modelOf(network, float16), size, context);
     }
     this.#sessions.set(key, session);
     return session;
   }
 
-  async #makeRoom(): Promise<void> {
+  async #evictOldest(): Promise<void> {
     for (const [key, session] of this.#sessions) {
       if (this.#sessions.size < KEPT_SESSIONS) return;
       this.#sessions.delete(key);

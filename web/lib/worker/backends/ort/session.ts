@@ -65,7 +65,7 @@ function fixedDimensions(description: OnnxDescription, size: Size | undefined): 
 }
 
 /** A model that ONNX Runtime has built, for tiles of one size or of any. */
-export class Session {
+export class OrtSession {
   readonly #runtime: Runtime;
   readonly #session: InferenceSession;
   readonly #description: OnnxDescription;
@@ -75,14 +75,14 @@ export class Session {
     provider: InferenceSession.ExecutionProviderConfig,
     { bytes, description }: OnnxModel,
     size?: Size,
-  ): Promise<Session> {
+  ): Promise<OrtSession> {
     const options: InferenceSession.SessionOptions = {
       executionProviders: [provider],
       graphOptimizationLevel: "all",
       freeDimensionOverrides: fixedDimensions(description, size),
       logSeverityLevel: 4,
     };
-    return new Session(
+    return new OrtSession(
       runtime,
       await guarded(() => runtime.InferenceSession.create(bytes, options)),
       description,

@@ -4,7 +4,7 @@ import type { Core, Geometry, Inference } from "../../core/core.ts";
 import { blended, inputSize, type LoadedNetwork } from "../backend.ts";
 import type { Planes } from "../planes.ts";
 import { fromForm, toForm } from "./conversions.ts";
-import type { Session } from "./session.ts";
+import type { OrtSession } from "./session.ts";
 
 export type Shapes = NonNullable<UnstableOptions["shapes"]>;
 
@@ -23,7 +23,7 @@ export function tileGeometry(core: Core, network: LoadedNetwork, tile: number, s
 
 /** An inference's output. It fails rather than give one that would paste wrongly. */
 export async function runTile(
-  session: Session,
+  session: OrtSession,
   { name, geometry, onnx, form: statedForm }: LoadedNetwork,
   inference: Inference,
 ): Promise<Planes> {

@@ -1,10 +1,10 @@
+import pLimit from "p-limit";
 import { hasCode, KakudaiError } from "../../../api/errors.ts";
 import type { JobContext } from "../../context.ts";
 import type { Core, Geometry } from "../../core/core.ts";
 import {
   type CpuBackend,
   fixedSize,
-  inTurns,
   type LoadedNetwork,
   NO_ABILITIES,
   type Runner,
@@ -25,7 +25,7 @@ export class WasmBackend implements CpuBackend {
   readonly #core: Core;
   readonly #provider: Provider;
   readonly #shapes: Shapes;
-  readonly #inTurn = inTurns();
+  readonly #inTurn = pLimit(1);
 
   constructor(core: Core, shapes: Shapes) {
     this.#core = core;

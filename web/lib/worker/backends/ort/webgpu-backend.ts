@@ -1,14 +1,15 @@
+import pLimit from "p-limit";
 import type { JobContext } from "../../context.ts";
 import type { Core } from "../../core/core.ts";
-import { type Adapter, findAdapterHere } from "../adapter.ts";
+import { findAdapterHere } from "../adapter.ts";
 import {
   fixedSize,
   type GpuBackend,
-  inTurns,
   type LoadedNetwork,
   NO_ABILITIES,
   type Runner,
   type RunnerOptions,
+  type StartedGpu,
 } from "../backend.ts";
 import { Gpu } from "./gpu.ts";
 import { runTile, type Shapes, tileGeometry } from "./tiles.ts";
@@ -23,10 +24,10 @@ export class OrtWebGpuBackend implements GpuBackend {
   readonly float16Levels = 2;
   readonly findAdapter = findAdapterHere;
   /** ONNX Runtime has been loaded. */
-  isAtHand = false;
+  isCached = false;
   readonly #core: Core;
   readonly #shapes: Shapes;
-  readonly #inTurn = inTurns();
+  readonly #inTurn = pLimit(1);
   #gpu: Promise<Gpu> | undefined;
 
   constructor(core: Core, shapes: Shapes) {
@@ -34,8 +35,9 @@ export class OrtWebGpuBackend implements GpuBackend {
     this.#shapes = shapes;
   }
 
-  async start(): Promise<Adapter> {
-    return (await this.#connect()).adapter;
+  async start(): Promise<StartedGpu> {
+    const gpu = await this.#connect();
+    return { adapter: gpu.adapter, kernelsVersion: await gpu.version() };
   }
 
   async open(network: LoadedNetwork, { tile, float16 }: RunnerOptions, context: JobContext): Promise<Runner> {
@@ -51,7 +53,7 @@ export class OrtWebGpuBackend implements GpuBackend {
           const output = await gpu.use(network, variant, context, (session) =>
             runTile(session, network, inference),
           );
-          this.isAtHand = true;
+          this.isCached = true;
           if (!output.values.every(Number.isFinite)) throw new Error("its numbers overflowed");
           inference.setOutput(output.values, output);
         }),

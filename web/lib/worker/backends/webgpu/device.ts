@@ -40,7 +40,7 @@ export interface Completion {
 export interface Device {
   start(): Promise<Adapter>;
   /** Replaces the workspace. */
-  reserve(room: GpuCapacity): Promise<void>;
+  reserve(capacity: GpuCapacity): Promise<void>;
   store(network: string, numbers: Float32Array<ArrayBuffer>): Promise<void>;
   forget(network: string): Promise<void>;
   compile(spec: PipelineSpec): Promise<number>;
@@ -78,10 +78,10 @@ export class LocalDevice implements Device {
     return describeAdapter(adapter, this.#device.features);
   }
 
-  reserve(room: GpuCapacity): Promise<void> {
+  reserve(capacity: GpuCapacity): Promise<void> {
     return this.#guarded(async () => {
       this.#workspace?.destroy();
-      this.#workspace = new Workspace(this.#device, this.#layouts.workspace, room);
+      this.#workspace = new Workspace(this.#device, this.#layouts.workspace, capacity);
     });
   }
 

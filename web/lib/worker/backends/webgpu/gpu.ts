@@ -1,23 +1,24 @@
+import pLimit from "p-limit";
 import { unlessAborted } from "../../../api/abort.ts";
 import type {
   Core,
   GpuAllowance,
+  GpuCapacity,
   GpuDispatch,
   GpuKernel,
   GpuNetwork,
-  GpuCapacity,
   GpuStripRing,
   GpuTileRun,
   Inference,
 } from "../../core/core.ts";
 import { RecentlyUsed } from "../../recently-used.ts";
 import type { Adapter } from "../adapter.ts";
-import { inTurns, type LoadedNetwork } from "../backend.ts";
+import type { LoadedNetwork } from "../backend.ts";
 import type { Command, Completion, Device, Submission } from "./device.ts";
 import { groupsOf, pipelineOf, type Variant } from "./kernels.ts";
 import { Pacer } from "./pacer.ts";
 
-/** Room on the device for the weights of networks that no job is using. */
+/** Memory on the device for the weights of networks that no job is using. */
 const SPARE_BYTES = 32 * 2 ** 20;
 
 export type Program = ReturnType<GpuTileRun["next"]>;
@@ -46,13 +47,13 @@ export class Gpu {
   readonly #device: Device;
   readonly #pacer = new Pacer();
   /** The workspace serves one program at a time. */
-  readonly #inTurn = inTurns();
+  readonly #inTurn = pLimit(1);
   readonly #networks = new RecentlyUsed<StoredNetwork>(SPARE_BYTES, ({ key, lowered }) => {
-    lowered.delete();
+    lowered[Symbol.dispose]();
     this.#device.forget(key).catch(() => undefined);
   });
   readonly #failure = new AbortController();
-  #workspace: { room: GpuCapacity; ring: GpuStripRing } | undefined;
+  #workspace: { capacity: GpuCapacity; ring: GpuStripRing } | undefined;
 
   constructor(core: Core, device: Device, adapter: Adapter) {
     this.#core = core;
@@ -70,22 +71,22 @@ export class Gpu {
     this.#device.close().catch(() => undefined);
     void this.#inTurn(async () => {
       this.#networks.clear();
-      this.#workspace?.ring.delete();
+      this.#workspace?.ring[Symbol.dispose]();
     });
   }
 
-  makeRoomFor(networks: LoadedNetwork[]): void {
+  evictExcept(networks: LoadedNetwork[]): void {
     if (networks.some(({ key }) => !this.#networks.get(key))) this.#networks.trim(networks);
   }
 
   /** The workspace only grows. */
-  reserve(room: GpuCapacity): Promise<void> {
+  reserve(capacity: GpuCapacity): Promise<void> {
     return this.#whileOpen(async () => {
-      if (this.#workspace && this.#workspace.room.arena >= room.arena) return;
+      if (this.#workspace && this.#workspace.capacity.arena >= capacity.arena) return;
       await this.#pacer.whenIdle();
-      await this.#watch(this.#device.reserve(room));
-      this.#workspace?.ring.delete();
-      this.#workspace = { room, ring: new this.#core.GpuStripRing(room.strips) };
+      await this.#watch(this.#device.reserve(capacity));
+      this.#workspace?.ring[Symbol.dispose]();
+      this.#workspace = { capacity, ring: new this.#core.GpuStripRing(capacity.strips) };
     });
   }
 
@@ -123,7 +124,7 @@ export class Gpu {
     return this.#whileOpen(async () => {
       const run = this.#startRun(network, inference);
       let done = Promise.resolve();
-      const finish = () => done.finally(() => run.delete());
+      const finish = () => done.finally(() => run[Symbol.dispose]());
       try {
         while (run.progress() < 1) {
           const from = run.progress();
@@ -147,12 +148,8 @@ export class Gpu {
   /** The first program of an inference, for timing. */
   programFor(network: StoredNetwork & Variant, inference: Inference): Promise<Program> {
     return this.#whileOpen(async () => {
-      const run = this.#startRun(network, inference);
-      try {
-        return run.next(this.#pacer.budget / 2);
-      } finally {
-        run.delete();
-      }
+      using run = this.#startRun(network, inference);
+      return run.next(this.#pacer.budget / 2);
     });
   }
 
@@ -167,7 +164,7 @@ export class Gpu {
   }
 
   #allowance({ float16 }: Variant): GpuAllowance {
-    return { capacity: this.#workspace!.room, valueBytes: float16 ? 2 : 4 };
+    return { capacity: this.#workspace!.capacity, valueBytes: float16 ? 2 : 4 };
   }
 
   #startRun(network: StoredNetwork & Variant, inference: Inference): GpuTileRun {
@@ -179,7 +176,7 @@ export class Gpu {
     );
   }
 
-  /** Deals a program out to submissions. Gives the last, which has the download. */
+  /** Splits a program into submissions. Gives the last, which has the download. */
   async #submit(
     network: ReadyNetwork,
     { upload, dispatches, downloadFloats }: Program,

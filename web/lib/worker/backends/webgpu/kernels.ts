@@ -4,7 +4,7 @@ import type { GpuDispatch, GpuKernel } from "../../core/core.ts";
 import type { Command, PipelineSpec } from "./device.ts";
 
 /**
- * What one thread of a convolution computes, under the names that verdicts store. A larger block loads less for each
+ * What one thread of a convolution computes, under the names that profiles store. A larger block loads less for each
  * multiply-add, but takes `4 * rows * slices` registers, and GPUs differ in how many they can spare.
  */
 export const BLOCKS = {

@@ -3,9 +3,9 @@ import { assetUrl, importAsset } from "../../assets.ts";
 import type { JobContext } from "../../context.ts";
 import type { Core, Inference } from "../../core/core.ts";
 import { type Adapter, findAdapterHere } from "../adapter.ts";
-import type { GpuBackend, LoadedNetwork, Runner, RunnerOptions } from "../backend.ts";
-import { jobRoom } from "./room.ts";
-import type * as Module from "./session.ts";
+import type { GpuBackend, LoadedNetwork, Runner, RunnerOptions, StartedGpu } from "../backend.ts";
+import { jobCapacity } from "./capacity.ts";
+import type * as Module from "./executor.ts";
 
 /** Runs graphs on our own WebGPU kernels, which it loads at first need. */
 export class WebGpuBackend implements GpuBackend {
@@ -13,15 +13,21 @@ export class WebGpuBackend implements GpuBackend {
   readonly device = "gpu";
   readonly needsGraph = true;
   /** A memory plan has gaps, so not all of the arena counts. */
-  readonly abilities = { gates: true, wholeBytes: 0.75 * jobRoom().arena, handsAcross: true, handsDown: false, flatAreas: false };
+  readonly abilities = {
+    gates: true,
+    wholeBytes: 0.75 * jobCapacity().arena,
+    handsAcross: true,
+    handsDown: false,
+    flatAreas: false,
+  };
   /** The GPU has the next tile while the worker pastes the last. */
   readonly inFlight = 2;
   /** A picture must stay within 1 level where it is harder on the network than the test tile. */
   readonly float16Levels = 0.7;
-  readonly isAtHand = true;
+  readonly isCached = true;
   readonly #core: Core;
-  #starting: Promise<Module.Session> | undefined;
-  #session: Module.Session | undefined;
+  #starting: Promise<Module.GpuExecutor> | undefined;
+  #executor: Module.GpuExecutor | undefined;
 
   constructor(core: Core) {
     this.#core = core;
@@ -30,42 +36,43 @@ export class WebGpuBackend implements GpuBackend {
   async findAdapter(): Promise<Adapter | undefined> {
     if (!usesDawn()) return findAdapterHere();
     const wasStarted = this.#starting !== undefined;
-    const session = await this.#connect().catch(() => undefined);
+    const executor = await this.#connect().catch(() => undefined);
     // Nothing takes a software adapter unasked, so its process need not stay.
-    if (!wasStarted && session?.adapter.isSoftware) session.close();
-    return session?.adapter;
+    if (!wasStarted && executor?.adapter.isSoftware) executor.close();
+    return executor?.adapter;
   }
 
-  makeRoomFor(networks: LoadedNetwork[]): void {
-    this.#session?.makeRoomFor(networks);
+  evictExcept(networks: LoadedNetwork[]): void {
+    this.#executor?.evictExcept(networks);
   }
 
   async open(network: LoadedNetwork, options: RunnerOptions, context: JobContext): Promise<Runner> {
-    return (await this.#sessionFor(network)).open(network, options, context);
+    return (await this.#executorFor(network)).open(network, options, context);
   }
 
   async tune(network: LoadedNetwork, inference: Inference, context: JobContext): Promise<string> {
-    return (await this.#sessionFor(network)).tune(network, inference, context);
+    return (await this.#executorFor(network)).tune(network, inference, context);
   }
 
-  async start(network: LoadedNetwork): Promise<Adapter> {
-    return (await this.#sessionFor(network)).adapter;
+  async start(network: LoadedNetwork): Promise<StartedGpu> {
+    const { adapter, kernelsVersion } = await this.#executorFor(network);
+    return { adapter, kernelsVersion };
   }
 
-  async #sessionFor({ graph }: LoadedNetwork): Promise<Module.Session> {
+  async #executorFor({ graph }: LoadedNetwork): Promise<Module.GpuExecutor> {
     if (!graph) throw new Error('only ONNX Runtime runs this model, as the back end "ort-webgpu"');
     return this.#connect();
   }
 
   /** A failure costs the device, and the next call gets a new one. */
-  #connect(): Promise<Module.Session> {
-    if (this.#session?.isClosed) this.#starting = this.#session = undefined;
+  #connect(): Promise<Module.GpuExecutor> {
+    if (this.#executor?.isClosed) this.#starting = this.#executor = undefined;
     this.#starting ??= importAsset<typeof Module>("webgpu.js")
-      .then(({ Session }) =>
-        Session.start(this.#core, { dawnHost: usesDawn() ? assetUrl("webgpu-dawn.js") : undefined }),
+      .then(({ GpuExecutor }) =>
+        GpuExecutor.start(this.#core, { dawnHost: usesDawn() ? assetUrl("webgpu-dawn.js") : undefined }),
       )
       .then(
-        (session) => (this.#session = session),
+        (executor) => (this.#executor = executor),
         (error) => {
           this.#starting = undefined;
           throw error;

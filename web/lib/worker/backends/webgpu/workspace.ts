@@ -34,19 +34,24 @@ export class Workspace {
   readonly #download: GPUBuffer;
   readonly #freeStages: GPUBuffer[];
 
-  constructor(device: GPUDevice, layout: GPUBindGroupLayout, room: GpuCapacity) {
+  constructor(device: GPUDevice, layout: GPUBindGroupLayout, capacity: GpuCapacity) {
     const { UNIFORM, STORAGE, COPY_DST, COPY_SRC, MAP_READ } = GPUBufferUsage;
     const create = (size: number, usage: number) => {
       this.#buffers.push(device.createBuffer({ size, usage }));
       return this.#buffers.at(-1)!;
     };
     this.#queue = device.queue;
-    this.#upload = create(room.upload, UNIFORM | STORAGE | COPY_DST);
-    this.#download = create(room.download, STORAGE | COPY_SRC | COPY_DST);
+    this.#upload = create(capacity.upload, UNIFORM | STORAGE | COPY_DST);
+    this.#download = create(capacity.download, STORAGE | COPY_SRC | COPY_DST);
     this.#freeStages = Array.from({ length: MOST_SUBMISSIONS }, () =>
-      create(room.download, MAP_READ | COPY_DST),
+      create(capacity.download, MAP_READ | COPY_DST),
     );
-    const stores = [this.#upload, this.#download, create(room.arena, STORAGE), create(room.strips, STORAGE)];
+    const stores = [
+      this.#upload,
+      this.#download,
+      create(capacity.arena, STORAGE),
+      create(capacity.strips, STORAGE),
+    ];
     const resources = [{ buffer: this.#upload, size: CALL_BYTES }, ...stores.map((buffer) => ({ buffer }))];
     this.group = device.createBindGroup({
       layout,

@@ -3,18 +3,18 @@ import type { GpuCapacity } from "../../core/core.ts";
 const MEBIBYTE = 2 ** 20;
 
 /** The download holds an automatic tile's output at 4×. A tile that needs more of anything is run in pieces. */
-export function roomOf(arenaMebibytes: number): GpuCapacity {
+export function capacityOf(arenaMebibytes: number): GpuCapacity {
   const arena = arenaMebibytes * MEBIBYTE;
   return { arena, strips: arena / 2, upload: Math.max(arena / 16, 4 * MEBIBYTE), download: (arena / 32) * 5 };
 }
 
 /** For a device that has not yet shown that it works. */
-export const TRIAL_ROOM = roomOf(32);
+export const TEST_CAPACITY = capacityOf(32);
 
 /** 128 MiB is the largest binding within WebGPU's default limits. A phone's GPU shares its little memory. */
-export function jobRoom(): GpuCapacity {
+export function jobCapacity(): GpuCapacity {
   const { deviceMemory = 8, userAgent = "" } = (globalThis.navigator ?? {}) as Navigator & {
     deviceMemory?: number;
   };
-  return roomOf(deviceMemory <= 4 || /Mobi|Android/.test(userAgent) ? 64 : 128);
+  return capacityOf(deviceMemory <= 4 || /Mobi|Android/.test(userAgent) ? 64 : 128);
 }
