@@ -53,7 +53,7 @@ inline std::string encodedSample(const char* format, int frames) {
   SinkSpec spec{.layout = {layout.size, 3},
                 .quality = 90,
                 .metadata = metadata,
-                .frame = {layout.size, wholeOf(layout.size), 0, frames, 40}};
+                .frame = {layout.size, wholeOf(layout.size), 0, frames > 1, 40}};
   const std::vector<Pixel> row(6, Pixel{999, 9999, 0, kFull});
   std::string file;
   for (; spec.frame.index < frames; ++spec.frame.index) {

@@ -1,12 +1,11 @@
 #include "upscale/pass.h"
 
-#include <atomic>
-
 namespace kakudai {
 namespace {
 
+// Passes are made on one thread.
 int newGridNumber() {
-  static std::atomic<int> last = 0;
+  static int last = 0;
   return ++last;
 }
 
