@@ -1,11 +1,14 @@
 import { pattern } from "../support/pictures.ts";
 import { expect, png, test, User } from "./page-user.ts";
 
-async function savedBytes(user: User) {
+/** Tabs share one list, so each needs another name, or it would find the result made. */
+async function savedBytes(user: User, name = "a") {
   await user.open({ tile: 64 });
-  await user.choose(await png("a.png", pattern(100, 70)));
+  await user.choose(await png(`${name}.png`, pattern(100, 70)));
   await user.upscale();
-  return (await user.save()).bytes;
+  const saved = await user.save();
+  expect(saved.name).toBe(`${name}-upscaled.png`);
+  return saved.bytes;
 }
 
 test("any number of cores gives a bounded pool and the same file", async ({ user, context }) => {
@@ -20,7 +23,7 @@ test("any number of cores gives a bounded pool and the same file", async ({ user
     await other.page.addInitScript((value) => {
       Object.defineProperty(navigator, "hardwareConcurrency", { value });
     }, cores);
-    expect((await savedBytes(other)).equals(expected), `${cores} cores`).toBe(true);
+    expect((await savedBytes(other, `on-${cores}`)).equals(expected), `${cores} cores`).toBe(true);
     await expect(other.fact("Threads")).toHaveText(String(threads));
     await other.page.close();
   }
@@ -36,7 +39,7 @@ test("a canvas that returns noise, in a hidden tab, gives the same file", async 
     HTMLCanvasElement.prototype.toBlob = (done) => done(new Blob([noise(999)]));
   });
   await other.open({ tile: 64 });
-  await other.choose(await png("a.png", pattern(100, 70)));
+  await other.choose(await png("b.png", pattern(100, 70)));
   await expect(other.button("Upscale")).toBeEnabled();
 
   // The driver needs frames and timers too, so they stop only from the click to the link.
@@ -46,8 +49,12 @@ test("a canvas that returns noise, in a hidden tab, gives the same file", async 
     Object.assign(window, { requestAnimationFrame: () => 0, setTimeout: () => 0 });
     button.click();
     await new Promise((resolve) => {
-      const check = () => document.querySelector("a[download]") && resolve(undefined);
-      new MutationObserver(check).observe(document.body, { childList: true, subtree: true });
+      const check = () => document.querySelector("a[download^=b-]") && resolve(undefined);
+      new MutationObserver(check).observe(document.body, {
+        attributes: true,
+        childList: true,
+        subtree: true,
+      });
     });
     Object.assign(window, real);
   });

@@ -141,7 +141,7 @@ test("a damaged file is named, and the next keeps its transparency or says why n
   await user.button("Remove broken.png").click();
   await user.field("Format").selectOption("jpeg");
   await user.upscale();
-  await expect(page.locator(".message")).toContainText("white");
+  await expect(page.locator(".message", { hasText: "JPEG has no transparency" })).toContainText("white");
   expect((await user.save()).name).toBe("disc-upscaled.jpg");
 });
 
