@@ -20,7 +20,7 @@ test("settings persist, and damaged or foreign ones give the defaults", async ({
     await page.evaluate((text) => localStorage.setItem("kakudai.settings", text), stored);
     await page.reload();
     await expect(user.radio("2×")).toBeChecked();
-    await expect(user.field("Format")).toHaveValue("png");
+    await expect(user.field("Format")).toHaveValue("auto");
   }
 });
 

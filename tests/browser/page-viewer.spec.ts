@@ -121,7 +121,8 @@ test("a result beyond the canvas limit is shown reduced and saved whole", async 
 
 test("the wheel zooms over the split, and the Preview tag keeps the focus", async ({ user, page }) => {
   await user.open();
-  await user.choose(await png("a.png", pattern(900, 700)));
+  // Wide enough that the largest preview, which a fast machine affords, leaves parts to pan to.
+  await user.choose(await png("a.png", pattern(2400, 700)));
   await expect(page.getByAltText("Preview")).toBeVisible();
   const { width } = await box(user);
   await page.getByRole("slider", { name: "Split" }).hover();
