@@ -62,6 +62,8 @@ struct Inference {
   GridPlace place;
   // Equal areas of one colour may be computed once.
   bool skipsFlatAreas = false;
+  // The output is only rounded to 8 bits, so a back end may deliver it in steps of a third of a level.
+  bool endsIn8Bits = false;
 
   void wantAll(const Geometry& geometry) {
     const Size all = geometry.outputFor(size);

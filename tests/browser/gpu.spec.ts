@@ -77,19 +77,19 @@ test.describe("on a software WebGPU adapter", () => {
     await site.upscale({ ...onGpu, tile: 16 }, pattern(48, 16));
     const { bytesUp, ...counts } = await takeCounts(page);
     // Four convolutions, a product with its constant, a resize and a sum. Up to four maps cross each border.
-    const perTile = { input: 1, convolve: 4, constant: 1, binary: 2, resize: 1, store: 1 };
+    const perTile = { input: 1, convolve: 4, constant: 1, binary: 2, resize: 1, storePacked: 1 };
     const kernels = {
       ...Object.fromEntries(Object.entries(perTile).map(([name, count]) => [name, 3 * count])),
       leave: 7,
       take: 7,
     };
     const dispatches = Object.values(kernels).reduce((sum, count) => sum + count);
-    // Nothing comes back but the picture's floats and each tile's status.
+    // Nothing comes back but a word for each pixel and each tile's status.
     expect(counts).toEqual({
       ...kernels,
       uploads: 3,
       readBacks: 3,
-      bytesDown: 4 * (96 * 32 * 3 + 3),
+      bytesDown: 4 * (96 * 32 + 3),
       mostOut: 2,
     });
     expect(bytesUp).toBeLessThanOrEqual(3 * 4 * 22 * 22 * 3 + 512 * (dispatches + 3));
@@ -103,7 +103,7 @@ test.describe("on a software WebGPU adapter", () => {
     };`;
   /** Acts at the third of the job's tiles, which all have this size. */
   const inJob = (action: string) =>
-    onRead(`if (args[2] === 4 * (20 * 20 * 3 + 1) && (self.tiles = (self.tiles ?? 0) + 1) === 3) ${action}`);
+    onRead(`if (args[2] === 4 * (20 * 20 + 1) && (self.tiles = (self.tiles ?? 0) + 1) === 3) ${action}`);
   const NO_MEMORY = `const { createBuffer } = GPUDevice.prototype;
     let refused = false;
     GPUDevice.prototype.createBuffer = function (wish) {
@@ -176,7 +176,7 @@ test.describe("on a software WebGPU adapter", () => {
     await expectSame(await site.upscale({ ...small, tile: 20 }, wide), expectedWide, "webgpu");
     const measured = { pixels: expect.any(Number) };
     expect(await storedProfiles(page)).toMatchObject([
-      { cpu: measured, gpu: measured, tuning: expect.any(String) },
+      { cpu: measured, gpu: measured },
     ]);
     expect(await page.evaluate(() => caches.keys())).not.toContain("kakudai-gpu-v1");
 

@@ -14,12 +14,14 @@ test("the page offers the GPU where there is one, and says which device ran", as
   await user.unfold("Details");
   await user.upscale();
   await expect(user.fact("Ran on")).toHaveText("CPU");
+  await expect(user.fact("No GPU, because")).toHaveText(/is only software|too short/);
   await user.field("Back end").selectOption({ label: "GPU" });
   await user.button("Upscale").click();
   await expect(user.fact("Ran on")).toHaveText(
     info.project.name === "chromium" ? /swiftshader/i : /llvmpipe|^GPU$/,
     { timeout: 200_000 },
   );
+  await expect(user.fact("No GPU, because")).toHaveCount(0);
   await user.fact("Ran on").scrollIntoViewIfNeeded();
   await page.screenshot({ path: info.outputPath("gpu.png") });
 });

@@ -13,6 +13,8 @@ class GpuCase {
  public:
   GpuCase(const std::string& family, int seed) : dice_(seed) {
     if (family == "convolution") convolution(seed);
+    if (family == "wide") wide(seed);
+    if (family == "flat row") row(randomUpscaler(dice_), 12, true);
     if (family == "operator") oneOperator(seed);
     if (family == "attention") attention(seed, 0.4F);
     if (family == "steep attention") attention(seed, 12);
@@ -93,6 +95,27 @@ class GpuCase {
     whole(sketch.graph, dice_.tensor(1 + seed % 2, inputs, kernel + seed % 17, kernel + seed % 19));
   }
 
+  // 3×3 filters that Winograd suits, with every padding, a Concat read in place, a shuffle and a residual
+  // sum.
+  void wide(int seed) {
+    const int inputs = 32 + seed % 6;
+    const int shuffle = seed % 4 == 3 ? 2 : 1;
+    const int outputs = (32 + seed % 7) / shuffle;
+    const int pad = seed % 5 == 4 ? 0 : 1;
+    Sketch sketch(inputs);
+    const bool joins = seed % 4 == 1;
+    if (joins) sketch.add(Concat{}, {sketch.then(Convolution{dice_.filter(inputs, 8, 1)}), 0});
+    Filter filter = dice_.filter(inputs + (joins ? 8 : 0), outputs * shuffle * shuffle, 3, 1, pad);
+    filter.padding = static_cast<Padding>(pad * (seed % 3));
+    sketch.then(Convolution{filter});
+    if (shuffle > 1) sketch.then(PixelShuffle{shuffle});
+    const ValueId skip = sketch.then(Activation{Activation::Kind::Leaky, dice_.numbers(outputs)});
+    if (seed % 2 == 0)
+      sketch.add(Binary{Binary::Kind::Add},
+                 {skip, sketch.then(Convolution{dice_.filter(outputs, outputs, 3, 1, 1)})});
+    whole(sketch.graph, dice_.tensor(1 + seed / 2 % 2, inputs, 3 + seed * 5 % 27, 3 + seed * 7 % 23));
+  }
+
   void oneOperator(int seed) {
     const int factor = 2 + seed / 18 % 2;
     const int choice = seed % 18;
@@ -145,12 +168,17 @@ class GpuCase {
   }
 
   // Tiles side by side that hand over.
-  void row(const Graph& graph, int height) {
+  void row(const Graph& graph, int height, bool isFlat = false) {
     const Geometry geometry = measure(graph);
     if (geometry.overlap > 0) return;
     const int repeated = 2 * geometry.context;
     const Size size{repeated + 96, repeated + height};
-    const naive::Tensor input = dice_.tensor(1, 3, size.height, size.width);
+    naive::Tensor input = dice_.tensor(1, 3, size.height, size.width);
+    // Only the last column differs, so the tile before the last leaves it no halo.
+    for (int index = 0; isFlat && index < std::ssize(input.values); ++index) {
+      const int channel = index / (size.width * size.height);
+      if (index % size.width + 1 < size.width) input.values[index] = 0.25 * (channel + 1);
+    }
     const std::vector<naive::Tensor> values = start(graph, geometry, input);
     const std::vector<int> cuts = randomCuts(dice_, 96, geometry.multiple);
     const int scale = geometry.scale;
@@ -169,6 +197,7 @@ class GpuCase {
       for (const Gate& gate : network_->gates)
         tile.gates.insert(tile.gates.end(), values[gate.value].values.begin(),
                           values[gate.value].values.end());
+      tile.skipsFlatAreas = isFlat;
       tile.place = {.grid = grid,
                     .column = static_cast<int>(column),
                     .columns = static_cast<int>(cuts.size()) - 1,

@@ -59,13 +59,11 @@ function machine({ inFlight = 1, gpuTime = 1, cpuTime = 0, ...more }: Machine) {
     float16Levels: 1,
     findAdapter: async () => adapter,
     start: async () => ({ adapter, kernelsVersion: "1" }),
-    tune: async () => "tuned",
     async open(network, options, context) {
       const { geometry, run } = await real.engine.open(network, options, context);
       return {
         geometry,
         async run(inference) {
-          assert.equal(options.tuning, "tuned");
           const index = options.isTest ? void runs.tests++ : runs.started++;
           runs.most = Math.max(runs.most, ++runs.running);
           try {

@@ -1,35 +1,28 @@
 // Whole jobs on our WebGPU kernels in Node, through Dawn and lavapipe.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { UpscaleOptions } from "kakudai";
+import { openProfileStore } from "../../web/lib/worker/backends/dispatch/profile-store.ts";
 import { Pacer } from "../../web/lib/worker/backends/webgpu/pacer.ts";
 import { runCommand } from "../support/command.ts";
 import { distFolder, testModel } from "../support/data.ts";
 import { filesUnder, folderWith } from "../support/folders.ts";
-import { useLavapipe } from "../support/lavapipe.ts";
+import { dawnProcesses, useLavapipe } from "../support/lavapipe.ts";
 import { FAMILIES } from "../support/model-families.ts";
 import { onnxFile } from "../support/onnx-builder.ts";
-import { decode, draw, encodePng, maxDifference, type Pixels, pattern } from "../support/pictures.ts";
+import { decode, draw, encodePng, inkLines, maxDifference, type Pixels, pattern } from "../support/pictures.ts";
 import { standIn, standIns } from "../support/stand-ins.ts";
 import { bytesOf, sharedUpscaler, withUpscaler } from "../support/upscaler.ts";
 import { userNetwork } from "../support/user-networks.ts";
 
 const needs = await useLavapipe();
-// What an earlier release measured is deleted.
-process.env.XDG_CACHE_HOME = folderWith({ "kakudai/gpu-v1/webgpu/2/lite-2x.json": "{}" });
+process.env.XDG_CACHE_HOME = folderWith({});
 const upscaler = await sharedUpscaler();
 const small = await encodePng(pattern(40, 30));
 const onGpu = { model: "lite", backend: "webgpu" } as const;
-
-/** Thin lines on white, on which networks bear rounding worst. */
-const ink = (width: number, height: number) =>
-  draw(width, height, (x, y) =>
-    Array(3).fill(Math.min(255, 900 * Math.abs(Math.sin((x * y) / 170 + x / 9))) | 0),
-  );
 
 async function assertAsEngine(picture: Pixels, options: UpscaleOptions, backend = "webgpu") {
   const file = await encodePng(picture);
@@ -45,13 +38,6 @@ async function assertAsEngine(picture: Pixels, options: UpscaleOptions, backend 
   return result;
 }
 
-/** The processes that run Dawn for this one. */
-const dawnProcesses = () =>
-  execFileSync("ps", ["-o", "pid=,args=", "--ppid", `${process.pid}`], { encoding: "utf8" })
-    .split("\n")
-    .filter((line) => line.includes("webgpu-dawn"))
-    .map((line) => Number.parseInt(line, 10));
-
 test(
   "the picture is the engine's at any tile size, with alpha, TTA, wrapping and several passes",
   needs,
@@ -66,10 +52,6 @@ test(
     ] as const) {
       assert.match((await assertAsEngine(clear, { model: "lite", ...options })).gpu!, /llvmpipe/);
     }
-    assert.match(
-      filesUnder(join(process.env.XDG_CACHE_HOME!, "kakudai")).join(),
-      /^gpu-profiles-v1\/webgpu\/llvmpipe[^/]*\/2\/lite-2x\.json$/,
-    );
   },
 );
 
@@ -85,12 +67,12 @@ for (const [model, folder] of [
   ["upconv7-art", "waifu2x"],
 ] as const) {
   test(`${model} gives the engine's picture`, { skip: needs.skip || testModel(folder).skip }, async () => {
-    await assertAsEngine(ink(56, 32), { model, tile: 32 });
+    await assertAsEngine(inkLines(56, 32), { model, tile: 32 });
   });
 }
 
 test("swin_unet gives the engine's picture across tiles", { skip: needs.skip || standIns.skip }, async () => {
-  await assertAsEngine(ink(96, 48), { model: { onnx: standIn("art/scale2x") }, tile: 48 });
+  await assertAsEngine(inkLines(96, 48), { model: { onnx: standIn("art/scale2x") }, tile: 48 });
 });
 
 test("a model that only ONNX Runtime runs says so", needs, async () => {
@@ -140,7 +122,25 @@ test("a job can be cancelled, and an upscaler disposed of, while the GPU works",
 
 test("auto never takes a software adapter", needs, async () => {
   await upscaler.prepare({ model: "lite" });
-  assert.equal((await upscaler.upscale(small, { model: "lite" })).backend, "engine");
+  const { backend, whyNoGpu } = await upscaler.upscale(small, { model: "lite" });
+  assert.equal(backend, "engine");
+  assert.match(whyNoGpu!, /llvmpipe.* is only software/);
+});
+
+test("-v says once why no GPU was used", async () => {
+  const { stderr } = await runCommand("-i in -o out -m lite -v -g -1", {
+    cwd: folderWith({ "in/a.png": small, "in/b.png": small }),
+  });
+  assert.deepEqual(stderr.match(/No GPU.*/g), ["No GPU was used: it is turned off"]);
+});
+
+test("in Node, a profile is a file in the cache, and replaces an earlier release's verdicts", async () => {
+  const cache = folderWith({ "kakudai/gpu-v1/webgpu/2/lite-2x.json": "{}" });
+  process.env.XDG_CACHE_HOME = cache;
+  const store = await openProfileStore();
+  await store.write("webgpu/acme/2/lite-2x", { measuredOn: "acme" });
+  assert.deepEqual(await store.read("webgpu/acme/2/lite-2x"), { measuredOn: "acme" });
+  assert.deepEqual(filesUnder(cache), ["kakudai/gpu-profiles-v1/webgpu/acme/2/lite-2x.json"]);
 });
 
 test("-g 0 asks for the GPU, and the command succeeds with a notice where there is none", needs, async () => {

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { wasmProject } from "../../wasm/toolchain/cmake.mjs";
+import { ALL_SECTIONS } from "../../web/lib/worker/backends/backend.ts";
 import { capacityOf } from "../../web/lib/worker/backends/webgpu/capacity.ts";
-import { BLOCK_NAMES } from "../../web/lib/worker/backends/webgpu/kernels.ts";
+import { CANDIDATES, FLOAT16_CANDIDATES } from "../../web/lib/worker/backends/webgpu/kernels.ts";
 import { distFolder } from "../support/data.ts";
 import { useLavapipe } from "../support/lavapipe.ts";
 
@@ -37,7 +38,7 @@ async function executorWith(capacity) {
 async function check(family: string, seeds: number[], options, capacity = capacityOf(4)) {
   const executor = await executorWith(capacity);
   // Half of float16's last place, or eight of float32's for a long sum.
-  const tolerance = (options.float16 ? 2 ** -11 : 2 ** -20) * (options.magnification ?? 1);
+  const tolerance = options.tolerance ?? (options.float16 ? 2 ** -11 : 2 ** -20);
   let checked = 0;
   for (const seed of seeds) {
     const own = new core.GpuCase(family, seed);
@@ -53,13 +54,46 @@ async function check(family: string, seeds: number[], options, capacity = capaci
 
 const upTo = (count: number) => Array.from({ length: count }, (_, seed) => seed);
 
+/** Nearly every seed compiles a pipeline, which takes most of the time. So variants of one loop share the seeds out. */
+const seedsFor = (share: number, shares: number) => upTo(46).filter((seed) => seed % shares === share % shares);
+
+const untuned = { float32: {}, float16: {} };
+const everywhere = (type: string, name: string) => ({
+  ...untuned,
+  [type]: { wide: name, filter: name, linear: name },
+});
+const winograd = (name: string) => ({ ...untuned, float32: { winograd: name } });
+
 for (const float16 of [false, true]) {
   const type = float16 ? "float16" : "float32";
 
-  for (const tuning of BLOCK_NAMES) {
-    test(`${type} convolutions in blocks of ${tuning} match, over every remainder and ending`, needs, () =>
-      check("convolution", upTo(46), { float16, tuning }),
+  for (const name of Object.keys(CANDIDATES)) {
+    test(`${type} maps: convolutions as "${name}" match, over every remainder and ending`, needs, () =>
+      check("convolution", CANDIDATES[name]!.sharing ? seedsFor(Number(float16), 2) : upTo(46), { float16, tuning: everywhere("float32", name) }),
     );
+
+    // The transforms multiply by up to 8 on the way out, in both directions, and the rounding with them.
+    test(`${type} maps: Winograd with its product as "${name}" matches`, needs, () =>
+      check("wide", upTo(name === "4x16" ? 18 : 4), {
+        float16,
+        tuning: winograd(name),
+        tolerance: float16 ? undefined : 2 ** -17,
+      }),
+    );
+  }
+
+  // Both factors are rounded, and then each of about 36 steps of a short sum.
+  for (const [index, name] of FLOAT16_CANDIDATES.entries()) {
+    test(`${type} maps: convolutions as "${name}" match with float16 products`, needs, async () => {
+      const options = {
+        float16,
+        tuning: everywhere("float16", name),
+        float16Sections: ALL_SECTIONS,
+        tolerance: 2 ** -10,
+      };
+      await check("convolution", seedsFor(index + Number(float16), 4), options);
+      await check("wide", [0], options);
+    });
   }
 
   test(`${type}: each other operator matches`, needs, () => check("operator", upTo(72), { float16 }));
@@ -68,7 +102,7 @@ for (const float16 of [false, true]) {
 
   // Scores 30 times as steep magnify the rounding of stored queries and keys as much.
   test(`${type}: attention with steep scores matches`, needs, () =>
-    check("steep attention", [5], { float16, magnification: float16 ? 30 : 1 }),
+    check("steep attention", [5], { float16, tolerance: float16 ? 30 * 2 ** -11 : undefined }),
   );
 
   test(`${type}: random graphs and sampled gates match`, needs, async () => {
@@ -80,6 +114,10 @@ for (const float16 of [false, true]) {
     await check("row", upTo(20), { float16 });
     await check("swin row", [1], { float16 });
   });
+
+  test(`${type}: a tile of one colour is computed once and repeated`, needs, () =>
+    check("flat row", upTo(20), { float16 }),
+  );
 }
 
 for (const [lack, capacity] of Object.entries({
@@ -91,6 +129,16 @@ for (const [lack, capacity] of Object.entries({
     check("row", upTo(14), {}, { ...capacityOf(4), ...capacity }),
   );
 }
+
+test("Winograd is the same in bands, and gives way where the scratch is too small", needs, async () => {
+  for (const scratch of [240 << 10, 64 << 10])
+    await check(
+      "wide",
+      upTo(6),
+      { tuning: winograd("4x16"), tolerance: 2 ** -17 },
+      { ...capacityOf(4), scratch },
+    );
+});
 
 test("a tile with attention is the same in pieces and bands", needs, () =>
   check("swin row", [2], {}, { ...capacityOf(4), arena: 900 << 10 }),

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { conda, condaEnvironment } from "../../wasm/toolchain/conda.mjs";
@@ -25,3 +26,10 @@ export async function useLavapipe(): Promise<{ skip: string | false }> {
   Object.assign(process.env, environment);
   return { skip: !environment && "lavapipe needs Linux and micromamba, mamba or conda" };
 }
+
+/** The processes that run Dawn for this one. */
+export const dawnProcesses = () =>
+  execFileSync("ps", ["-o", "pid=,args=", "--ppid", `${process.pid}`], { encoding: "utf8" })
+    .split("\n")
+    .filter((line) => line.includes("webgpu-dawn"))
+    .map((line) => Number.parseInt(line, 10));

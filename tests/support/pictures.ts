@@ -77,3 +77,9 @@ export function visible(pixels: Pixels): Pixels {
   }
   return { width, height, channels: 4, data };
 }
+
+/** Thin lines on white, on which rounding harms networks most. */
+export const inkLines = (width: number, height: number) =>
+  draw(width, height, (x, y) =>
+    Array(3).fill(Math.min(255, 900 * Math.abs(Math.sin((x * y) / 170 + x / 9))) | 0),
+  );

@@ -26,13 +26,17 @@ EMSCRIPTEN_BINDINGS(gpu) {
       "{ upload: Uint8Array<ArrayBuffer>, dispatches: GpuDispatch[], downloadFloats: number }");
   value_object<Kernel>("GpuKernel")
       .field("name", &Kernel::name)
+      .field("kind", &Kernel::kind)
       .field("taps", &Kernel::taps)
       .field("stride", &Kernel::stride)
       .field("slices", &Kernel::slices)
-      .field("padding", &Kernel::padding);
+      .field("padding", &Kernel::padding)
+      .field("isPadded", &Kernel::isPadded)
+      .field("scales", &Kernel::scales);
   value_object<Dispatch>("GpuDispatch")
       .field("kernel", &Dispatch::kernel)
       .field("step", &Dispatch::step)
+      .field("section", &Dispatch::section)
       .field("call", &Dispatch::call)
       .field("extent", &Dispatch::extent)
       .field("slices", &Dispatch::slices)
@@ -42,14 +46,20 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .field("arena", &Capacity::arena)
       .field("strips", &Capacity::strips)
       .field("upload", &Capacity::upload)
-      .field("download", &Capacity::download);
+      .field("download", &Capacity::download)
+      .field("scratch", &Capacity::scratch);
   value_object<Allowance>("GpuAllowance")
       .field("capacity", &Allowance::capacity)
-      .field("valueBytes", &Allowance::valueBytes);
+      .field("valueBytes", &Allowance::valueBytes)
+      .field("float16Sections", &Allowance::float16Sections)
+      .field("winogradSections", &Allowance::winogradSections)
+      .field("haloOwner", &Allowance::haloOwner);
   class_<StripRing>("GpuStripRing").constructor<int>();
   class_<LoweredNetwork>("GpuNetwork")
-      .constructor(
-          +[](const std::shared_ptr<Network>& network) { return std::make_unique<LoweredNetwork>(network); })
+      .constructor(+[](const std::shared_ptr<Network>& network, bool wantsHalfWeights) {
+        return std::make_unique<LoweredNetwork>(network, wantsHalfWeights);
+      })
+      .function("hasHalfWeights", &LoweredNetwork::hasHalfWeights)
       .function(
           "kernels",
           +[](const LoweredNetwork& network) { return KernelArray(val::array(network.kernels())); })
@@ -64,7 +74,8 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .function("progress", &TileRun::progress)
       .function("next(dispatchWork)", &nextProgram)
       .function(
-          "accept(download)", +[](TileRun& run, const FloatsIn& download) { run.accept(copyIn(download)); });
+          "accept(download)",
+          +[](TileRun& run, const FloatsIn& download) { return run.accept(copyIn(download)); });
 }
 
 }  // namespace kakudai::bindings

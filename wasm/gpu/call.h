@@ -55,6 +55,7 @@ struct alignas(kCallBytes) Call {
   View result;
   View first;
   View second;
+  View cells;              // in the scratch, for Winograd's transforms
   alignas(8) Size extent;  // of the grid of places that the threads cover
   Point shift;             // of the result's first pixel, within the `spread` that are made together
   std::int32_t slices = 0;
@@ -63,12 +64,14 @@ struct alignas(kCallBytes) Call {
   std::int32_t spread = 1;
   // Offsets among the network's numbers, in vectors.
   std::int32_t weights = 0;
+  std::int32_t halfWeights = 0;  // the same as float16
   std::int32_t bias = 0;
   std::int32_t slopes = 0;
   // Each kernel's shader says what these three mean to it.
   std::int32_t mode = 0;
   float low = 0;
   float high = 0;
+  float largestValue = 0;  // storing a larger one is an overflow
   std::int32_t partCount = 0;
   std::array<Part, kMostParts> parts;
 };

@@ -1,6 +1,9 @@
 #include "gpu/lowered_network.h"
 
 #include <algorithm>
+#include <bit>
+#include <iterator>
+#include <limits>
 #include <utility>
 
 #include "graph/shapes.h"
@@ -15,6 +18,7 @@ constexpr int kBandStep = 24;
 constexpr int kMostBandPixels = 4'000'000;
 // Half of the upload is for calls, and half of those for bands.
 constexpr int kUploadShares = 2;
+constexpr int kFloatVectorBytes = 16;
 
 Rect stripOf(const Region& region, int first, int end) {
   return {first, region.stored().y, std::max(end - first, 0), region.stored().height};
@@ -26,20 +30,36 @@ int vectorsIn(Rect rect, const Shape& shape) { return rect.width * rect.height *
 
 int bandStepOf(const Step& step) { return step.linears ? kBandStep : kBlockRows * step.window.spread; }
 
+// A product in float16 that overflows may stop at the type's largest value, so half of that counts already.
+float largestValueOf(const Allowance& allowance) {
+  constexpr float kLargestFloat16 = 65504;
+  if (allowance.float16Sections != 0) return kLargestFloat16 / 2;
+  return allowance.valueBytes == 2 ? kLargestFloat16 : std::numeric_limits<float>::max();
+}
+
+// The arena's last vector stays 0, and filters read it as their padding.
 std::int64_t arenaVectors(const Allowance& allowance) {
-  return allowance.capacity.arena / allowance.valueBytes / kSliceChannels;
+  return (allowance.capacity.arena - kFloatVectorBytes) / allowance.valueBytes / kSliceChannels;
 }
 
 }  // namespace
 
-LoweredNetwork::LoweredNetwork(std::shared_ptr<const Network> network)
-    : network_(std::move(network)), transfers_(library_) {
+LoweredNetwork::LoweredNetwork(std::shared_ptr<const Network> network, bool wantsHalfWeights)
+    : network_(std::move(network)), library_{.keepsHalves = wantsHalfWeights}, transfers_(library_) {
   const std::vector<Shape> shapes = sampleShapes(network_->graph);
   for (const Step& step : network_->fused.steps) {
     const LayerSource source{network_->graph, step, shapes[step.result].channels, library_};
     layers_.push_back(std::visit([&](const Operator auto& op) { return layerFor(op, source); },
                                  network_->nodeOf(step).operation));
   }
+  std::vector<float>& numbers = library_.numbers;
+  firstHalves_ = static_cast<int>(numbers.size()) / kSliceChannels;
+  const std::vector<std::uint32_t> halves = std::exchange(library_.halves, {});
+  if (library_.keepsHalves)
+    std::ranges::transform(halves, std::back_inserter(numbers),
+                           [](std::uint32_t word) { return std::bit_cast<float>(word); });
+  // Threads past a layer's last slice read up to 16 matrices past its weights.
+  numbers.resize(numbers.size() + std::size_t{16} * kSliceChannels * kSliceChannels);
 }
 
 std::int64_t LoweredNetwork::downloadFloats(const Schedule& schedule) const {
@@ -115,9 +135,9 @@ Program LoweredNetwork::record(const Schedule& schedule, const Inference& infere
     const Rect part = schedule.regions[network_->fused.steps[index].result].computed();
     work += layers_[index].work * part.width * part.height * schedule.tile.batch;
   }
-  // A band has up to three calls, and may be half as long as it is allowed to be.
+  // A band has up to four calls, and may be half as long as it is allowed to be.
   const int mostBands =
-      std::max(allowance.capacity.upload / kUploadShares / kUploadShares / kCallBytes / 6, 1);
+      std::max(allowance.capacity.upload / kUploadShares / kUploadShares / kCallBytes / 8, 1);
   Allowance bounded = allowance;
   bounded.dispatchWork = std::max(allowance.dispatchWork, work / mostBands);
 
@@ -125,7 +145,10 @@ Program LoweredNetwork::record(const Schedule& schedule, const Inference& infere
   uploadInput(recorder, inference);
   for (const Instruction& instruction : schedule.instructions) {
     const ValueId result = network_->fused.steps[instruction.step].result;
-    recorder.begin(instruction.step, schedule.batchOf(result));
+    const int section = instruction.step * kSections / static_cast<int>(layers_.size());
+    const bool usesWinograd = ((allowance.winogradSections >> section) & 1) != 0;
+    recorder.begin({instruction.step, section, schedule.batchOf(result),
+                    usesWinograd ? allowance.capacity.scratch / kFloatVectorBytes : 0});
     switch (instruction.kind) {
       case Instruction::Kind::Compute:
         compute(recorder, instruction.step, bounded, strips);
@@ -137,11 +160,17 @@ Program LoweredNetwork::record(const Schedule& schedule, const Inference& infere
         transfers_.store(recorder, {result}, {0, 0, 1, 1}, instruction.gateOffset);
         break;
       case Instruction::Kind::StoreOutput:
-        transfers_.store(recorder, network_->fused.output, schedule.tile.wanted(), 0);
+        if (packsPixels(inference)) {
+          transfers_.storePacked(recorder, network_->fused.output, schedule.tile.wanted());
+        } else {
+          transfers_.store(recorder, network_->fused.output, schedule.tile.wanted(), 0);
+        }
         break;
     }
   }
-  return recorder.finish(static_cast<int>(downloadFloats(schedule)));
+  const auto floats = static_cast<int>(downloadFloats(schedule)) - kStatusFloats;
+  return recorder.finish(kStatusFloats + (packsPixels(inference) ? floats / 3 : floats), firstHalves_,
+                         largestValueOf(allowance));
 }
 
 }  // namespace kakudai::gpu

@@ -11,6 +11,12 @@ namespace kakudai::gpu {
 struct Allowance {
   Capacity capacity;
   int valueBytes = 4;  // 2 where maps are float16
+  // Both have a bit for each of the network's sections.
+  int float16Sections = 0;
+  int winogradSections = 0;
+  // Only runs with the same number take each other's halos. Another's may have another type, or have
+  // overflowed.
+  int haloOwner = 0;
   // Longer dispatches are cut into bands, so that a driver never finds the device unresponsive.
   double dispatchWork = 0;
 };
@@ -21,13 +27,19 @@ struct StripPlaces {
   int left = 0;
 };
 
+// Whether the download has a word for each pixel, and not planes of floats.
+inline bool packsPixels(const Inference& inference) {
+  return inference.endsIn8Bits && inference.channels == 3 && inference.batch == 1;
+}
+
 // A network as kernels and numbers. It writes the program for any schedule.
 class LoweredNetwork {
  public:
-  explicit LoweredNetwork(std::shared_ptr<const Network> network);
+  LoweredNetwork(std::shared_ptr<const Network> network, bool wantsHalfWeights);
 
   [[nodiscard]] const Network& network() const { return *network_; }
   [[nodiscard]] const std::vector<Kernel>& kernels() const { return library_.kernels; }
+  [[nodiscard]] bool hasHalfWeights() const { return library_.keepsHalves; }
   // Only a device needs them from now on.
   std::vector<float> takeNumbers() { return std::move(library_.numbers); }
 
@@ -45,6 +57,7 @@ class LoweredNetwork {
   Library library_;
   Transfers transfers_;
   std::vector<Layer> layers_;
+  int firstHalves_ = 0;
 };
 
 }  // namespace kakudai::gpu

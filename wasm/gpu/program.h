@@ -11,19 +11,28 @@ namespace kakudai::gpu {
 // A shader's entry point, and what is fixed when it is compiled.
 struct Kernel {
   std::string name;
-  // Only a convolution has these.
+  // Only the kernels of filters and linear layers have the rest. A device times its ways to run each kind:
+  // "linear", "wide" for a filter that Winograd suits, "winograd" for the kernels of that, and "filter" for
+  // any other.
+  std::string kind;
   int taps = 0;
   int stride = 0;
   int slices = 0;
   int padding = 0;
+  bool isPadded = false;  // some taps fall outside the input
+  bool scales = false;    // the input has a factor for each channel
 
   bool operator==(const Kernel&) const = default;
 };
 
+// A network's steps form this many sections, each of which may multiply in float16 or not.
+constexpr int kSections = 8;
+
 struct Dispatch {
   int kernel = 0;  // among the network's
   int step = 0;
-  int call = 0;  // where it is in the upload, in bytes
+  int section = 0;  // of the network
+  int call = 0;     // where it is in the upload, in bytes
   Size extent;
   int slices = 0;
   int images = 0;
@@ -47,6 +56,7 @@ struct Capacity {
   int strips = 0;
   int upload = 0;
   int download = 0;
+  int scratch = 0;  // each of two
 };
 
 }  // namespace kakudai::gpu

@@ -24,6 +24,10 @@ View partOf(View view, Rect part) {
   return view;
 }
 
+Part partFor(const View& view) {
+  return {view.offset, view.strides.y, view.strides.slice, slicesOf(view.channels)};
+}
+
 View Recorder::view(const Operand& operand, Rect part) const {
   const auto offsetOf = [&](ValueId value) {
     return static_cast<int>(schedule_.arena.offsets[value] / kSliceChannels);
@@ -53,17 +57,12 @@ int Recorder::upload(std::span<const float> values) {
   return offset;
 }
 
-void Recorder::begin(int step, int images) {
-  step_ = step;
-  images_ = images;
-}
-
-void Recorder::dispatch(int kernel, const Call& call, double work) {
+void Recorder::dispatch(int kernel, const Call& call, double work, int images) {
   const Size extent = call.extent;
   if (extent.width <= 0 || extent.height <= 0) return;
-  program_.dispatches.push_back({kernel, step_, static_cast<int>(calls_.size()) * kCallBytes, extent,
-                                 call.slices, images_,
-                                 work * extent.width * extent.height * call.slices * images_});
+  program_.dispatches.push_back({kernel, setting_.step, setting_.section,
+                                 static_cast<int>(calls_.size()) * kCallBytes, extent, call.slices, images,
+                                 work * extent.width * extent.height * call.slices * images});
   calls_.push_back(call);
 }
 
@@ -73,7 +72,11 @@ void Recorder::fill(int kernel, Call call, double work) {
   dispatch(kernel, call, work);
 }
 
-Program Recorder::finish(int downloadFloats) {
+Program Recorder::finish(int downloadFloats, int firstHalves, float largestValue) {
+  for (Call& call : calls_) {
+    call.halfWeights += firstHalves;
+    call.largestValue = largestValue;
+  }
   const int firstCall = roundUp(static_cast<int>(program_.upload.size()), kCallBytes);
   program_.upload.resize(firstCall);
   append<Call>(calls_, program_.upload);

@@ -12,6 +12,8 @@ constexpr int slicesOf(int channels) { return divideUp(channels, kSliceChannels)
 // Maps that lie one after another, with no gaps.
 View denseView(int offset, Size size, int channels);
 View partOf(View view, Rect part);
+// A whole view as the input of a convolution, or one of its inputs.
+Part partFor(const View& view);
 
 // Writes the program for a schedule.
 class Recorder {
@@ -29,14 +31,24 @@ class Recorder {
 
   // Returns their offset in the upload.
   int upload(std::span<const float> values);
-  // Sets the step and the number of images for the dispatches that follow.
-  void begin(int step, int images);
+  // What holds for all dispatches of a step.
+  struct StepSetting {
+    int step = 0;
+    int section = 0;
+    int images = 1;
+    int winogradVectors = 0;  // in each scratch buffer, or 0 where filters are to run directly
+  };
+  void begin(const StepSetting& setting) { setting_ = setting; }
+  [[nodiscard]] int images() const { return setting_.images; }
+  [[nodiscard]] int winogradVectors() const { return setting_.winogradVectors; }
   // `work` is for one slice at one place of the call's extent.
-  void dispatch(int kernel, const Call& call, double work);
+  void dispatch(int kernel, const Call& call, double work) { dispatch(kernel, call, work, images()); }
+  void dispatch(int kernel, const Call& call, double work, int images);
   // One thread for each vector of the call's result.
   void fill(int kernel, Call call, double work = kVectorWork);
 
-  Program finish(int downloadFloats);
+  // `firstHalves` is where the library's halves start among the numbers, in vectors.
+  Program finish(int downloadFloats, int firstHalves, float largestValue);
 
   // Moving one vector takes a GPU about as long as this many multiply-adds.
   static constexpr double kVectorWork = 128;
@@ -45,8 +57,7 @@ class Recorder {
   const Schedule& schedule_;
   Program program_;
   std::vector<Call> calls_;
-  int step_ = 0;
-  int images_ = 1;
+  StepSetting setting_;
 };
 
 }  // namespace kakudai::gpu

@@ -30,16 +30,16 @@ class StripRing {
   }
 
   // Notes where a tile has left the halo for its right-hand neighbour.
-  void remember(const GridPlace& tile, std::int64_t position) {
+  void remember(const GridPlace& tile, int owner, std::int64_t position) {
     std::erase_if(
         halos_, [&](const Halo& halo) { return halo.leftBy.grid == tile.grid || !keeps(halo.position, 0); });
-    halos_.push_back({tile, position});
+    halos_.push_back({tile, owner, position});
   }
 
   // The position of the halo for a tile, if its left-hand neighbour ran on this device.
-  [[nodiscard]] std::optional<std::int64_t> find(const GridPlace& tile) const {
-    for (const auto& [leftBy, position] : halos_) {
-      if (leftBy.isLeftOf(tile)) return position;
+  [[nodiscard]] std::optional<std::int64_t> find(const GridPlace& tile, int owner) const {
+    for (const Halo& halo : halos_) {
+      if (halo.owner == owner && halo.leftBy.isLeftOf(tile)) return halo.position;
     }
     return {};
   }
@@ -47,6 +47,7 @@ class StripRing {
  private:
   struct Halo {
     GridPlace leftBy;
+    int owner = 0;
     std::int64_t position = 0;
   };
 

@@ -21,8 +21,8 @@ class TileRun {
   // The share of the output, from 0 to 1, for which `next` has made programs.
   [[nodiscard]] double progress() const;
   Program next(double dispatchWork);
-  // Takes the download of the oldest program that is out. Throws if it holds no true result.
-  void accept(std::span<const float> download);
+  // Takes the download of the oldest program that is out. False if a value has overflowed.
+  [[nodiscard]] bool accept(std::span<const float> download);
 
  private:
   [[nodiscard]] TileShape shapeOf(Rect piece, bool takes, bool leaves) const;
@@ -30,11 +30,15 @@ class TileRun {
   [[nodiscard]] std::int64_t bytesLeft(const Schedule& schedule) const;
   [[nodiscard]] int halve(int length) const;
   void startBand();
+  void paste(std::span<const float> values, Rect piece);
+  void repeatComputed();
 
   const LoweredNetwork& network_;
   Inference& inference_;
   StripRing& ring_;
   Allowance allowance_;
+  // All that is wanted, or for an input of one colour a single period of that.
+  Rect computed_;
   Rect rest_;                         // what is left of the current band of rows
   std::optional<std::int64_t> halo_;  // its position in the ring, for the next piece
   std::deque<Rect> out_;

@@ -1,5 +1,7 @@
 #include "gpu/transfers.h"
 
+#include "gpu/packed_pixels.h"
+
 namespace kakudai::gpu {
 namespace {
 
@@ -23,6 +25,7 @@ View planesView(int offset, Size size, int channels) {
 Transfers::Transfers(Library& library)
     : load_(library.use(Kernel{"load"})),
       store_(library.use(Kernel{"store"})),
+      storePacked_(library.use(Kernel{"storePacked"})),
       take_(library.use(Kernel{"take"})),
       leave_(library.use(Kernel{"leave"})) {}
 
@@ -34,6 +37,14 @@ void Transfers::loadGate(Recorder& recorder, ValueId gate, std::span<const float
 void Transfers::store(Recorder& recorder, const Operand& operand, Rect part, int offset) const {
   const View map = recorder.view(operand, part);
   recorder.fill(store_, {planesView(kStatusFloats + offset, map.size, map.channels), map});
+}
+
+void Transfers::storePacked(Recorder& recorder, const Operand& operand, Rect part) const {
+  const View map = recorder.view(operand, part);
+  recorder.fill(storePacked_, {.result = planesView(kStatusFloats, map.size, 1),
+                               .first = map,
+                               .low = kPackedZero,
+                               .high = kPackedSteps});
 }
 
 void Transfers::takeStrip(Recorder& recorder, ValueId value, Rect strip, int offset) const {

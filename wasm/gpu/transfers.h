@@ -15,6 +15,8 @@ class Transfers {
   void loadGate(Recorder& recorder, ValueId gate, std::span<const float> values) const;
   // Into the download as planes, `offset` floats after the status.
   void store(Recorder& recorder, const Operand& operand, Rect part, int offset) const;
+  // The same for three channels, as one word a pixel.
+  void storePacked(Recorder& recorder, const Operand& operand, Rect part) const;
   // `offset` counts vectors in the buffer of strips. Columns left of the map's edge are not copied, but have
   // their places there, because the neighbouring tile may have them.
   void takeStrip(Recorder& recorder, ValueId value, Rect strip, int offset) const;
@@ -23,6 +25,7 @@ class Transfers {
  private:
   int load_;
   int store_;
+  int storePacked_;
   int take_;
   int leave_;
 };

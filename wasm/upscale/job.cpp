@@ -61,6 +61,7 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
     setup.handsDown =
         sharesHalos && spec.abilities.handsDown && geometry.stopsAtEdges && size.width <= kWidestHandedDown;
     setup.skipsFlatAreas = spec.abilities.flatAreas;
+    setup.endsIn8Bits = picture.depth() == 8 && spec.tta == 1 && &pass == &spec.passes.back();
     setup.whole = runsWhole(spec, setup);
     if (spec.gates) {
       setup.colourGates = spec.gates->at(setups.size()).colour;

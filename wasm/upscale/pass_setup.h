@@ -26,6 +26,8 @@ struct PassSetup {
   // Nor what it shares with the tile above.
   bool handsDown = false;
   bool skipsFlatAreas = false;
+  // No network reads its result, no turns are summed, and the picture has 8 bits.
+  bool endsIn8Bits = false;
   // The picture is one tile that finds its own gates, so none are sampled.
   bool whole = false;
   std::vector<float> colourGates;

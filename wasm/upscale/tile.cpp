@@ -33,6 +33,7 @@ Plane Tile::request(Inference& inference) {
   const Turn turn(requested_++ % setup_.tta);
   const Rows pixels = networkInput();
   setup_.describe(plane, setup_.whole ? GateMode::Live : GateMode::Frozen, inference);
+  inference.endsIn8Bits = setup_.endsIn8Bits;
   inference.size = turn.sizeOf({pixels.width, pixels.count});
   inference.wanted = turn.placeOf(wanted_, setup_.geometry.outputFor({pixels.width, pixels.count}));
   inference.gates = plane == Plane::Colour ? setup_.colourGates : setup_.alphaGates;

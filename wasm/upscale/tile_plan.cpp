@@ -55,16 +55,20 @@ Size automaticSize(const Geometry& geometry, Size area, bool handsAcross) {
 }
 
 // For a network whose margin is about as large as a tile. With both handovers the size hardly matters, and a
-// tile holds little more than one margin. Without them, smaller tiles would more than double the work.
-Size automaticSizeWithin(const Geometry& geometry, Size area, bool handsDown) {
+// tile holds little more than one margin. Handing only across, tall and narrow tiles repeat the least. With
+// neither, smaller tiles would more than double the work.
+Size automaticSizeWithin(const PassSetup& setup, Size area) {
   constexpr int kLargestSide = 240;
+  constexpr Size kTallTile{120, 552};
+  const Geometry& geometry = setup.geometry;
   const int multiple = geometry.multiple;
   const int fitting =
       static_cast<int>(std::sqrt(kTileBytes / std::max(geometry.bytesPerPixel, 1))) - geometry.margin;
   const int side = std::max(
-      handsDown ? floorTo(std::min(fitting, kLargestSide), multiple) : 3 * geometry.margin, multiple);
-  const auto evenly = [&](int length) { return divideUp(length, divideUp(length, side)); };
-  return {evenly(area.width), evenly(area.height)};
+      setup.handsDown ? floorTo(std::min(fitting, kLargestSide), multiple) : 3 * geometry.margin, multiple);
+  const Size most = setup.handsAcross && !setup.handsDown ? kTallTile : Size{side, side};
+  const auto evenly = [](int length, int longest) { return divideUp(length, divideUp(length, longest)); };
+  return {evenly(area.width, most.width), evenly(area.height, most.height)};
 }
 
 Size tileSize(const PassSetup& setup, Size area) {
@@ -76,7 +80,7 @@ Size tileSize(const PassSetup& setup, Size area) {
   if (side == 0 && geometry.gateChannels > 0 && hasExactGates(geometry, setup.inputSize)) return area;
   Size size{side, side};
   if (side == 0) {
-    size = geometry.stopsAtEdges ? automaticSizeWithin(geometry, area, setup.handsDown)
+    size = geometry.stopsAtEdges ? automaticSizeWithin(setup, area)
                                  : automaticSize(geometry, area, setup.handsAcross);
   }
   // A tile's two ramps must not meet.

@@ -15,7 +15,7 @@ declare module "kakudai:site" {
 }
 
 declare module "kakudai:shaders" {
-  /** WGSL: every kernel, and all that it needs but a precision. */
+  /** WGSL: every kernel, and all that it needs but the variants. */
   const text: string;
   export default text;
   /** Changes with any shader, and with the C++ that calls them. */

@@ -40,7 +40,7 @@ export function kernelsText(): string {
     wgslStructs(call),
     wgslEnumerators(call, "call"),
     ...[...operators].map(([path, header]) => wgslEnumerators(header, basename(path, ".h"))),
-    // Each device gets only one of the precisions.
-    ...[...shaders].filter(([path]) => !path.startsWith("precisions/")).map(([, shader]) => shader),
+    // A module gets only one of each pair of variants.
+    ...[...shaders].filter(([path]) => !path.startsWith("variants/")).map(([, shader]) => shader),
   ].join("\n");
 }

@@ -9,6 +9,8 @@ import { printable, printLine } from "./terminal.ts";
 /** Tells the user how each file went, and how the batch did. */
 export class Report {
   readonly counts = { upscaled: 0, skipped: 0, failed: 0 };
+  /** For the last picture, so that a batch does not repeat it. */
+  #whyNoGpu: string | undefined;
   readonly #flags: Flags;
   readonly #seenNotices = new Set<string>();
 
@@ -40,13 +42,16 @@ export class Report {
         printLine(`kakudai: ${path}: ${message} That page was kept as it was.`);
       if (this.#flags.verbose) printLine(`${path} -> ${output} done (${pages.length} pages)`);
     } else {
-      const { width, height, model, noise, passes, gpu, engineRefusal, timings, notices } = outcome;
+      const { width, height, model, noise, passes, gpu, whyNoGpu, engineRefusal, timings, notices } = outcome;
       this.counts[notices.includes(SEVERAL_IN_PIPE) ? "failed" : "upscaled"]++;
       for (const notice of notices) this.#notice(path, notice);
       const kind = passes > 0 ? noiseKind(model, noise) : "none";
       const level = kind === "graded" ? noise : `${noise} (${kind})`;
       const details = `${width}×${height}, ${model}, noise ${level}, ${gpu ? `${gpu}, ` : ""}${(timings.total / 1000).toFixed(1)} s`;
       if (this.#flags.verbose) printLine(`${path} -> ${output} done (${details})`);
+      if (this.#flags.verbose && whyNoGpu && whyNoGpu !== this.#whyNoGpu)
+        printLine(`No GPU was used: ${whyNoGpu}`);
+      this.#whyNoGpu = whyNoGpu;
       if (this.#flags.verbose && engineRefusal)
         printLine(`${model} ran on ONNX Runtime, which is slower: ${engineRefusal}`);
     }

@@ -30,22 +30,39 @@ Ending endingOf(const Step& step) {
   return step.residualFirst ? Ending::ResidualThenLeaky : Ending::LeakyThenResidual;
 }
 
+Kernel directKernel(const LoweredFilter& filter, const Step& step) {
+  const char* const filterKind = Winograd::suits(filter) ? "wide" : "filter";
+  const bool isPadded =
+      !step.linears && (step.window.pad != 0 || (step.window.spread > 1 && filter.taps > 1));
+  return Kernel{"convolve",
+                filter.taps == 1 ? "linear" : filterKind,
+                filter.taps,
+                filter.stride,
+                slicesOf(filter.columns),
+                static_cast<int>(filter.padding),
+                isPadded,
+                step.inputs[0].channelScale.has_value()};
+}
+
 static_assert(kMostJoinedInputs == kMostParts);
 
 }  // namespace
 
-Convolver::Convolver(const LoweredFilter& filter, Ending ending, Library& library)
-    : kernel_(library.use(Kernel{"convolve", filter.taps, filter.stride, slicesOf(filter.columns),
-                                 static_cast<int>(filter.padding)})),
+Convolver::Convolver(const LoweredFilter& filter, Ending ending, const LayerSource& source)
+    : kernel_(source.library.use(directKernel(filter, source.step))),
       sliceWork_(1.0 * filter.taps * filter.taps * filter.inputs * kSliceChannels),
-      call_{.slices = slicesOf(filter.columns),
-            .spread = filter.spread,
-            .weights = library.store(asMatrices(filter)),
-            .bias = library.store(filter.bias),
-            .mode = static_cast<int>(ending)} {}
+      call_{.slices = slicesOf(filter.columns), .spread = filter.spread, .mode = static_cast<int>(ending)} {
+  Library& library = source.library;
+  const std::vector<float> matrices = asMatrices(filter);
+  call_.weights = library.store(matrices);
+  call_.halfWeights = library.storeHalves(matrices);
+  call_.bias = library.store(filter.bias);
+  if (Winograd::suits(filter))
+    winograd_.emplace(filter, library.use(Kernel{"convolve", "winograd", 1, 1, call_.slices}), library);
+}
 
 Convolver::Convolver(const LoweredFilter& filter, const LayerSource& source)
-    : Convolver(filter, endingOf(source.step), source.library) {
+    : Convolver(filter, endingOf(source.step), source) {
   const std::optional<ValueId> leaky = source.step.activation;
   call_.slopes = storeSlopes(
       leaky ? std::get<Activation>(source.graph.nodes[*leaky].operation) : Activation{.slopes = {1}}, source);
@@ -68,12 +85,10 @@ void Convolver::finishStep(Recorder& recorder, std::span<const View> inputs, con
 
 void Convolver::dispatch(Recorder& recorder, std::span<const View> inputs, Call call) const {
   call.first = inputs.front();
-  for (const View& input : inputs)
-    call.parts[call.partCount++] = {input.offset, input.strides.y, input.strides.slice,
-                                    slicesOf(input.channels)};
+  for (const View& input : inputs) call.parts[call.partCount++] = partFor(input);
   call.extent = {divideUp(call.result.size.width + call.shift.x, call.spread),
                  divideUp(call.result.size.height + call.shift.y, call.spread)};
-  recorder.dispatch(kernel_, call, sliceWork_);
+  if (!winograd_ || !winograd_->record(recorder, call)) recorder.dispatch(kernel_, call, sliceWork_);
 }
 
 Layer makeConvolution(const LayerSource& source) {

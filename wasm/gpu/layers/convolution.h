@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/layers/layer.h"
-#include "schedule/lowered_filter.h"
+#include "gpu/layers/shared/winograd.h"
 
 namespace kakudai::gpu {
 
@@ -10,7 +10,8 @@ class Convolver {
  public:
   // For the filter that ends a step, with what is fused into it.
   Convolver(const LoweredFilter& filter, const LayerSource& source);
-  Convolver(const LoweredFilter& filter, Ending ending, Library& library);
+  // For one of a step's `linears`, or the filter itself.
+  Convolver(const LoweredFilter& filter, Ending ending, const LayerSource& source);
 
   void record(Recorder& recorder, const View& input, const View& result) const;
   // Makes a part of the step's result.
@@ -25,6 +26,7 @@ class Convolver {
   int kernel_;
   double sliceWork_;
   Call call_;
+  std::optional<Winograd> winograd_;
 };
 
 // For a step that `lowerFilter` takes.

@@ -25,6 +25,7 @@ function jobFacts({ id, facts: result }: Result): Fact[] {
   return [
     [text.labels.backend, text.values.backend[result.backend]],
     [text.details.device, result.gpu ?? text.values.backend.engine],
+    ...(result.whyNoGpu ? [[text.details.whyNoGpu, result.whyNoGpu] satisfies Fact] : []),
     [
       text.labels.model,
       result.passes > 0 || result.model === "nearest" ? result.model : text.details.onlyResized,

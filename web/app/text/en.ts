@@ -223,6 +223,7 @@ export const english = {
     on: "On",
     off: "Off",
     device: "Ran on",
+    whyNoGpu: "No GPU, because",
     engineRefusal: "Slower, because",
     clickToPicture: "Click to picture",
     onlyResized: "None: only resized",

@@ -210,6 +210,7 @@ export const japanese: Required<Text> = {
     on: "有効",
     off: "無効",
     device: "処理したデバイス",
+    whyNoGpu: "GPU を使わなかった理由",
     engineRefusal: "低速になる理由",
     clickToPicture: "クリックから表示まで",
     onlyResized: "なし (サイズ変更のみ)",

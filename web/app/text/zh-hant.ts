@@ -196,6 +196,7 @@ export const traditionalChinese: Required<Text> = {
     on: "已開啟",
     off: "未開啟",
     device: "執行裝置",
+    whyNoGpu: "未使用 GPU 的原因",
     engineRefusal: "較慢的原因",
     clickToPicture: "從按下到顯示",
     onlyResized: "無（僅調整尺寸）",

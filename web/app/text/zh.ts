@@ -196,6 +196,7 @@ export const chinese: Required<Text> = {
     on: "已开启",
     off: "未开启",
     device: "运行设备",
+    whyNoGpu: "未使用 GPU 的原因",
     engineRefusal: "较慢的原因",
     clickToPicture: "从点击到显示",
     onlyResized: "无（仅调整尺寸）",

@@ -60,6 +60,8 @@ export interface UpscaleResult {
   backend: BackendName;
   /** The name of the GPU that did the work, if one did. */
   gpu?: string;
+  /** Why none did, where a model ran. It is for people, and its wording may change. */
+  whyNoGpu?: string;
   /** Why the model runs on ONNX Runtime alone, where it does. It names the operator. */
   engineRefusal?: string;
   threads: number;

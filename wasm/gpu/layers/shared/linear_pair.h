@@ -28,7 +28,7 @@ struct LinearPair {
              const LayerSource& source)
       : step(source.step),
         wideChannels(before.columns),
-        first(before, between, source.library),
+        first(before, between, source),
         second(after, source) {}
 
   static LoweredFilter lower(const LayerSource& source, ValueId node) {

@@ -5,10 +5,13 @@ export interface Adapter {
   identity: string;
   isSoftware: boolean;
   hasFloat16: boolean;
+  hasSubgroups: boolean;
 }
 
-export async function findAdapter(gpu: GPU | undefined): Promise<GPUAdapter | undefined> {
-  return (await gpu?.requestAdapter({ powerPreference: "high-performance" })) ?? undefined;
+export async function findAdapter(gpu: GPU | undefined): Promise<GPUAdapter> {
+  const adapter = await gpu?.requestAdapter({ powerPreference: "high-performance" });
+  if (!adapter?.info) throw new Error("there is no WebGPU adapter here");
+  return adapter;
 }
 
 export function describeAdapter({ info }: GPUAdapter, features: GPUSupportedFeatures): Adapter {
@@ -24,11 +27,12 @@ export function describeAdapter({ info }: GPUAdapter, features: GPUSupportedFeat
     // Windows' own software adapter does not always say that it is one.
     isSoftware: info.isFallbackAdapter || /^(warp|swiftshader|software)$/.test(architecture),
     hasFloat16: features.has("shader-f16"),
+    hasSubgroups: features.has("subgroups"),
   };
 }
 
 /** The platform's own adapter. Asking for it downloads nothing. */
-export async function findAdapterHere(): Promise<Adapter | undefined> {
-  const adapter = await findAdapter(globalThis.navigator?.gpu).catch(() => undefined);
-  return adapter?.info && describeAdapter(adapter, adapter.features);
+export async function findAdapterHere(): Promise<Adapter> {
+  const adapter = await findAdapter(globalThis.navigator?.gpu);
+  return describeAdapter(adapter, adapter.features);
 }

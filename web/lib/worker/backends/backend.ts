@@ -26,13 +26,26 @@ export interface LoadedNetwork {
   isKnown?: boolean;
 }
 
+/** For each kind of layer, a back end's fastest way in float32, and in float16 where that is faster still. */
+export type Tuning = Record<"float32" | "float16", Record<string, string>>;
+
+/** A network's layers form this many sections, each of which may multiply in float16 or not. kSections in wasm/gpu/program.h. */
+export const SECTIONS = 8;
+export const ALL_SECTIONS = 2 ** SECTIONS - 1;
+
+/** What a GPU throws for a value that its type cannot hold. It is told by its name, as webgpu.js has its own copy of this file. */
+export const overflow = () => Object.assign(new Error("its numbers overflowed"), { name: "Overflow" });
+export const isOverflow = (error: unknown) => error instanceof Error && error.name === "Overflow";
+
 export interface RunnerOptions {
   /** The side of a tile's delivered part, or 0 for automatic. */
   tile: number;
-  /** A back end that cannot compute in half precision fails. */
+  /** Whether maps are float16. A back end that cannot store them so fails. */
   float16?: boolean;
+  /** A bit for each section whose layers take the tuning's ways in float16. */
+  float16Sections?: number;
   /** What the back end's `tune` gave. */
-  tuning?: string;
+  tuning?: Tuning;
   /** Only test tiles will come, on a device that may be weak. */
   isTest?: boolean;
   /** Whether another device needs the worker's thread just now, so that a run should return to it often. */
@@ -86,12 +99,17 @@ export interface GpuBackend extends AnyBackend {
   readonly float16Levels: number;
   /** Whether it can be tried without a large download. */
   readonly isCached: boolean;
-  /** The one that it would use. This is cheap, and never fails. */
-  findAdapter(): Promise<Adapter | undefined>;
+  /** The one that it would use, or why there is none. This downloads nothing. */
+  findAdapter(): Promise<Adapter>;
   /** Gets a device for a network, or says why there is none. */
   start(network: LoadedNetwork): Promise<StartedGpu>;
   /** Times its ways to run a network on a tile, and names the fastest. */
-  tune?(network: LoadedNetwork, inference: Inference, context: JobContext): Promise<string>;
+  tune?(
+    network: LoadedNetwork,
+    options: RunnerOptions,
+    inference: Inference,
+    context: JobContext,
+  ): Promise<Tuning>;
 }
 
 export type Backend = CpuBackend | GpuBackend;

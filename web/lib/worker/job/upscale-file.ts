@@ -40,7 +40,7 @@ function singleThread(): Notice {
 /** The part of a result that says how it was made. */
 function describeRun(core: Core, { model: { plan, opened } }: Session, monitor: JobMonitor) {
   if (core.build === "single" && plan.passes.length > 0) monitor.notify(singleThread());
-  const { backendName: backend, gpuName: gpu } = opened.dispatcher;
+  const { backendName: backend, gpuName: gpu, whyNoGpu } = opened.dispatcher;
   const engineRefusal = opened.networks.find((network) => network.engineRefusal)?.engineRefusal;
   return {
     model: plan.model,
@@ -48,6 +48,7 @@ function describeRun(core: Core, { model: { plan, opened } }: Session, monitor: 
     noise: plan.noise,
     backend,
     ...(gpu && { gpu }),
+    ...(whyNoGpu && { whyNoGpu }),
     ...(engineRefusal && { engineRefusal }),
     threads: core.threads,
     notices: monitor.notices,

@@ -4,9 +4,10 @@ import type { JobContext } from "../../context.ts";
 import type { Core } from "../../core/core.ts";
 import type { Backend, CpuBackend, GpuBackend, LoadedNetwork, Runner } from "../backend.ts";
 import { Background } from "./background.ts";
-import { type DeviceChoice, Dispatcher } from "./dispatcher.ts";
+import { Dispatcher } from "./dispatcher.ts";
 import { GpuSetup } from "./gpu-setup.ts";
 import type { ProfileStore } from "./profile-store.ts";
+import type { DeviceChoice } from "./route.ts";
 
 /** A worker's back ends, as the rest of the worker sees them. */
 export class Devices {
@@ -63,10 +64,12 @@ export class Devices {
     const able = this.able(networks.every(({ graph }) => graph));
     const cpu = able.find((backend): backend is CpuBackend => backend.device === "cpu")!;
     if (name === "auto") {
-      return { cpu, gpu: this.#gpus.find(({ backend }) => this.#autoMayUseGpu && able.includes(backend)) };
+      if (!this.#autoMayUseGpu) return { cpu, whyNoGpu: "it is turned off" };
+      return { cpu, gpu: this.#gpus.find(({ backend }) => able.includes(backend)) };
     }
     const named = this.#backends[name];
-    if (named.device === "cpu") return networks.length > 0 ? { cpu: named } : { cpu };
+    if (named.device === "cpu")
+      return networks.length > 0 ? { cpu: named, whyNoGpu: `the back end "${name}" was asked for` } : { cpu };
     return { cpu, gpu: this.#gpus.find(({ backend }) => backend === named), insistsOnGpu: true };
   }
 }

@@ -3,36 +3,19 @@ import { messageOf } from "../../../api/errors.ts";
 import type { BackendName } from "../../../api/types.ts";
 import type { JobContext } from "../../context.ts";
 import type { Abilities, Inference } from "../../core/core.ts";
-import type { CpuBackend, DeviceKind, LoadedNetwork, Runner, RunnerOptions } from "../backend.ts";
+import { type DeviceKind, isOverflow, type LoadedNetwork, type Runner } from "../backend.ts";
 import type { Background } from "./background.ts";
 import { DeviceQueue } from "./device-queue.ts";
-import type { GpuSetup } from "./gpu-setup.ts";
 import { measureCopy } from "./measure-copy.ts";
-import type { Profile } from "./profile.ts";
+import { type DeviceChoice, Route } from "./route.ts";
 import { RowSplitter } from "./row-splitter.ts";
+import { usesFloat16 } from "./validator.ts";
 
 /** Starting a GPU is worth it once the CPU has spent this long on a kind of network, or for a grid of so many pixels. */
 const LONG_WORK_MILLISECONDS = 250;
 const LARGE_GRID_PIXELS = 1e6;
-/** A tile that the CPU finishes sooner stays there. On a GPU its time would be mostly the round trip. */
-const SHORT_TILE_MILLISECONDS = 10;
 
-/** The devices that a session may use. */
-export interface DeviceChoice {
-  cpu: CpuBackend;
-  gpu?: GpuSetup;
-  /** The caller has named the GPU, so it gets every tile whatever its speed, and the CPU only stands in for it. */
-  insistsOnGpu?: boolean;
-}
-
-/** One of the session's networks, and its runners as far as they have been needed. */
-interface Route {
-  network: LoadedNetwork;
-  options: RunnerOptions;
-  /** Absent where there is no choice between devices. */
-  profile?: Profile;
-  runners: { [D in DeviceKind]?: Promise<Runner> };
-}
+type Outcome = "done" | "for the CPU" | "choose again";
 
 interface Tile {
   route: Route;
@@ -56,7 +39,8 @@ export class Dispatcher {
   /** The devices that would take a tile like the last one. */
   #usable: () => DeviceKind[] = () => ["cpu"];
   #wake = () => {};
-  #hasGpuFailed = false;
+  /** Why the GPU has failed in this session, if it has. */
+  #gpuFailure: string | undefined;
   #gpuName: string | undefined;
 
   constructor(choice: DeviceChoice, background: Background, context: JobContext) {
@@ -71,7 +55,16 @@ export class Dispatcher {
 
   /** The GPU's, if it has delivered tiles and has not failed. */
   get gpuName(): string | undefined {
-    return this.#hasGpuFailed ? undefined : this.#gpuName;
+    return this.#gpuFailure ? undefined : this.#gpuName;
+  }
+
+  /** As the end of a sentence. Absent where the GPU has worked, or there was no work for a network. */
+  get whyNoGpu(): string | undefined {
+    const [first] = this.#routes;
+    if (!first || this.gpuName) return undefined;
+    const { gpu, insistsOnGpu, whyNoGpu } = this.#choice;
+    if (insistsOnGpu) return this.#gpuFailure ?? "the tiles were too large for it";
+    return this.#gpuFailure ?? gpu?.whyUnused(first.network) ?? whyNoGpu;
   }
 
   get backendName(): BackendName {
@@ -102,16 +95,13 @@ export class Dispatcher {
   }
 
   async open(network: LoadedNetwork, tile: number): Promise<Runner> {
-    const { cpu, gpu, insistsOnGpu } = this.#choice;
     const sharesThread = () => this.#background.isBusy || this.#queues.gpu?.isIdle === false;
-    const profile = insistsOnGpu ? undefined : gpu?.profileOf(network);
-    const route = { network, options: { tile, sharesThread }, profile, runners: {} };
+    const route = new Route(network, this.#choice, { tile, sharesThread }, this.#context);
     this.#routes.push(route);
-    if (insistsOnGpu)
-      await this.#onGpu(route, () => unlessAborted(gpu!.require(cpu, network), this.#context.signal));
-    const onGpu =
-      this.#leadFor(route) === "gpu" && (await this.#onGpu(route, () => this.#runnerOf(route, "gpu")));
-    const { geometry, warmUp } = onGpu || (await this.#runnerOf(route, "cpu"));
+    this.#choice.gpu?.tuneIfNew(this.#choice.cpu, network);
+    const openOnGpu = () => this.#requireGpu(route).then(() => route.runnerOn("gpu"));
+    const onGpu = this.#leadFor(route) === "gpu" && (await this.#onGpu(route, openOnGpu));
+    const { geometry, warmUp } = onGpu || (await route.runnerOn("cpu"));
     return { geometry, warmUp, run: (inference, report) => this.#dispatch({ route, inference, report }) };
   }
 
@@ -140,14 +130,8 @@ export class Dispatcher {
     }
   }
 
-  /** Those that may take a tile of this size now, the CPU first. */
-  #devicesFor({ network, profile }: Route, pixels: number): DeviceKind[] {
-    if (this.#hasGpuFailed || !this.#choice.gpu?.validFor(network)) return ["cpu"];
-    if (!profile) return ["gpu"];
-    if (!profile.isWorthUsing("gpu") || isShort(profile, pixels)) return ["cpu"];
-    // The CPU is measured on its first tile.
-    if (!profile.isMeasured("cpu") && this.#queues.cpu.isIdle) return ["cpu"];
-    return profile.isWorthUsing("cpu") ? ["cpu", "gpu"] : ["gpu"];
+  #devicesFor(route: Route, pixels: number): DeviceKind[] {
+    return this.#gpuFailure ? ["cpu"] : route.devicesFor(pixels, this.#queues.cpu.isIdle);
   }
 
   #leadFor(route: Route): DeviceKind {
@@ -169,49 +153,53 @@ export class Dispatcher {
   async #runOn(device: DeviceKind, tile: Tile): Promise<void> {
     const { route, inference, report } = tile;
     const pixels = inference.inputPixels();
-    let isDone = false;
-    const run = async () => {
-      const runner = await this.#runnerOf(route, device);
-      if (runner.canRun?.(inference) === false) return;
-      await runner.run(inference, report);
-      isDone = true;
-    };
+    let outcome = "done" as Outcome;
     const milliseconds = await this.#queues[device]!.add(
       route.profile?.millisecondsFor(device, pixels) ?? 0,
-      () => (device === "gpu" ? this.#onGpu(route, run) : run()),
+      async () => {
+        if (device === "cpu") await (await route.runnerOn("cpu")).run(inference, report);
+        else outcome = (await this.#onGpu(route, () => this.#runOnGpu(tile))) ?? "for the CPU";
+      },
     );
-    if (!isDone) return this.#runOn("cpu", tile);
+    if (outcome !== "done") return this.#runOn(outcome === "choose again" ? this.#choose(tile) : "cpu", tile);
     // Sampling runs only a part of the network.
-    if (inference.samplesGates()) return;
-    route.profile?.record(device, pixels, milliseconds);
-    if (device === "gpu") this.#gpuName = this.#choice.gpu!.validFor(route.network)?.adapterName;
+    if (!inference.samplesGates()) route.profile?.record(device, pixels, milliseconds);
   }
 
-  #runnerOf(route: Route, device: DeviceKind): Promise<Runner> {
-    route.runners[device] ??= this.#openOn(device, route.network, route.options, this.#context);
-    return route.runners[device];
+  async #runOnGpu({ route, inference, report }: Tile): Promise<Outcome> {
+    const gpu = this.#choice.gpu!;
+    await this.#requireGpu(route);
+    const valid = gpu.validFor(route.network);
+    if (!valid) return "choose again";
+    const runner = await route.runnerOn("gpu");
+    if (runner.canRun?.(inference) === false) return "for the CPU";
+    try {
+      await runner.run(inference, report);
+    } catch (error) {
+      if (!isOverflow(error) || !usesFloat16(valid.options)) throw error;
+      gpu.reportOverflow(route.network);
+      return "choose again";
+    }
+    if (!inference.samplesGates()) this.#gpuName = valid.adapter.name;
+    return "done";
   }
 
-  #openOn(
-    device: DeviceKind,
-    network: LoadedNetwork,
-    options: RunnerOptions,
-    context: JobContext,
-  ): Promise<Runner> {
-    const validated = device === "gpu" && this.#choice.gpu!.validFor(network)?.options;
-    return this.#queues[device]!.backend.open(network, { ...options, ...validated }, context);
+  /** Only a GPU that the caller has named is waited for. */
+  async #requireGpu({ network }: Route): Promise<void> {
+    const { cpu, gpu, insistsOnGpu } = this.#choice;
+    if (insistsOnGpu) await unlessAborted(gpu!.require(cpu, network), this.#context.signal);
   }
 
   /** Gives nothing where the GPU fails, or has failed before in this session. */
   async #onGpu<T>({ network }: Route, work: () => Promise<T>): Promise<T | undefined> {
-    if (this.#hasGpuFailed) return undefined;
+    if (this.#gpuFailure) return undefined;
     try {
       return await work();
     } catch (error) {
       this.#context.signal.throwIfAborted();
-      this.#hasGpuFailed = true;
+      this.#gpuFailure ??= messageOf(error) || "it failed";
       this.#choice.gpu!.reportFailure(network);
-      const message = `WebGPU failed (${messageOf(error)}), so the work was done on the CPU.`;
+      const message = `WebGPU failed (${this.#gpuFailure}), so the work was done on the CPU.`;
       this.#context.notify({ code: "gpu-fallback", message });
       return undefined;
     }
@@ -220,7 +208,7 @@ export class Dispatcher {
   /** Starts the GPU's validation once there is enough work to gain from it. */
   #offerGpu({ route: { network, profile }, inference }: Tile): void {
     const { cpu, gpu } = this.#choice;
-    if (!profile || this.#hasGpuFailed || !gpu?.shouldOffer(network)) return;
+    if (!profile || this.#gpuFailure || !gpu?.shouldOffer(network)) return;
     const { columns, rows } = inference.place();
     const isLarge = columns * rows * inference.inputPixels() >= LARGE_GRID_PIXELS;
     if (!isLarge && profile.workedMilliseconds < LONG_WORK_MILLISECONDS) return;
@@ -236,21 +224,18 @@ export class Dispatcher {
 
   /** For a GPU that is new, and for a device that lost long enough ago. */
   #measureUnusedDevice(): void {
-    if (!this.#newest || this.#hasGpuFailed) return;
+    if (!this.#newest || this.#gpuFailure) return;
     const { route, inference } = this.#newest;
-    const { network, options, profile } = route;
+    const { network, profile } = route;
     if (!profile || !this.#choice.gpu!.validFor(network)) return;
-    if (inference.samplesGates() || isShort(profile, inference.inputPixels())) return;
+    if (inference.samplesGates() || route.isShort(inference.inputPixels())) return;
     for (const device of ["cpu", "gpu"] as const) {
       if (!this.#queues[device]!.isIdle || !profile.needsMeasuring(device)) continue;
       const measuring = this.#background.run(`measure ${device}`, network, (held, context) =>
-        measureCopy(inference, device, (own) => this.#openOn(device, held, options, own), profile, context),
+        measureCopy(inference, device, (own) => route.open(device, held, own), profile, context),
       );
       const wake = () => this.#wake();
       measuring.then(wake, wake);
     }
   }
 }
-
-const isShort = (profile: Profile, pixels: number) =>
-  profile.millisecondsFor("cpu", pixels) < SHORT_TILE_MILLISECONDS;

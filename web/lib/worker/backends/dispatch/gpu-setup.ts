@@ -1,4 +1,5 @@
 import { unlessAborted } from "../../../api/abort.ts";
+import { messageOf } from "../../../api/errors.ts";
 import type { JobContext } from "../../context.ts";
 import type { Core } from "../../core/core.ts";
 import type { Adapter } from "../adapter.ts";
@@ -8,6 +9,7 @@ import {
   inputSize,
   type LoadedNetwork,
   type RunnerOptions,
+  type Tuning,
 } from "../backend.ts";
 import { testTile } from "../planes.ts";
 import type { Background } from "./background.ts";
@@ -15,25 +17,29 @@ import { Profile } from "./profile.ts";
 import type { ProfileStore } from "./profile-store.ts";
 import { type Precision, type Reference, Validator } from "./validator.ts";
 
-const TUNED_SIDE = 96;
+const TUNED_SIDE = 192;
+
+type GpuOptions = Precision & Pick<RunnerOptions, "tuning">;
 
 /** How a network runs on a GPU that has been validated for it. */
 export interface ValidGpu {
-  adapterName: string;
-  options: Pick<RunnerOptions, "float16" | "tuning">;
+  adapter: Adapter;
+  options: GpuOptions;
 }
 
 /** What a worker knows of one network on the GPU. Unlike speeds, it is never stored: a driver may have changed. */
 interface NetworkState {
   references?: Reference[];
-  precision?: Precision | "wrong";
+  options?: GpuOptions | "wrong";
+  hasOverflowed?: boolean;
+  hasTuningFailed?: boolean;
   /** While the device has the network compiled, and has not failed since. */
   valid?: ValidGpu;
-  /** `offer` has failed, and does not try again. */
-  hasFailed?: boolean;
+  /** Why `offer` has failed. It does not try again. */
+  failure?: string;
 }
 
-/** Gets one GPU back end ready for networks, in the background: starts, tunes and validates it. */
+/** Gets one GPU back end ready for networks, in the background: starts, validates and tunes it. */
 export class GpuSetup {
   readonly backend: GpuBackend;
   readonly #core: Core;
@@ -41,8 +47,9 @@ export class GpuSetup {
   readonly #store: ProfileStore;
   readonly #states = new Map<string, NetworkState>();
   readonly #profiles = new Map<string, Profile>();
-  #adapterSearch: Promise<Adapter | undefined> | undefined;
-  #lacksHardware = false;
+  #adapterSearch: Promise<Adapter> | undefined;
+  /** Why "auto" will not take this machine's adapter. */
+  #unsuitable: string | undefined;
 
   constructor(backend: GpuBackend, core: Core, background: Background, store: ProfileStore) {
     this.backend = backend;
@@ -71,8 +78,8 @@ export class GpuSetup {
 
   /** Whether `offer` has anything to do. */
   shouldOffer(network: LoadedNetwork): boolean {
-    const { valid, hasFailed } = this.#stateOf(network);
-    return this.backend.isCached && !this.#lacksHardware && !valid && !hasFailed && this.#mayHelp(network);
+    const { valid, failure } = this.#stateOf(network);
+    return this.backend.isCached && !this.#unsuitable && !valid && !failure && this.#mayHelp(network);
   }
 
   /** For "auto". It leaves alone a software adapter, and a GPU that has lost and is not yet due again. It never fails. */
@@ -82,8 +89,8 @@ export class GpuSetup {
         if (!(await unlessAborted(this.#hasHardware(), context.signal))) return;
         await this.#start(held, context);
         if (this.#mayHelp(held)) await this.require(cpu, held);
-      } catch {
-        this.#stateOf(held).hasFailed = !context.signal.aborted;
+      } catch (error) {
+        if (!context.signal.aborted) this.#stateOf(held).failure = messageOf(error);
       }
     });
   }
@@ -99,11 +106,30 @@ export class GpuSetup {
     return state.references;
   }
 
-  /** After a failure in a job. The device may be lost, or a picture may overflow float16 where no test tile did. */
+  /** After a failure in a job, which may have cost the device. */
   reportFailure(network: LoadedNetwork): void {
+    this.#stateOf(network).valid = undefined;
+  }
+
+  /** A picture may overflow float16 where no test tile did. The network must then be validated again, in float32. */
+  reportOverflow(network: LoadedNetwork): void {
     const state = this.#stateOf(network);
-    state.valid = undefined;
-    if (state.precision === "float16") state.precision = "float32";
+    if (state.hasOverflowed) return;
+    state.hasOverflowed = true;
+    state.options = state.valid = undefined;
+  }
+
+  /** Why "auto" has given the GPU no tile of this network, as the end of a sentence. */
+  whyUnused(network: LoadedNetwork): string {
+    const { valid, failure } = this.#stateOf(network);
+    const profile = this.profileOf(network);
+    if (!this.backend.isCached) return `this model needs the back end "${this.backend.name}" for it`;
+    if (this.#unsuitable ?? failure) return (this.#unsuitable ?? failure)!;
+    if (profile.isMeasured("gpu") && !profile.isWorthUsing("gpu")) return "it was much slower than the CPU";
+    if (valid && profile.isWorthUsing("gpu")) return "the CPU was quicker for a job this small";
+    return this.#adapterSearch
+      ? "the job ended before it was ready"
+      : "the job was too short to start it for";
   }
 
   #stateOf({ key }: LoadedNetwork): NetworkState {
@@ -118,8 +144,11 @@ export class GpuSetup {
 
   async #hasHardware(): Promise<boolean> {
     this.#adapterSearch ??= this.backend.findAdapter();
-    this.#lacksHardware = (await this.#adapterSearch)?.isSoftware ?? true;
-    return !this.#lacksHardware;
+    this.#unsuitable = await this.#adapterSearch.then(
+      ({ isSoftware, name }) => (isSoftware ? `the adapter ${name} is only software` : undefined),
+      messageOf,
+    );
+    return !this.#unsuitable;
   }
 
   /** Gets a device, and the stored profile for its adapter. */
@@ -135,6 +164,24 @@ export class GpuSetup {
     return adapter;
   }
 
+  /** Gives nothing where the GPU is wrong. */
+  async #optionsFor(
+    cpu: CpuBackend,
+    adapter: Adapter,
+    tuning: Tuning | undefined,
+    network: LoadedNetwork,
+    context: JobContext,
+  ): Promise<GpuOptions | undefined> {
+    const references = this.referencesFor(cpu, network);
+    const mayUseFloat16 = adapter.hasFloat16 && !this.#stateOf(network).hasOverflowed;
+    // The GPU compiles while the CPU computes. A failure shows again in the validation.
+    const first = { tile: 0, isTest: true, tuning, float16: mayUseFloat16 };
+    await Promise.allSettled([references, this.backend.open(network, first, context)]);
+    const validator = new Validator(this.#core, cpu, network, context);
+    const precision = await validator.validate(this.backend, tuning, mayUseFloat16, await references);
+    return precision && { ...precision, tuning };
+  }
+
   async #validate(
     cpu: CpuBackend,
     adapter: Adapter,
@@ -142,25 +189,44 @@ export class GpuSetup {
     context: JobContext,
   ): Promise<void> {
     const state = this.#stateOf(network);
-    const profile = this.profileOf(network);
-    const references = state.precision ? undefined : this.referencesFor(cpu, network);
-    // Its failure is met after the tuning, which runs meanwhile.
-    references?.catch(() => undefined);
-    profile.tuning ??= await this.#tune(network, context);
-    const { tuning } = profile;
-    if (references) {
-      const validator = new Validator(this.#core, cpu, network, context);
-      const candidate = { tuning, float16: adapter.hasFloat16 };
-      state.precision = (await validator.validate(this.backend, candidate, await references)) ?? "wrong";
-    }
-    if (state.precision === "wrong") throw new Error("its result for a test tile is not the CPU's");
-    const options = { tuning, float16: state.precision === "float16" };
+    const { tuning } = this.profileOf(network);
+    // Where a tuned kernel is wrong for these weights, the defaults may still be right.
+    state.options ??=
+      (tuning && (await this.#optionsFor(cpu, adapter, tuning, network, context))) ??
+      (await this.#optionsFor(cpu, adapter, undefined, network, context)) ??
+      "wrong";
+    if (state.options === "wrong") throw new Error("its result for a test tile is not the CPU's");
     // After a failure this compiles the network again, so that no tile of a job waits for that.
-    await this.backend.open(network, { ...options, tile: 0, isTest: true }, context);
-    state.valid = { adapterName: adapter.name, options };
+    await this.backend.open(network, { ...state.options, tile: 0, isTest: true }, context);
+    state.valid = { adapter, options: state.options };
+    this.tuneIfNew(cpu, network);
   }
 
-  async #tune(network: LoadedNetwork, context: JobContext): Promise<string | undefined> {
+  /**
+   * Times the back end's candidates, once for a kind of network, and switches to the fastest if they are right. Jobs run on
+   * the default kernels meanwhile. A software adapter's timings would be slow to take, and say nothing.
+   */
+  tuneIfNew(cpu: CpuBackend, network: LoadedNetwork): void {
+    const state = this.#stateOf(network);
+    const profile = this.profileOf(network);
+    const { valid } = state;
+    if (!valid || valid.adapter.isSoftware || !this.backend.tune || profile.tuning || state.hasTuningFailed)
+      return;
+    void this.#background.run(`tune ${this.backend.name}`, network, async (held, context) => {
+      try {
+        const tuning = await this.#timeCandidates(held, valid.options, context);
+        const options = await this.#optionsFor(cpu, valid.adapter, tuning, held, context);
+        profile.setTuning(options ? tuning : { float32: {}, float16: {} });
+        if (!options || state.valid !== valid) return;
+        state.options = options;
+        state.valid = { ...valid, options };
+      } catch {
+        state.hasTuningFailed = !context.signal.aborted;
+      }
+    });
+  }
+
+  async #timeCandidates(network: LoadedNetwork, options: GpuOptions, context: JobContext): Promise<Tuning> {
     const { geometry } = network;
     const planes = testTile(geometry.channels, inputSize(geometry, TUNED_SIDE));
     // With closed gates nothing overflows, and they cost the same.
@@ -170,6 +236,6 @@ export class GpuSetup {
       planes.values,
       new Float32Array(geometry.gateChannels),
     );
-    return await this.backend.tune?.(network, tile, context);
+    return await this.backend.tune!(network, { ...options, tile: 0 }, tile, context);
   }
 }

@@ -1,4 +1,4 @@
-import type { DeviceKind } from "../backend.ts";
+import type { DeviceKind, Tuning } from "../backend.ts";
 
 /** The slower device works only if it adds this share of the faster one's speed. */
 const LEAST_SHARE = 0.25;
@@ -17,7 +17,7 @@ interface Throughput {
   unusedMilliseconds: number;
 }
 
-export type Figures = { [D in DeviceKind]?: Throughput } & { tuning?: string };
+export type Figures = { [D in DeviceKind]?: Throughput } & { tuning?: Tuning };
 
 const otherThan = (device: DeviceKind) => (device === "cpu" ? "gpu" : "cpu");
 
@@ -35,12 +35,14 @@ export class Profile {
     this.#write = write;
   }
 
-  get tuning(): string | undefined {
+  get tuning(): Tuning | undefined {
     return this.#figures.tuning;
   }
 
-  set tuning(tuning: string | undefined) {
+  /** A GPU that has lost is due again, as it now has faster kernels. */
+  setTuning(tuning: Tuning): void {
     this.#figures.tuning = tuning;
+    if (this.#figures.gpu) this.#figures.gpu.unusedMilliseconds = RETRY_MILLISECONDS;
     this.#save();
   }
 

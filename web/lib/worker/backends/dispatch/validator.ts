@@ -1,12 +1,15 @@
 import type { JobContext } from "../../context.ts";
 import type { Core, Inference } from "../../core/core.ts";
 import {
+  ALL_SECTIONS,
   type Backend,
   type CpuBackend,
   type GpuBackend,
   inputSize,
   type LoadedNetwork,
   type RunnerOptions,
+  SECTIONS,
+  type Tuning,
 } from "../backend.ts";
 import { inkTile, largestDifference, type Planes, testTile, trialTile } from "../planes.ts";
 
@@ -15,7 +18,9 @@ const FLOAT32_LEVELS = 1;
 /** A network that runs from its own file keeps that file's type, which may be float16. */
 const OWN_TYPE_LEVELS = 2;
 
-export type Precision = "float16" | "float32";
+export type Precision = Required<Pick<RunnerOptions, "float16" | "float16Sections">>;
+
+export const usesFloat16 = ({ float16, float16Sections }: Precision) => float16 || float16Sections !== 0;
 
 /** A test tile, and the CPU's output for it. */
 export interface Reference {
@@ -46,8 +51,8 @@ export class Validator {
     const size = inputSize(geometry, TEST_SIDE);
     // No one pattern brings out the worst in every network.
     const patterns = [
-      testTile(geometry.channels, size),
       inkTile(geometry.channels, size),
+      testTile(geometry.channels, size),
       trialTile(geometry, TEST_SIDE),
     ];
     const references = patterns.map(async (planes) => ({
@@ -58,22 +63,37 @@ export class Validator {
     return Promise.all(references);
   }
 
-  /** Gives nothing where the GPU is wrong in both precisions. */
+  /**
+   * Takes as much float16 as keeps every test tile near the CPU's: first for the maps, and then section by section for the
+   * products. Gives nothing where the GPU is wrong even in float32.
+   */
   async validate(
     gpu: GpuBackend,
-    { float16, tuning }: Pick<RunnerOptions, "float16" | "tuning">,
+    tuning: Tuning | undefined,
+    mayUseFloat16: boolean,
     references: Reference[],
   ): Promise<Precision | undefined> {
-    let supportsFloat16 = float16;
-    for (const reference of references) {
-      supportsFloat16 &&= await this.#errorOf(gpu, { tuning, float16 }, reference).then(
-        (levels) => levels <= gpu.float16Levels,
-        () => false,
-      );
+    let precision: Precision = { float16: false, float16Sections: 0 };
+    const adoptIfRight = async (change: Partial<Precision>) => {
+      const options = { ...precision, ...change, tuning };
+      for (const reference of references) {
+        const levels = await this.#errorOf(gpu, options, reference).catch(() => Number.NaN);
+        this.#context.signal.throwIfAborted();
+        if (!(levels <= gpu.float16Levels)) return false;
+      }
+      precision = { ...precision, ...change };
+      return true;
+    };
+    if (mayUseFloat16) await adoptIfRight({ float16: true });
+    const gainsFromFloat16 = mayUseFloat16 && Object.keys(tuning?.float16 ?? {}).length > 0;
+    if (gainsFromFloat16 && !(await adoptIfRight({ float16Sections: ALL_SECTIONS }))) {
+      for (let section = 0; section < SECTIONS; section++) {
+        await adoptIfRight({ float16Sections: precision.float16Sections | (1 << section) });
+      }
     }
-    if (supportsFloat16) return "float16";
+    if (usesFloat16(precision)) return precision;
     const allowed = !gpu.needsGraph && this.#network.onnx ? OWN_TYPE_LEVELS : FLOAT32_LEVELS;
-    return (await this.#errorOf(gpu, { tuning }, references[0]!)) <= allowed ? "float32" : undefined;
+    return (await this.#errorOf(gpu, { tuning }, references[1]!)) <= allowed ? precision : undefined;
   }
 
   /** In levels. The gates are sampled as in a job, because made-up ones drive a network out of its range. */

@@ -15,7 +15,6 @@ export class Gpu {
 
   static async start(core: Core): Promise<Gpu> {
     const adapter = await findAdapter(globalThis.navigator?.gpu);
-    if (!adapter) throw new Error("there is no WebGPU adapter here");
     const { limits } = adapter;
     const device = await adapter.requestDevice({
       requiredFeatures: (["shader-f16", "subgroups"] as const).filter((feature) =>

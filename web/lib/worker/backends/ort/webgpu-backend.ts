@@ -7,6 +7,7 @@ import {
   type GpuBackend,
   type LoadedNetwork,
   NO_ABILITIES,
+  overflow,
   type Runner,
   type RunnerOptions,
   type StartedGpu,
@@ -54,7 +55,7 @@ export class OrtWebGpuBackend implements GpuBackend {
             runTile(session, network, inference),
           );
           this.isCached = true;
-          if (!output.values.every(Number.isFinite)) throw new Error("its numbers overflowed");
+          if (!output.values.every(Number.isFinite)) throw overflow();
           inference.setOutput(output.values, output);
         }),
     };

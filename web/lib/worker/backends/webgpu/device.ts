@@ -2,12 +2,12 @@
 
 import type { GpuCapacity } from "../../core/core.ts";
 import { type Adapter, describeAdapter, findAdapter } from "../adapter.ts";
-import { shaderSource } from "./shaders/source.ts";
+import { type ShaderVariant, shaderSource } from "./shaders/source.ts";
 import { StepTimer } from "./step-timer.ts";
 import { createLayouts, Workspace } from "./workspace.ts";
 
 export interface PipelineSpec {
-  float16: boolean;
+  shader: ShaderVariant;
   entryPoint: string;
   constants: Record<string, number>;
 }
@@ -17,6 +17,8 @@ export interface Command {
   pipeline: number;
   /** Where its call is in the upload. */
   call: number;
+  /** It reads the scratch buffer that the others write, and writes the one that they read. */
+  swapsScratch: boolean;
   groups: [number, number, number];
 }
 
@@ -51,10 +53,14 @@ export interface Device {
 
 const ERROR_FILTERS = ["validation", "out-of-memory", "internal"] as const;
 
+/** Firefox looks for finished work only every 100 ms, and at each submission, even an empty one. */
+const POLLS_SLOWLY = /Firefox\//.test(globalThis.navigator?.userAgent ?? "");
+const POLL_MILLISECONDS = 2;
+
 export class LocalDevice implements Device {
   readonly #gpu: GPU | undefined;
   readonly #networks = new Map<string, { buffer: GPUBuffer; group: GPUBindGroup }>();
-  readonly #modules = new Map<boolean, GPUShaderModule>();
+  readonly #modules = new Map<string, GPUShaderModule>();
   readonly #compiled = new Map<string, Promise<number>>();
   readonly #pipelines: GPUComputePipeline[] = [];
   #device!: GPUDevice;
@@ -68,8 +74,7 @@ export class LocalDevice implements Device {
 
   async start(): Promise<Adapter> {
     const adapter = await findAdapter(this.#gpu);
-    if (!adapter) throw new Error("there is no WebGPU adapter here");
-    const wanted = ["shader-f16", "timestamp-query"] as const;
+    const wanted = ["shader-f16", "subgroups", "timestamp-query"] as const;
     this.#device = await adapter.requestDevice({
       requiredFeatures: wanted.filter((feature) => adapter.features.has(feature)),
     });
@@ -81,15 +86,14 @@ export class LocalDevice implements Device {
   reserve(capacity: GpuCapacity): Promise<void> {
     return this.#guarded(async () => {
       this.#workspace?.destroy();
-      this.#workspace = new Workspace(this.#device, this.#layouts.workspace, capacity);
+      this.#workspace = new Workspace(this.#device, this.#layouts, capacity);
     });
   }
 
   store(network: string, numbers: Float32Array<ArrayBuffer>): Promise<void> {
     return this.#guarded(async () => {
       const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST;
-      // A binding holds at least one matrix.
-      const buffer = this.#device.createBuffer({ size: Math.max(numbers.byteLength, 64), usage });
+      const buffer = this.#device.createBuffer({ size: numbers.byteLength, usage });
       this.#device.queue.writeBuffer(buffer, 0, numbers);
       const entries = [0, 1].map((binding) => ({ binding, resource: { buffer } }));
       const group = this.#device.createBindGroup({ layout: this.#layouts.network, entries });
@@ -104,13 +108,14 @@ export class LocalDevice implements Device {
 
   compile(spec: PipelineSpec): Promise<number> {
     const key = JSON.stringify(spec);
-    const { float16, entryPoint, constants } = spec;
+    const { shader, entryPoint, constants } = spec;
+    const moduleKey = JSON.stringify(shader);
     const compiling =
       this.#compiled.get(key) ??
       this.#guarded(async () => {
         const module =
-          this.#modules.get(float16) ?? this.#device.createShaderModule({ code: shaderSource(float16) });
-        this.#modules.set(float16, module);
+          this.#modules.get(moduleKey) ?? this.#device.createShaderModule({ code: shaderSource(shader) });
+        this.#modules.set(moduleKey, module);
         const pipeline = await this.#device.createComputePipelineAsync({
           layout: this.#layouts.pipeline,
           compute: { module, entryPoint, constants },
@@ -132,9 +137,10 @@ export class LocalDevice implements Device {
       for (const [index, batch] of (timer ? commands.map((command) => [command]) : [commands]).entries()) {
         const pass = encoder.beginComputePass(timer?.around(index));
         pass.setBindGroup(1, this.#networks.get(network)!.group);
-        for (const { pipeline, call, groups } of batch) {
+        for (const { pipeline, call, swapsScratch, groups } of batch) {
           pass.setPipeline(this.#pipelines[pipeline]!);
           pass.setBindGroup(0, workspace.group, [call]);
+          pass.setBindGroup(2, workspace.scratchGroups[Number(swapsScratch)]!);
           pass.dispatchWorkgroups(...groups);
         }
         pass.end();
@@ -142,11 +148,14 @@ export class LocalDevice implements Device {
       const readDownload = downloadFloats ? workspace.endProgram(encoder, downloadFloats) : undefined;
       const readTimes = timer?.end(encoder);
       this.#device.queue.submit([encoder.finish()]);
+      const poll = POLLS_SLOWLY
+        ? setInterval(() => this.#device.queue.submit([]), POLL_MILLISECONDS)
+        : undefined;
       const [download, milliseconds] = await Promise.all([
         readDownload?.(),
         readTimes?.(),
         this.#device.queue.onSubmittedWorkDone(),
-      ]);
+      ]).finally(() => clearInterval(poll));
       return { download, milliseconds };
     });
   }

@@ -3,15 +3,16 @@
 import { digest } from "kakudai:shaders";
 import { unlessAborted } from "../../../api/abort.ts";
 import type { JobContext } from "../../context.ts";
-import type { Core, GpuCapacity, Inference } from "../../core/core.ts";
+import type { Core, GpuCapacity, GpuKernel, Inference } from "../../core/core.ts";
 import type { Adapter } from "../adapter.ts";
-import type { LoadedNetwork, Runner, RunnerOptions } from "../backend.ts";
+import { type LoadedNetwork, type Runner, type RunnerOptions, SECTIONS, type Tuning } from "../backend.ts";
 import { jobCapacity, TEST_CAPACITY } from "./capacity.ts";
 import { startDawnProcess } from "./dawn-process.ts";
 import { LocalDevice } from "./device.ts";
 import { Gpu, type ReadyNetwork } from "./gpu.ts";
-import { blockNamed, type Variant } from "./kernels.ts";
-import { type DispatchTime, fastestBlock, profile } from "./timing.ts";
+import { commandOf, formOf, multipliesHalves } from "./kernels.ts";
+import { type DispatchTime, timeEachDispatch } from "./timing.ts";
+import { tune } from "./tuner.ts";
 
 export interface GpuExecutorOptions {
   /** The script that runs Dawn, where the platform has no WebGPU of its own. */
@@ -24,6 +25,7 @@ export interface GpuExecutorOptions {
 export class GpuExecutor {
   readonly #gpu: Gpu;
   readonly #capacity: GpuCapacity | undefined;
+  #runners = 0;
 
   static async start(core: Core, { dawnHost, capacity }: GpuExecutorOptions): Promise<GpuExecutor> {
     const device = dawnHost ? startDawnProcess(dawnHost) : new LocalDevice(globalThis.navigator?.gpu);
@@ -78,25 +80,34 @@ export class GpuExecutor {
     };
   }
 
-  async tune(network: LoadedNetwork, inference: Inference, { signal }: JobContext): Promise<string> {
-    const options = { tile: 0, isTest: true, float16: this.adapter.hasFloat16 };
-    return fastestBlock(this.#gpu, await this.#store(network, options), inference, signal);
-  }
-
-  async profile(
+  async tune(
     network: LoadedNetwork,
     options: RunnerOptions,
     inference: Inference,
     { signal }: JobContext,
-  ): Promise<DispatchTime[]> {
-    return profile(this.#gpu, await this.#makeReady(network, options, signal), inference);
+  ): Promise<Tuning> {
+    return tune(this.#gpu, await this.#store(network, options), inference, signal);
   }
 
-  async #store(network: LoadedNetwork, { float16 = false, tuning, isTest }: RunnerOptions) {
+  /** For the benchmark. */
+  async timeEachDispatch(
+    network: LoadedNetwork,
+    options: RunnerOptions,
+    inference: Inference,
+  ): Promise<DispatchTime[]> {
+    return timeEachDispatch(this.#gpu, await this.#store(network, options), inference);
+  }
+
+  async #store(network: LoadedNetwork, { float16, float16Sections, tuning, isTest }: RunnerOptions) {
     if (float16 && !this.adapter.hasFloat16) throw new Error("it cannot use float16 here");
     await this.#gpu.reserve(this.#capacity ?? (isTest ? TEST_CAPACITY : jobCapacity()));
-    const variant: Variant = { float16, block: blockNamed(tuning) };
-    return { ...(await this.#gpu.store(network)), ...variant };
+    const stored = await this.#gpu.store(network);
+    return {
+      ...stored,
+      float16,
+      tuning,
+      float16Sections: stored.lowered.hasHalfWeights() ? float16Sections : 0,
+    };
   }
 
   async #makeReady(
@@ -105,7 +116,30 @@ export class GpuExecutor {
     signal: AbortSignal,
   ): Promise<ReadyNetwork> {
     const stored = await this.#store(network, options);
-    const compiling = Promise.all(stored.kernels.map((kernel) => this.#gpu.compile(kernel, stored)));
-    return { ...stored, pipelines: await unlessAborted(compiling, signal) };
+    const compile = async (kernel: GpuKernel, inHalves: boolean) => {
+      const form = formOf(kernel, stored, inHalves);
+      return { form, pipeline: await this.#gpu.compile(form.spec) };
+    };
+    const compileNeeded = async (kernel: GpuKernel) => {
+      if (kernel.kind === "winograd" && !stored.tuning?.float32.winograd) return [];
+      const bySection = Array.from({ length: SECTIONS }, (_, section) =>
+        multipliesHalves(kernel, section, stored),
+      );
+      return Promise.all(
+        [false, true].map((inHalves) =>
+          bySection.includes(inHalves) ? compile(kernel, inHalves) : undefined,
+        ),
+      );
+    };
+    const compiled = await unlessAborted(Promise.all(stored.kernels.map(compileNeeded)), signal);
+    return {
+      ...stored,
+      haloOwner: ++this.#runners,
+      commandFor(dispatch) {
+        const inHalves = multipliesHalves(stored.kernels[dispatch.kernel]!, dispatch.section, stored);
+        const { form, pipeline } = compiled[dispatch.kernel]![Number(inHalves)]!;
+        return commandOf(form, pipeline, dispatch);
+      },
+    };
   }
 }

@@ -13,9 +13,9 @@ import type {
 } from "../../core/core.ts";
 import { RecentlyUsed } from "../../recently-used.ts";
 import type { Adapter } from "../adapter.ts";
-import type { LoadedNetwork } from "../backend.ts";
-import type { Command, Completion, Device, Submission } from "./device.ts";
-import { groupsOf, pipelineOf, type Variant } from "./kernels.ts";
+import { type LoadedNetwork, overflow } from "../backend.ts";
+import type { Command, Completion, Device, PipelineSpec, Submission } from "./device.ts";
+import { allowanceOf, type Variant } from "./kernels.ts";
 import { Pacer } from "./pacer.ts";
 
 /** Memory on the device for the weights of networks that no job is using. */
@@ -32,12 +32,8 @@ export interface StoredNetwork {
 
 /** One with its kernels compiled. */
 export interface ReadyNetwork extends StoredNetwork, Variant {
-  pipelines: number[];
-}
-
-export function commandOf({ kernels, pipelines, block }: ReadyNetwork, dispatch: GpuDispatch): Command {
-  const { kernel, call } = dispatch;
-  return { pipeline: pipelines[kernel]!, call, groups: groupsOf(kernels[kernel]!, block, dispatch) };
+  haloOwner: number;
+  commandFor(dispatch: GpuDispatch): Command;
 }
 
 /** One started device, with what it holds. After any failure of the device it is closed, and of no more use. */
@@ -94,7 +90,7 @@ export class Gpu {
     return this.#whileOpen(async () => {
       const kept = this.#networks.get(key);
       if (kept) return kept;
-      const lowered = new this.#core.GpuNetwork(graph!);
+      const lowered = new this.#core.GpuNetwork(graph!, this.adapter.hasFloat16);
       const numbers = lowered.takeNumbers();
       const stored = this.#networks.add(
         key,
@@ -106,8 +102,20 @@ export class Gpu {
     });
   }
 
-  compile(kernel: GpuKernel, variant: Variant): Promise<number> {
-    return this.#watch(this.#device.compile(pipelineOf(kernel, variant)));
+  compile(spec: PipelineSpec): Promise<number> {
+    return this.#watch(this.#device.compile(spec));
+  }
+
+  /** For a candidate that nothing depends on. Its failure leaves the device open. */
+  tryCompile(spec: PipelineSpec): Promise<number> {
+    return this.#device.compile(spec);
+  }
+
+  /** Removes from the front of `rest` as much as one submission may have, but at least one item. */
+  takeSubmission<T extends { work: number }>(rest: T[]): { taken: T[]; work: number } {
+    let [count, work] = [1, rest[0]!.work];
+    while (count < rest.length && work + rest[count]!.work <= this.#pacer.budget) work += rest[count++]!.work;
+    return { taken: rest.splice(0, count), work };
   }
 
   canRun(network: ReadyNetwork, inference: Inference): boolean {
@@ -134,7 +142,9 @@ export class Gpu {
           const { last } = await this.#submit(network, program, signal, (part) =>
             report?.(from + part * share),
           );
-          done = Promise.all([last, done]).then(([{ download }]) => run.accept(download!));
+          done = Promise.all([last, done]).then(([{ download }]) => {
+            if (!run.accept(download!)) throw overflow();
+          });
           done.catch(() => undefined);
         }
       } catch (error) {
@@ -163,8 +173,12 @@ export class Gpu {
     });
   }
 
-  #allowance({ float16 }: Variant): GpuAllowance {
-    return { capacity: this.#workspace!.capacity, valueBytes: float16 ? 2 : 4 };
+  #allowance(variant: Variant & { haloOwner?: number }): GpuAllowance {
+    return {
+      ...allowanceOf(variant),
+      capacity: this.#workspace!.capacity,
+      haloOwner: variant.haloOwner ?? 0,
+    };
   }
 
   #startRun(network: StoredNetwork & Variant, inference: Inference): GpuTileRun {
@@ -184,18 +198,16 @@ export class Gpu {
     report: (fraction: number) => void,
   ): Promise<{ last: Promise<Completion> }> {
     const total = dispatches.reduce((sum, { work }) => sum + work, 0);
-    for (let next = 0, sent = 0; ; ) {
+    const rest = [...dispatches];
+    for (let sent = 0; ; ) {
       await unlessAborted(this.#pacer.whenFree(), signal);
-      const first = next;
-      let work = dispatches[next++]!.work;
-      while (next < dispatches.length && work + dispatches[next]!.work <= this.#pacer.budget) {
-        work += dispatches[next++]!.work;
-      }
-      const isLast = next === dispatches.length;
+      const isFirst = rest.length === dispatches.length;
+      const { taken, work } = this.takeSubmission(rest);
+      const isLast = rest.length === 0;
       const submission = {
         network: network.key,
-        upload: first === 0 ? upload : undefined,
-        commands: dispatches.slice(first, next).map((dispatch) => commandOf(network, dispatch)),
+        upload: isFirst ? upload : undefined,
+        commands: taken.map(network.commandFor),
         downloadFloats: isLast ? downloadFloats : undefined,
       };
       const completion = this.#send(submission, work);

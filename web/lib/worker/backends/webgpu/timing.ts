@@ -1,89 +1,59 @@
-/** Times kernels alone. */
+/** Times the steps of a network alone, on whatever the arena holds. */
 
 import type { GpuDispatch, Inference } from "../../core/core.ts";
-import { commandOf, type Gpu, type Program, type ReadyNetwork, type StoredNetwork } from "./gpu.ts";
-import { BLOCK_NAMES, type BlockName, multiplyAddsPerLoad, type Variant } from "./kernels.ts";
+import type { Gpu, Program, StoredNetwork } from "./gpu.ts";
+import { commandOf, formOf, multipliesHalves, type Variant } from "./kernels.ts";
 
-/** Long against the time that a submission takes by itself. */
-const TIMED_MILLISECONDS = 20;
-const MOST_REPEATS = 256;
-
-/** The milliseconds of one dispatch, on whatever the arena holds. */
-async function timeAlone(
+/** The milliseconds that some of a program's dispatches take together. */
+export async function timeDispatches(
   gpu: Gpu,
   network: StoredNetwork & Variant,
-  { upload }: Program,
-  dispatch: GpuDispatch,
-  repeats: number,
+  { upload, dispatches }: Pick<Program, "upload" | "dispatches">,
+  repeats = 1,
 ): Promise<number> {
-  const pipelines: number[] = [];
-  pipelines[dispatch.kernel] = await gpu.compile(network.kernels[dispatch.kernel]!, network);
-  const commands = Array(repeats).fill(commandOf({ ...network, pipelines }, dispatch));
-  const submission = { network: network.key, upload, commands, timed: true };
-  const { elapsed, milliseconds = [] } = await gpu.time(submission, repeats * dispatch.work);
-  // Browsers round timestamps, at worst to nothing.
-  return (milliseconds.reduce((sum, time) => sum + time, 0) || elapsed) / repeats;
+  const commands = await Promise.all(
+    dispatches.map(async (dispatch) => {
+      const kernel = network.kernels[dispatch.kernel]!;
+      const form = formOf(kernel, network, multipliesHalves(kernel, dispatch.section, network));
+      return { ...commandOf(form, await gpu.tryCompile(form.spec), dispatch), work: dispatch.work };
+    }),
+  );
+  const rest = Array.from({ length: repeats }, () => commands).flat();
+  let total = 0;
+  while (rest.length > 0) {
+    const { taken, work } = gpu.takeSubmission(rest);
+    const submission = { network: network.key, upload, commands: taken, timed: true };
+    const { elapsed, milliseconds = [] } = await gpu.time(submission, work);
+    // Browsers round timestamps, at worst to nothing.
+    total += milliseconds.reduce((sum, time) => sum + time, 0) || elapsed;
+  }
+  return total / repeats;
 }
 
-/** The block that runs a network's heaviest convolution fastest. */
-export async function fastestBlock(
-  gpu: Gpu,
-  network: StoredNetwork & Variant,
-  inference: Inference,
-  signal: AbortSignal,
-): Promise<BlockName> {
-  let heaviest: GpuDispatch | undefined;
-  let program!: Program;
-  let repeats = 1;
-  // Each round lets the pace allow a longer dispatch, until it is as long as a job's or fills the time.
-  while (repeats < MOST_REPEATS) {
-    signal.throwIfAborted();
-    const before = heaviest?.work ?? 0;
-    program = await gpu.programFor(network, inference);
-    const convolutions = program.dispatches.filter(
-      ({ kernel }) => network.kernels[kernel]!.name === "convolve",
-    );
-    [heaviest] = convolutions.sort((first, second) => second.work - first.work);
-    if (!heaviest) return network.block;
-    if (heaviest.work <= before) repeats *= 2;
-    if (repeats * (await timeAlone(gpu, network, program, heaviest, repeats)) >= TIMED_MILLISECONDS) break;
-  }
-  // Some drivers finish compiling at the first dispatch, so the better of two rounds counts.
-  const times: { block: BlockName; time: number }[] = [];
-  for (const block of [...BLOCK_NAMES, ...BLOCK_NAMES]) {
-    signal.throwIfAborted();
-    times.push({ block, time: await timeAlone(gpu, { ...network, block }, program, heaviest!, repeats) });
-  }
-  return times.sort((first, second) => first.time - second.time)[0]!.block;
-}
-
-export interface DispatchTime {
-  step: number;
+export interface DispatchTime extends Pick<GpuDispatch, "step"> {
   kernel: string;
   milliseconds: number;
-  /** Both are for convolutions alone. */
+  /** For filters and linear layers alone. */
   multiplyAdds?: number;
-  multiplyAddsPerLoad?: number;
 }
 
 /** Runs the first program of an inference, one dispatch at a time. */
-export async function profile(
+export async function timeEachDispatch(
   gpu: Gpu,
-  network: ReadyNetwork,
+  network: StoredNetwork & Variant,
   inference: Inference,
 ): Promise<DispatchTime[]> {
-  const program = await gpu.programFor(network, inference);
+  const { upload, dispatches } = await gpu.programFor(network, inference);
   const times: DispatchTime[] = [];
-  for (const dispatch of program.dispatches) {
-    const kernel = network.kernels[dispatch.kernel]!;
+  for (const dispatch of dispatches) {
+    const { name, kind, taps, stride, slices } = network.kernels[dispatch.kernel]!;
     times.push({
       step: dispatch.step,
-      kernel: kernel.name,
-      milliseconds: await timeAlone(gpu, network, program, dispatch, 1),
-      ...(kernel.name === "convolve" && {
-        kernel: `convolve ${kernel.taps}×${kernel.taps}/${kernel.stride} to ${4 * kernel.slices}`,
+      kernel: name,
+      milliseconds: await timeDispatches(gpu, network, { upload, dispatches: [dispatch] }),
+      ...(name === "convolve" && {
+        kernel: `${kind} ${taps}×${taps}/${stride} to ${4 * slices}`,
         multiplyAdds: dispatch.work,
-        multiplyAddsPerLoad: multiplyAddsPerLoad(kernel, network.block),
       }),
     });
   }

@@ -3,7 +3,7 @@ import { assetUrl, importAsset } from "../../assets.ts";
 import type { JobContext } from "../../context.ts";
 import type { Core, Inference } from "../../core/core.ts";
 import { type Adapter, findAdapterHere } from "../adapter.ts";
-import type { GpuBackend, LoadedNetwork, Runner, RunnerOptions, StartedGpu } from "../backend.ts";
+import type { GpuBackend, LoadedNetwork, Runner, RunnerOptions, StartedGpu, Tuning } from "../backend.ts";
 import { jobCapacity } from "./capacity.ts";
 import type * as Module from "./executor.ts";
 
@@ -18,7 +18,7 @@ export class WebGpuBackend implements GpuBackend {
     wholeBytes: 0.75 * jobCapacity().arena,
     handsAcross: true,
     handsDown: false,
-    flatAreas: false,
+    flatAreas: true,
   };
   /** The GPU has the next tile while the worker pastes the last. */
   readonly inFlight = 2;
@@ -33,13 +33,13 @@ export class WebGpuBackend implements GpuBackend {
     this.#core = core;
   }
 
-  async findAdapter(): Promise<Adapter | undefined> {
+  async findAdapter(): Promise<Adapter> {
     if (!usesDawn()) return findAdapterHere();
     const wasStarted = this.#starting !== undefined;
-    const executor = await this.#connect().catch(() => undefined);
+    const executor = await this.#connect();
     // Nothing takes a software adapter unasked, so its process need not stay.
-    if (!wasStarted && executor?.adapter.isSoftware) executor.close();
-    return executor?.adapter;
+    if (!wasStarted && executor.adapter.isSoftware) executor.close();
+    return executor.adapter;
   }
 
   evictExcept(networks: LoadedNetwork[]): void {
@@ -50,8 +50,13 @@ export class WebGpuBackend implements GpuBackend {
     return (await this.#executorFor(network)).open(network, options, context);
   }
 
-  async tune(network: LoadedNetwork, inference: Inference, context: JobContext): Promise<string> {
-    return (await this.#executorFor(network)).tune(network, inference, context);
+  async tune(
+    network: LoadedNetwork,
+    options: RunnerOptions,
+    inference: Inference,
+    context: JobContext,
+  ): Promise<Tuning> {
+    return (await this.#executorFor(network)).tune(network, options, inference, context);
   }
 
   async start(network: LoadedNetwork): Promise<StartedGpu> {

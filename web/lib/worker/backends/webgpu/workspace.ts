@@ -18,23 +18,27 @@ export function createLayouts(device: GPUDevice) {
     });
   const workspace = layoutOf("uniform", "read-only-storage", "storage", "storage", "storage");
   const network = layoutOf("read-only-storage", "read-only-storage");
+  const scratch = layoutOf("read-only-storage", "storage");
   return {
     workspace,
     network,
-    pipeline: device.createPipelineLayout({ bindGroupLayouts: [workspace, network] }),
+    scratch,
+    pipeline: device.createPipelineLayout({ bindGroupLayouts: [workspace, network, scratch] }),
   };
 }
 
 /** The buffers that serve every tile of every network. The queue runs in order, so one of each is enough. */
 export class Workspace {
   readonly group: GPUBindGroup;
+  /** The two scratch buffers, either way round. */
+  readonly scratchGroups: GPUBindGroup[];
   readonly #queue: GPUQueue;
   readonly #buffers: GPUBuffer[] = [];
   readonly #upload: GPUBuffer;
   readonly #download: GPUBuffer;
   readonly #freeStages: GPUBuffer[];
 
-  constructor(device: GPUDevice, layout: GPUBindGroupLayout, capacity: GpuCapacity) {
+  constructor(device: GPUDevice, layouts: ReturnType<typeof createLayouts>, capacity: GpuCapacity) {
     const { UNIFORM, STORAGE, COPY_DST, COPY_SRC, MAP_READ } = GPUBufferUsage;
     const create = (size: number, usage: number) => {
       this.#buffers.push(device.createBuffer({ size, usage }));
@@ -54,9 +58,16 @@ export class Workspace {
     ];
     const resources = [{ buffer: this.#upload, size: CALL_BYTES }, ...stores.map((buffer) => ({ buffer }))];
     this.group = device.createBindGroup({
-      layout,
+      layout: layouts.workspace,
       entries: resources.map((resource, binding) => ({ binding, resource })),
     });
+    const scratch = [create(capacity.scratch, STORAGE), create(capacity.scratch, STORAGE)];
+    this.scratchGroups = [scratch, [...scratch].reverse()].map((buffers) =>
+      device.createBindGroup({
+        layout: layouts.scratch,
+        entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
+      }),
+    );
   }
 
   startProgram(encoder: GPUCommandEncoder, upload: Uint8Array<ArrayBuffer>): void {

@@ -14,8 +14,18 @@ fn store(thread: Thread) {
   let value = readAt(call.first, place);
   if (place.y < call.extent.y) {
     for (var lane = 0; lane < min(call.result.channels - 4 * place.z, 4); lane++) {
-      download[at[lane]] = value[lane];
+      download[at[lane]] = bitcast<u32>(value[lane]);
     }
+  }
+}
+
+// Three channels in 10 bits each. wasm/gpu/packed_pixels.h has the format.
+@compute @workgroup_size(THREADS)
+fn storePacked(thread: Thread) {
+  let place = placeOf(thread);
+  let codes = vec3u(clamp(readAt(call.first, place).xyz * call.high + call.low + 0.5, vec3f(), vec3f(1023)));
+  if (place.y < call.extent.y) {
+    download[address(call.result, place)] = codes.x | (codes.y << 10) | (codes.z << 20);
   }
 }
 

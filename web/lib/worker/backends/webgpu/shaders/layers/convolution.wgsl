@@ -1,72 +1,18 @@
-// Every filter and linear layer. A thread keeps the sums of ROWS pixels below each other by SLICES slices in
-// registers. The threads of a workgroup lie side by side, so their reads join up, and they all want the same weights.
-
-override TAPS: i32 = 3;
-override STRIDE: i32 = 1;
-override PADDING: i32 = PADDING_ZEROS;
-override ROWS: i32 = 4;    // 4 or 8
-override SLICES: i32 = 4;  // 1 to 4
-
-// A vector for each row. It is no array, because an index that a compiler cannot resolve puts one in memory.
-struct Rows {
-  upper: mat4x4f,
-  lower: mat4x4f,
-}
+// Every filter and linear layer, in two ways between which a device's timings choose. shared/products.wgsl has the rest.
 
 // Drops the top row, and puts `next` at the bottom.
-fn slide(rows: Rows, next: vec4f) -> Rows {
+fn slide(rows: Rows, next: Vector) -> Rows {
   if (ROWS == 4) {
-    return Rows(mat4x4f(rows.upper[1], rows.upper[2], rows.upper[3], next), rows.lower);
+    return Rows(Matrix(rows.upper[1], rows.upper[2], rows.upper[3], next), rows.lower);
   }
   return Rows(
-    mat4x4f(rows.upper[1], rows.upper[2], rows.upper[3], rows.lower[0]),
-    mat4x4f(rows.lower[1], rows.lower[2], rows.lower[3], next),
+    Matrix(rows.upper[1], rows.upper[2], rows.upper[3], rows.lower[0]),
+    Matrix(rows.lower[1], rows.lower[2], rows.lower[3], next),
   );
 }
 
-// Written out, so that it becomes 16 multiply-adds and nothing else.
-fn addPixel(sum: vec4f, weights: mat4x4f, pixel: vec4f) -> vec4f {
-  return sum + weights[0] * pixel.x + weights[1] * pixel.y + weights[2] * pixel.z + weights[3] * pixel.w;
-}
-
-fn addFour(sums: mat4x4f, weights: mat4x4f, pixels: mat4x4f) -> mat4x4f {
-  return mat4x4f(
-    addPixel(sums[0], weights, pixels[0]),
-    addPixel(sums[1], weights, pixels[1]),
-    addPixel(sums[2], weights, pixels[2]),
-    addPixel(sums[3], weights, pixels[3]),
-  );
-}
-
-fn addRows(sums: Rows, matrix: i32, pixels: Rows) -> Rows {
-  let weights = matrices[matrix];
-  if (ROWS == 4) {
-    return Rows(addFour(sums.upper, weights, pixels.upper), sums.lower);
-  }
-  return Rows(addFour(sums.upper, weights, pixels.upper), addFour(sums.lower, weights, pixels.lower));
-}
-
-// One column of one slice of the input.
-struct Column {
-  start: i32,
-  step: i32,
-  height: u32,  // 0 beside the input
-  channelScale: vec4f,
-}
-
-// WebGPU keeps a read outside the input harmless.
-fn pixelAt(column: Column, row: i32) -> vec4f {
-  let y = standIn(row, call.first.size.y, PADDING);
-  let pixel = select(vec4f(), vec4f(arena[column.start + y * column.step]), u32(y) < column.height);
-  // The schedule gives a channel scale only to filters that read a pixel about once.
-  if (TAPS == 1 || STRIDE > 1) {
-    return pixel * column.channelScale;
-  }
-  return pixel;
-}
-
-fn fourFrom(column: Column, y: i32) -> mat4x4f {
-  return mat4x4f(
+fn fourFrom(column: Column, y: i32) -> Matrix {
+  return Matrix(
     pixelAt(column, y),
     pixelAt(column, y + STRIDE),
     pixelAt(column, y + 2 * STRIDE),
@@ -76,87 +22,135 @@ fn fourFrom(column: Column, y: i32) -> mat4x4f {
 
 fn rowsFrom(column: Column, y: i32) -> Rows {
   if (ROWS == 4) {
-    return Rows(fourFrom(column, y), mat4x4f());
+    return Rows(fourFrom(column, y), Matrix());
   }
   return Rows(fourFrom(column, y), fourFrom(column, y + 4 * STRIDE));
 }
 
-// Adds the bias and all that is fused, and stores each sum where the spreading puts it.
-fn finish(sums: Rows, first: vec4i) {
-  let slice = first.z % slicesOf(call.result);
-  let group = first.z / slicesOf(call.result);
-  let start = first.xy * call.spread + vec2i(group % call.spread, group / call.spread) - call.shift;
-  if (start.x < 0 || start.x >= call.result.size.x) {
-    return;
+// Adds one tap of a column, and returns its pixels. At a stride of 1 they are those of the tap above but one.
+fn addTap(column: Column, tap: i32, above: Rows, firstMatrix: i32) -> Rows {
+  var pixels: Rows;
+  if (STRIDE == 1 && tap > 0) {
+    pixels = slide(above, pixelAt(column, tap + ROWS - 1));
+  } else {
+    pixels = rowsFrom(column, tap);
   }
-  let bias = numbers[call.bias + first.z];
-  let slopes = numbers[call.slopes + slice];
-  let scale = channelScaleOf(call.second, slice);
-  var rest = sums;
-  for (var row = 0; row < ROWS; row++) {
-    let place = vec4i(start.x, start.y + row * call.spread, slice, first.w);
-    var sum = rest.upper[0] + bias;
-    rest = slide(rest, vec4f());
-    if (call.mode == ENDING_GELU) {
-      sum = gelu(sum);
-    } else if (call.mode == ENDING_LEAKY) {
-      sum = leaky(sum, slopes);
-    } else if (call.mode > ENDING_LEAKY) {
-      let residual = readAt(call.second, place) * scale;
-      sum = select(leaky(sum, slopes) + residual, leaky(sum + residual, slopes), call.mode == ENDING_RESIDUAL_THEN_LEAKY);
-    }
-    if (place.y >= 0) {
-      writeAt(place, sum);
-    }
+  let matrix = firstMatrix + tap * call.slices;
+  running0 = addRows(running0, weightsAt(matrix), pixels);
+  if (SLICES > 1) { running1 = addRows(running1, weightsAt(matrix + 1), pixels); }
+  if (SLICES > 2) { running2 = addRows(running2, weightsAt(matrix + 2), pixels); }
+  if (SLICES > 3) { running3 = addRows(running3, weightsAt(matrix + 3), pixels); }
+  return pixels;
+}
+
+// The usual taps are written out, because Tint and WebKit put a guard counter into loops.
+// `corner` is (x, y, 0, image), and `firstMatrix` is the part's.
+fn addColumn(part: Part, corner: vec4i, firstMatrix: i32, slice: i32, x: i32) {
+  let column = columnAt(part, corner + vec4i(x, 0, slice, 0));
+  let matrix = firstMatrix + (slice * TAPS + x) * TAPS * call.slices;
+  var pixels = addTap(column, 0, Rows(), matrix);
+  if (TAPS > 1) { pixels = addTap(column, 1, pixels, matrix); }
+  if (TAPS > 2) { pixels = addTap(column, 2, pixels, matrix); }
+  for (var tap = 3; tap < TAPS; tap++) {
+    pixels = addTap(column, tap, pixels, matrix);
   }
 }
 
+fn addSlice(part: Part, corner: vec4i, firstMatrix: i32, slice: i32) {
+  addColumn(part, corner, firstMatrix, slice, 0);
+  if (TAPS > 1) { addColumn(part, corner, firstMatrix, slice, 1); }
+  if (TAPS > 2) { addColumn(part, corner, firstMatrix, slice, 2); }
+}
+
+// Sums 32 or 36 products at a time, for up to 3×3 taps, and returns how many slices that covered. Each sum is written out,
+// because AMD's compiler unpacks the float16 pairs that a loop carries.
+fn addShortSums(part: Part, corner: vec4i, firstMatrix: i32) -> i32 {
+  let count = max(8 / (TAPS * TAPS), 1);
+  var slice = 0;
+  for (; slice + count <= part.slices; slice += count) {
+    addSlice(part, corner, firstMatrix, slice);
+    if (TAPS < 3) { addSlice(part, corner, firstMatrix, slice + 1); }
+    if (TAPS == 1) {
+      addSlice(part, corner, firstMatrix, slice + 2);
+      addSlice(part, corner, firstMatrix, slice + 3);
+      addSlice(part, corner, firstMatrix, slice + 4);
+      addSlice(part, corner, firstMatrix, slice + 5);
+      addSlice(part, corner, firstMatrix, slice + 6);
+      addSlice(part, corner, firstMatrix, slice + 7);
+    }
+    endSum();
+  }
+  return slice;
+}
+
+// The threads of a workgroup lie side by side, so their reads join up, and they all want the same weights.
 @compute @workgroup_size(THREADS)
 fn convolve(thread: Thread) {
+  chooseWeightLane();
   let first = placeOf(thread) * vec4i(1, ROWS, SLICES, 1);
-  let input = call.first;
-  let corner = first.xy * STRIDE + input.origin;
-  var matrix = call.weights / 4 + first.z;
-  var sums0: Rows;
-  var sums1: Rows;
-  var sums2: Rows;
-  var sums3: Rows;
-  var part = call.parts[0];
-  var partIndex = 0;
-  for (var slice = 0; ; slice++) {
-    if (slice == part.slices) {
-      partIndex++;
-      if (partIndex == call.partCount) { break; }
-      part = call.parts[partIndex];
-      slice = 0;
+  let corner = vec4i(first.xy * STRIDE + call.first.origin, 0, first.w);
+  var matrix = matrixFor(first.z, first.w);
+  for (var index = 0; index < call.partCount; index++) {
+    let part = call.parts[index];
+    var done = 0;
+    if (HAS_SHORT_SUMS && TAPS <= 3) {
+      done = addShortSums(part, corner, matrix);
     }
-    let plane = part.offset + (first.w * part.slices + slice) * part.sliceStride;
-    let scale = channelScaleOf(input, slice);
-    for (var x = 0; x < TAPS; x++) {
-      let across = standIn(corner.x + x, input.size.x, PADDING);
-      let height = select(0, input.size.y, u32(across) < u32(input.size.x));
-      let column = Column(plane + across, part.rowStride, u32(height), scale);
-      var pixels = rowsFrom(column, corner.y);
-      for (var y = 1; ; y++) {
-        sums0 = addRows(sums0, matrix, pixels);
-        if (SLICES > 1) { sums1 = addRows(sums1, matrix + 1, pixels); }
-        if (SLICES > 2) { sums2 = addRows(sums2, matrix + 2, pixels); }
-        if (SLICES > 3) { sums3 = addRows(sums3, matrix + 3, pixels); }
-        matrix += call.slices;
-        if (y >= TAPS) { break; }
-        // At a stride of 1, the next tap wants the same pixels but one.
-        if (STRIDE == 1) {
-          pixels = slide(pixels, pixelAt(column, corner.y + y + ROWS - 1));
-        } else {
-          pixels = rowsFrom(column, corner.y + y);
-        }
+    if (!HAS_SHORT_SUMS || TAPS != 3) {
+      for (var column = done * TAPS; column < part.slices * TAPS; column++) {
+        addColumn(part, corner, matrix, column / TAPS, column % TAPS);
+        if (HAS_SHORT_SUMS) { endSum(); }
       }
     }
+    matrix += part.slices * TAPS * TAPS * call.slices;
   }
-  for (var slice = first.z; slice < min(first.z + SLICES, call.slices); slice++) {
-    finish(sums0, vec4i(first.xy, slice, first.w));
-    if (SLICES > 1) { sums0 = sums1; }
-    if (SLICES > 2) { sums1 = sums2; }
-    if (SLICES > 3) { sums2 = sums3; }
+  if (!HAS_SHORT_SUMS) { endSum(); }
+  finishSlices(first);
+}
+
+// In `convolveTiled`, a workgroup is four teams of 16 threads. All have the same pixels, and each its own slices.
+const TEAM = 16;
+// Each has two halves, so that one barrier a step is enough: a half is filled while the other may still be read. They are
+// nested, because each index that is no constant is clamped when it is used.
+var<workgroup> tilePixels: array<array<array<Vector, TEAM>, 4>, 2>;
+var<workgroup> tileWeights: array<array<array<Vector, TEAM>, 4>, 2>;
+
+fn tileMatrix(half: i32, team: i32, at: i32) -> Matrix {
+  let weights = &tileWeights[half][team];
+  return Matrix((*weights)[at], (*weights)[at + 1], (*weights)[at + 2], (*weights)[at + 3]);
+}
+
+// A matrix product that is tiled in workgroup memory, for GPUs on which reading the same weights in many threads is dear.
+// For one tap of one slice, each thread loads one pixel and one vector of weights, and uses 4 and 16. ROWS is 4, and
+// `Factor` float32.
+@compute @workgroup_size(THREADS)
+fn convolveTiled(thread: Thread) {
+  let team = i32(thread.index / TEAM);
+  let lane = i32(thread.index % TEAM);
+  let place = i32(thread.group.y) * TEAM + lane;
+  let firstSlice = (i32(thread.group.x) * 4 + team) * SLICES;
+  let first = vec4i(place % call.extent.x, place / call.extent.x * 4, firstSlice, i32(thread.group.z));
+  let corner = vec4i((first.xy + vec2i(0, team)) * STRIDE + call.first.origin, 0, first.w);
+  var matrix = matrixFor(firstSlice, first.w) + lane / 4;
+  var half = 0;
+  for (var index = 0; index < call.partCount; index++) {
+    let part = call.parts[index];
+    for (var step = 0; step < part.slices * TAPS * TAPS; step++) {
+      let column = columnAt(part, corner + vec4i(step / TAPS % TAPS, 0, step / (TAPS * TAPS), 0));
+      tilePixels[half][team][lane] = pixelAt(column, step % TAPS);
+      tileWeights[half][team][lane] = weightVector(matrix, lane % 4);
+      workgroupBarrier();
+
+      let rows = &tilePixels[half];
+      let pixels = Matrix((*rows)[0][lane], (*rows)[1][lane], (*rows)[2][lane], (*rows)[3][lane]);
+      running0.upper = addFour(running0.upper, tileMatrix(half, team, 0), pixels);
+      if (SLICES > 1) { running1.upper = addFour(running1.upper, tileMatrix(half, team, 4), pixels); }
+      if (SLICES > 2) { running2.upper = addFour(running2.upper, tileMatrix(half, team, 8), pixels); }
+      if (SLICES > 3) { running3.upper = addFour(running3.upper, tileMatrix(half, team, 12), pixels); }
+      matrix += call.slices;
+      half = 1 - half;
+    }
   }
+  endSum();
+  finishSlices(first);
 }

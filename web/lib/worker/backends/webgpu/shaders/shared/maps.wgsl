@@ -1,14 +1,17 @@
-// What all kernels share. Maps are stored as `Stored`, and all arithmetic is float32.
+// What all kernels share. Maps are stored as `Stored`, and arithmetic is float32, except for products in `Factor`.
 // The build writes `Call`, `View` and the operators' enumerations from their C++, in wasm/gpu/call.h.
 
 @group(0) @binding(0) var<uniform> call: Call;
 @group(0) @binding(1) var<storage, read> upload: array<f32>;
-@group(0) @binding(2) var<storage, read_write> download: array<f32>;
+@group(0) @binding(2) var<storage, read_write> download: array<u32>;
 @group(0) @binding(3) var<storage, read_write> arena: array<Stored>;
 @group(0) @binding(4) var<storage, read_write> strips: array<Stored>;
 // One buffer, seen in two ways.
 @group(1) @binding(0) var<storage, read> numbers: array<vec4f>;
-@group(1) @binding(1) var<storage, read> matrices: array<mat4x4f>;
+@group(1) @binding(1) var<storage, read> weightVectors: array<vec4<Factor>>;
+// Two buffers, which change places for Winograd's product. Weights are cheapest to read from one that cannot be written.
+@group(2) @binding(0) var<storage, read> scratchIn: array<vec4f>;
+@group(2) @binding(1) var<storage, read_write> scratchOut: array<vec4f>;
 
 const THREADS = 64;
 const STATUS = 0;
@@ -34,8 +37,9 @@ fn address(view: View, place: vec4i) -> i32 {
   return view.offset + dot(view.strides, place);
 }
 
+// Threads below the extent read too, and WGSL lets a read outside a buffer end the thread.
 fn readAt(view: View, place: vec4i) -> vec4f {
-  return vec4f(arena[address(view, place)]);
+  return vec4f(arena[min(u32(address(view, place)), arrayLength(&arena) - 1)]);
 }
 
 fn channelAt(pixel: vec2i, channel: i32, image: i32) -> f32 {
@@ -48,7 +52,7 @@ fn planesAt(view: View, place: vec4i) -> vec4i {
 }
 
 fn readUpload(view: View, place: vec4i) -> vec4f {
-  let at = planesAt(view, place);
+  let at = min(vec4u(planesAt(view, place)), vec4u(arrayLength(&upload) - 1));
   return vec4f(upload[at.x], upload[at.y], upload[at.z], upload[at.w]);
 }
 
@@ -70,14 +74,16 @@ fn ownLanes(view: View, slice: i32, value: vec4f) -> vec4f {
 
 // A later clamp would hide a NaN, so each value is checked as it is stored. Compilers may assume that floats are
 // finite, so this compares bits, in which a NaN is beyond any limit.
-fn reportBeyond(limit: f32, value: vec4f) {
-  if (any((bitcast<vec4u>(value) & vec4u(0x7FFFFFFF)) > vec4u(bitcast<u32>(limit)))) {
+fn reportOverflow(value: vec4f) {
+  if (any((bitcast<vec4u>(value) & vec4u(0x7FFFFFFF)) > vec4u(bitcast<u32>(call.largestValue)))) {
     download[STATUS] = 1;
   }
 }
 
 fn writeAt(place: vec4i, value: vec4f) {
   if (place.y < call.result.size.y) {
-    arena[address(call.result, place)] = narrow(ownLanes(call.result, place.z, value));
+    let own = ownLanes(call.result, place.z, value);
+    reportOverflow(own);
+    arena[address(call.result, place)] = narrow(own);
   }
 }
