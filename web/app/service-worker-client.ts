@@ -28,8 +28,11 @@ const PATIENCE_MS = 8000;
 /** A newer version, which takes over when the user asks or when the last tab has closed. */
 export const waitingUpdate = signal<ServiceWorker>();
 
+/** The top of the site, from the page's own address. */
+let siteFolder = "./";
+
 async function register(): Promise<ServiceWorkerRegistration> {
-  const registration = await navigator.serviceWorker.register("./service-worker.js");
+  const registration = await navigator.serviceWorker.register(`${siteFolder}service-worker.js`);
   watchForUpdate(registration);
   return registration;
 }
@@ -75,7 +78,8 @@ export async function applyUpdate(): Promise<boolean> {
 }
 
 /** Reloads the page if that brings isolation, and then never resolves. The load that follows never reloads again. */
-export async function startServiceWorker(): Promise<void> {
+export async function startServiceWorker(folder = siteFolder): Promise<void> {
+  siteFolder = folder;
   try {
     // Session storage would not do: isolated and plain loads can see different copies of it.
     const justReloaded = history.state === "reloaded";

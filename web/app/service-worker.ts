@@ -22,6 +22,7 @@ import {
 declare const self: ServiceWorkerGlobalScope;
 
 const MODEL_INDEX = "models/index.json";
+const PAGES = ["index.html", "bench/index.html"];
 const PAGE_SCRIPT = "main.js";
 const INDEX_MILLISECONDS = 1000;
 /** A request that hangs would keep this version from making way for the next. */
@@ -33,8 +34,8 @@ const after = (milliseconds: number) =>
 const siteHeaders = [...headersFile.matchAll(/^ +([\w-]+): (.+)$/gm)];
 const sitePaths = Object.keys(files);
 
-/** What every visit needs. The rest of the library is kept once it has been used. */
-const isShell = (path: string) => !path.startsWith("lib/") || /^lib\/(kakudai|worker)\.js$/.test(path);
+/** What every visit needs. The rest of the library, and the benchmark, are kept once they have been used. */
+const isShell = (path: string) => !/^(lib|bench)\//.test(path) || /^lib\/(kakudai|worker)\.js$/.test(path);
 const isCodec = (path: string) => /^lib\/(\w+-(de|en)coder|colour|archive)\./.test(path);
 /** For a licence, or a limit on a file's size. */
 const mayBeLeftOut = (path: string) => /^lib\/(heic-decoder|ort-webgpu)\./.test(path);
@@ -44,8 +45,8 @@ const absenceOf = (path: string) => `absent/${path}`;
 let keepings = 0;
 
 function pathOf(url: string): string | undefined {
-  const address = url.replace(/[?#].*/, "");
-  return address.startsWith(scope) ? address.slice(scope.length) || "index.html" : undefined;
+  const address = url.replace(/[?#].*/, "").replace(/\/$/, "/index.html");
+  return address.startsWith(scope) ? address.slice(scope.length) : undefined;
 }
 
 /** Of a file that the host leaves out, there is nothing to keep but that fact. */
@@ -193,7 +194,7 @@ async function handle(request: WorkerRequest): Promise<boolean | Kept> {
 
 async function takeOverIfAlone(): Promise<boolean> {
   const windows = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
-  const alone = windows.filter((client) => pathOf(client.url) === "index.html").length <= 1;
+  const alone = windows.filter((client) => PAGES.includes(pathOf(client.url) ?? "")).length <= 1;
   if (alone) void self.skipWaiting();
   return alone;
 }
