@@ -18,10 +18,16 @@ for (const variant of VARIANTS) {
   const library = ["kakudai.js", "worker.js", ...coreFiles([variant])].map((file) => `lib/${file}`);
 
   test(`the whole page with the ${variant} build is under 600 KB`, (t) => {
-    const page = filesIn(distFolder).filter((file) => !/^(lib|models)\//.test(file));
+    const page = filesIn(distFolder).filter((file) => !/^(lib|models|bench)\//.test(file));
     t.diagnostic(`${assertWithin(600, [...page, ...library])} bytes`);
   });
 }
+
+test("the benchmark page, which is fetched only when it is opened, is under 20 KB", (t) => {
+  const page = filesIn(distFolder).filter((file) => file.startsWith("bench/"));
+  assert.ok(page.includes("bench/index.html"));
+  t.diagnostic(`${assertWithin(20, page)} bytes`);
+});
 
 test("the embedded model is under 1 MB", () => {
   const weights = filesIn(distFolder).filter((file) => file.startsWith("lib/lite/"));

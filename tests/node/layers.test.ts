@@ -82,6 +82,12 @@ const ALLOWED: Record<string, string[]> = {
     "web/lib/api/errors.ts",
     "web/lib/api/import-script.ts",
   ],
+  "web/app/bench/": [
+    "kakudai",
+    "kakudai:download-sizes",
+    "web/app/service-worker-client.ts",
+    "web/app/styles/base.css",
+  ],
   "web/app/": ["kakudai", "kakudai/archive", "web/app/state/archives.ts"],
   "web/cli/": ["kakudai", "kakudai/archive", "kakudai/node", "package.json"],
 };

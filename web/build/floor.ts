@@ -8,7 +8,15 @@ import { distFolder } from "./dist.ts";
 const FLOOR = { chrome: 111, firefox: 121, safari: 16.4 };
 export const FLOOR_TARGETS = Object.entries(FLOOR).map(([browser, version]) => browser + version);
 
-const CHECKED = ["main.js", "main.css", "service-worker.js", "lib/kakudai.js", "lib/worker.js"];
+const CHECKED = [
+  "main.js",
+  "main.css",
+  "bench/main.js",
+  "bench/main.css",
+  "service-worker.js",
+  "lib/kakudai.js",
+  "lib/worker.js",
+];
 /** Used only where they exist, or only to look better there. */
 const OPTIONAL = /^(showDirectoryPicker|ClipboardItem|GPU\w*|content-visibility|text-wrap|user-select)$/;
 /** The worker supplies the first. Preact, fflate and the hashes look for the others before they use them. */

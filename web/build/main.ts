@@ -1,5 +1,6 @@
 // npm run build [-- --quick] [-- relaxed|simd|single|codecs|ts ...]
 import { parseArgs } from "node:util";
+import { buildBenchPage } from "./bench-page.ts";
 import { buildCodecs, buildCores, buildCoreTypes, VARIANTS } from "./cores.ts";
 import { Dist } from "./dist.ts";
 import { enforceFloor } from "./floor.ts";
@@ -28,6 +29,7 @@ await buildCores(
 if (whole || positionals.includes("codecs")) await buildCodecs(dist);
 await buildLibrary(dist);
 await buildPage(dist);
+await buildBenchPage(dist);
 if (whole && !values.quick) {
   await buildCoreTypes();
   buildTypes(dist);

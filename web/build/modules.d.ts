@@ -33,3 +33,9 @@ declare module "*.wgsl" {
   const text: string;
   export default text;
 }
+
+declare module "kakudai:download-sizes" {
+  /** By model and noise level, where the catalogue pins it. */
+  export const networkBytes: Record<string, Record<number, number> | undefined>;
+  export const ortBytes: number;
+}
