@@ -39,6 +39,11 @@ export function AdvancedSettings() {
         <Select {...listedProps("names")} />
         <OwnModelSettings />
         <OfflineSetting />
+        <div>
+          <a class="button" href="bench/" hreflang="en">
+            {text.benchmark}
+          </a>
+        </div>
       </div>
     </details>
   );

@@ -95,6 +95,7 @@ export const english = {
   },
   settings: "Settings",
   advanced: "Advanced",
+  benchmark: "Measure this device",
   labels: {
     kind: "Kind of picture",
     model: "Model",

@@ -90,6 +90,7 @@ export const japanese: Required<Text> = {
   },
   settings: "設定",
   advanced: "詳細設定",
+  benchmark: "この端末の速度を測る（英語）",
   labels: {
     kind: "種類",
     model: "モデル",

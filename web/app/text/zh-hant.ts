@@ -85,6 +85,7 @@ export const traditionalChinese: Required<Text> = {
   },
   settings: "設定",
   advanced: "進階設定",
+  benchmark: "測試此裝置的速度（英文）",
   labels: {
     kind: "類型",
     model: "模型",

@@ -85,6 +85,7 @@ export const chinese: Required<Text> = {
   },
   settings: "设置",
   advanced: "高级设置",
+  benchmark: "测试此设备的速度（英文）",
   labels: {
     kind: "类型",
     model: "模型",
