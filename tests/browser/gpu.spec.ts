@@ -175,9 +175,7 @@ test.describe("on a software WebGPU adapter", () => {
     await site.start({ threads: 2 });
     await expectSame(await site.upscale({ ...small, tile: 20 }, wide), expectedWide, "webgpu");
     const measured = { pixels: expect.any(Number) };
-    expect(await storedProfiles(page)).toMatchObject([
-      { cpu: measured, gpu: measured },
-    ]);
+    expect(await storedProfiles(page)).toMatchObject([{ cpu: measured, gpu: measured }]);
     expect(await page.evaluate(() => caches.keys())).not.toContain("kakudai-gpu-v1");
 
     // A job of one tile goes to the GPU only if its speed is known.

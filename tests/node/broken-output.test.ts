@@ -46,10 +46,10 @@ for (const backend of ["engine", "ort-wasm", "webgpu"] as const) {
   }
 }
 
-test("a sound model that overflows float16 on one picture is finished on the CPU", needsGpu, async () => {
+test("a sound model that overflows float16 on one picture is finished in float32", needsGpu, async () => {
   assert.equal((await upscale(grey, beyondFloat16, "webgpu")).backend, "webgpu");
   const result = await upscale(orangeCorner, beyondFloat16, "webgpu");
-  assert.match(result.notices.map(({ message }) => message).join(), /overflowed/);
+  assert.deepEqual([result.backend, result.notices], ["webgpu", []]);
   await assertEnlarged(orangeCorner, result);
 });
 

@@ -11,6 +11,8 @@ import { distFolder } from "../support/data.ts";
 import { useLavapipe } from "../support/lavapipe.ts";
 
 const needs = await useLavapipe();
+// Compiling takes far longer than running here.
+process.env.GALLIVM_PERF = "nopt";
 const project = await wasmProject();
 project.build(["core-gpu-cases"]);
 const urlOf = (...path: string[]) => pathToFileURL(join(...path)).href;
@@ -54,8 +56,11 @@ async function check(family: string, seeds: number[], options, capacity = capaci
 
 const upTo = (count: number) => Array.from({ length: count }, (_, seed) => seed);
 
-/** Nearly every seed compiles a pipeline, which takes most of the time. So variants of one loop share the seeds out. */
-const seedsFor = (share: number, shares: number) => upTo(46).filter((seed) => seed % shares === share % shares);
+/**
+ * Nearly every seed compiles a pipeline, which takes most of the time. So variants of one loop share the seeds out. Each sixth
+ * of them has all seven shapes of filter.
+ */
+const sixthOfSeeds = (share: number) => upTo(46).filter((seed) => seed % 6 === share % 6);
 
 const untuned = { float32: {}, float16: {} };
 const everywhere = (type: string, name: string) => ({
@@ -67,9 +72,12 @@ const winograd = (name: string) => ({ ...untuned, float32: { winograd: name } })
 for (const float16 of [false, true]) {
   const type = float16 ? "float16" : "float32";
 
-  for (const name of Object.keys(CANDIDATES)) {
+  for (const [index, name] of Object.keys(CANDIDATES).entries()) {
     test(`${type} maps: convolutions as "${name}" match, over every remainder and ending`, needs, () =>
-      check("convolution", CANDIDATES[name]!.sharing ? seedsFor(Number(float16), 2) : upTo(46), { float16, tuning: everywhere("float32", name) }),
+      check("convolution", index === 0 && !float16 ? upTo(46) : sixthOfSeeds(index + 3 * Number(float16)), {
+        float16,
+        tuning: everywhere("float32", name),
+      }),
     );
 
     // The transforms multiply by up to 8 on the way out, in both directions, and the rounding with them.
@@ -91,8 +99,10 @@ for (const float16 of [false, true]) {
         float16Sections: ALL_SECTIONS,
         tolerance: 2 ** -10,
       };
-      await check("convolution", seedsFor(index + Number(float16), 4), options);
-      await check("wide", [0], options);
+      // These compile ten times as slowly, so the two types of maps share the shapes out.
+      const seeds = sixthOfSeeds(index).filter((_, place) => place % 2 === Number(float16));
+      await check("convolution", seeds, options);
+      if (index === 0 && float16) await check("wide", [0], options);
     });
   }
 

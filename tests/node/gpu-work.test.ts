@@ -19,26 +19,36 @@ async function count(picture, options, variant = {}) {
   return counts;
 }
 
-test("with Winograd, cunet takes at most 330,000 multiply-adds a pixel", { skip: testModel("waifu2x").skip }, async (t) => {
-  const perPixel = async (variant) => (await count(fullHd, { model: "cunet" }, variant)).multiplyAdds / (1920 * 1080);
+test("with Winograd, cunet takes at most 330,000 multiply-adds a pixel", {
+  skip: testModel("waifu2x").skip,
+}, async (t) => {
+  const perPixel = async (variant) =>
+    (await count(fullHd, { model: "cunet" }, variant)).multiplyAdds / (1920 * 1080);
   const [direct, winograd] = [await perPixel({}), await perPixel(WINOGRAD)];
   t.diagnostic(`${Math.round(direct)} directly, ${Math.round(winograd)} with Winograd`);
   assert.ok(winograd <= 330_000, `${winograd}`);
 });
 
 for (const model of ["realesr-general", "realesrgan-anime", "realesrgan-photo"]) {
-  test(`with Winograd, ${model} takes at most 0.45 of its multiply-adds`, { skip: testModel("realesrgan").skip }, async (t) => {
+  test(`with Winograd, ${model} takes at most 0.45 of its multiply-adds`, {
+    skip: testModel("realesrgan").skip,
+  }, async (t) => {
     const picture = await encodePng(pattern(640, 480));
     const options = { model, scale: 4 };
     const [direct, winograd] = [await count(picture, options), await count(picture, options, WINOGRAD)];
     const share = winograd.multiplyAdds / direct.multiplyAdds;
     t.diagnostic(`${share.toFixed(3)}, with uploads of up to ${winograd.mostUploadBytes} bytes`);
     assert.ok(share <= 0.45, `${share}`);
-    assert.ok(winograd.mostUploadBytes < jobCapacity().upload / 2, "its calls are far from filling the upload");
+    assert.ok(
+      winograd.mostUploadBytes < jobCapacity().upload / 2,
+      "its calls are far from filling the upload",
+    );
   });
 }
 
-test("swin_unet at 1920×1080 takes at most 1.15 times the work of one piece", { skip: standIns.skip }, async (t) => {
+test("swin_unet at 1920×1080 takes at most 1.15 times the work of one piece", {
+  skip: standIns.skip,
+}, async (t) => {
   const model = { onnx: standIn("art/scale2x") };
   // A tile that is the whole picture has no context to compute.
   const onePiece = (await count(await encodePng(pattern(96, 96)), { model })).multiplyAdds / (96 * 96);
@@ -67,6 +77,7 @@ test("a result of 8 bits is read back as 4 bytes a pixel, and all that needs mor
 });
 
 test("tiles of one colour cost next to nothing", async () => {
-  const work = async (colourAt) => (await count(await encodePng(draw(600, 400, colourAt)), { model: "lite", tile: 100 })).multiplyAdds;
+  const work = async (colourAt) =>
+    (await count(await encodePng(draw(600, 400, colourAt)), { model: "lite", tile: 100 })).multiplyAdds;
   assert.ok((await work(() => [9, 99, 199])) < 0.05 * (await work((x, y) => [x % 7, y % 5, 0])));
 });

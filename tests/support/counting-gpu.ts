@@ -35,7 +35,8 @@ export function countingWorker(
       using tile = new core.GpuTileRun(lowered.get(key), inference, ring, allowance);
       while (tile.progress() < 1) {
         const { dispatches, downloadFloats, upload } = tile.next(Number.POSITIVE_INFINITY);
-        for (const { kernel, work } of dispatches) counts.multiplyAdds += COPIES.includes(kernels[kernel].name) ? 0 : work;
+        for (const { kernel, work } of dispatches)
+          counts.multiplyAdds += COPIES.includes(kernels[kernel].name) ? 0 : work;
         counts.bytesRead += 4 * downloadFloats;
         counts.mostUploadBytes = Math.max(counts.mostUploadBytes, upload.length);
         tile.accept(downloadFor(downloadFloats, inference));
@@ -44,5 +45,8 @@ export function countingWorker(
     return { geometry, run };
   }
   const webgpu = { ...real.webgpu, start: async () => ({ adapter, kernelsVersion: "" }), open };
-  return { ...workerParts(core, { ...real, engine: { ...real.engine, open: idle }, webgpu } as never), counts };
+  return {
+    ...workerParts(core, { ...real, engine: { ...real.engine, open: idle }, webgpu } as never),
+    counts,
+  };
 }

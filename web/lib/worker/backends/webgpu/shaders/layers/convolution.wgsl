@@ -21,21 +21,29 @@ fn fourFrom(column: Column, y: i32) -> Matrix {
 }
 
 fn rowsFrom(column: Column, y: i32) -> Rows {
-  if (ROWS == 4) {
-    return Rows(fourFrom(column, y), Matrix());
-  }
-  return Rows(fourFrom(column, y), fourFrom(column, y + 4 * STRIDE));
+  var rows = Rows(fourFrom(column, y), Matrix());
+  if (ROWS > 4) { rows.lower = fourFrom(column, y + 4 * STRIDE); }
+  return rows;
 }
 
-// Adds one tap of a column, and returns its pixels. At a stride of 1 they are those of the tap above but one.
-fn addTap(column: Column, tap: i32, above: Rows, firstMatrix: i32) -> Rows {
+// Where a thread reads one part of the input.
+struct Source {
+  part: Part,
+  corner: vec4i,  // (x, y, 0, image)
+  firstMatrix: i32,
+}
+
+// Adds one tap, and returns its pixels. `at` is (x, y, slice), and `above` has the pixels of the tap above, or is not used. At a
+// stride of 1, only one pixel is new.
+fn addTap(source: Source, at: vec3i, above: Rows, hasAbove: bool) -> Rows {
+  let column = columnAt(source.part, source.corner + vec4i(at.x, 0, at.z, 0));
   var pixels: Rows;
-  if (STRIDE == 1 && tap > 0) {
-    pixels = slide(above, pixelAt(column, tap + ROWS - 1));
+  if (STRIDE == 1 && hasAbove) {
+    pixels = slide(above, pixelAt(column, at.y + ROWS - 1));
   } else {
-    pixels = rowsFrom(column, tap);
+    pixels = rowsFrom(column, at.y);
   }
-  let matrix = firstMatrix + tap * call.slices;
+  let matrix = source.firstMatrix + ((at.z * TAPS + at.x) * TAPS + at.y) * call.slices;
   running0 = addRows(running0, weightsAt(matrix), pixels);
   if (SLICES > 1) { running1 = addRows(running1, weightsAt(matrix + 1), pixels); }
   if (SLICES > 2) { running2 = addRows(running2, weightsAt(matrix + 2), pixels); }
@@ -43,47 +51,9 @@ fn addTap(column: Column, tap: i32, above: Rows, firstMatrix: i32) -> Rows {
   return pixels;
 }
 
-// The usual taps are written out, because Tint and WebKit put a guard counter into loops.
-// `corner` is (x, y, 0, image), and `firstMatrix` is the part's.
-fn addColumn(part: Part, corner: vec4i, firstMatrix: i32, slice: i32, x: i32) {
-  let column = columnAt(part, corner + vec4i(x, 0, slice, 0));
-  let matrix = firstMatrix + (slice * TAPS + x) * TAPS * call.slices;
-  var pixels = addTap(column, 0, Rows(), matrix);
-  if (TAPS > 1) { pixels = addTap(column, 1, pixels, matrix); }
-  if (TAPS > 2) { pixels = addTap(column, 2, pixels, matrix); }
-  for (var tap = 3; tap < TAPS; tap++) {
-    pixels = addTap(column, tap, pixels, matrix);
-  }
-}
-
-fn addSlice(part: Part, corner: vec4i, firstMatrix: i32, slice: i32) {
-  addColumn(part, corner, firstMatrix, slice, 0);
-  if (TAPS > 1) { addColumn(part, corner, firstMatrix, slice, 1); }
-  if (TAPS > 2) { addColumn(part, corner, firstMatrix, slice, 2); }
-}
-
-// Sums 32 or 36 products at a time, for up to 3×3 taps, and returns how many slices that covered. Each sum is written out,
-// because AMD's compiler unpacks the float16 pairs that a loop carries.
-fn addShortSums(part: Part, corner: vec4i, firstMatrix: i32) -> i32 {
-  let count = max(8 / (TAPS * TAPS), 1);
-  var slice = 0;
-  for (; slice + count <= part.slices; slice += count) {
-    addSlice(part, corner, firstMatrix, slice);
-    if (TAPS < 3) { addSlice(part, corner, firstMatrix, slice + 1); }
-    if (TAPS == 1) {
-      addSlice(part, corner, firstMatrix, slice + 2);
-      addSlice(part, corner, firstMatrix, slice + 3);
-      addSlice(part, corner, firstMatrix, slice + 4);
-      addSlice(part, corner, firstMatrix, slice + 5);
-      addSlice(part, corner, firstMatrix, slice + 6);
-      addSlice(part, corner, firstMatrix, slice + 7);
-    }
-    endSum();
-  }
-  return slice;
-}
-
 // The threads of a workgroup lie side by side, so their reads join up, and they all want the same weights.
+// `addPart` is in variants/products_*.wgsl. Drivers inline every call before they drop those that constants rule out, so
+// each further call of `addTap` lengthens every compilation.
 @compute @workgroup_size(THREADS)
 fn convolve(thread: Thread) {
   chooseWeightLane();
@@ -92,16 +62,8 @@ fn convolve(thread: Thread) {
   var matrix = matrixFor(first.z, first.w);
   for (var index = 0; index < call.partCount; index++) {
     let part = call.parts[index];
-    var done = 0;
-    if (HAS_SHORT_SUMS && TAPS <= 3) {
-      done = addShortSums(part, corner, matrix);
-    }
-    if (!HAS_SHORT_SUMS || TAPS != 3) {
-      for (var column = done * TAPS; column < part.slices * TAPS; column++) {
-        addColumn(part, corner, matrix, column / TAPS, column % TAPS);
-        if (HAS_SHORT_SUMS) { endSum(); }
-      }
-    }
+    // The count goes apart, because WGSL takes a whole struct to differ between threads if one member does.
+    addPart(Source(part, corner, matrix), part.slices);
     matrix += part.slices * TAPS * TAPS * call.slices;
   }
   if (!HAS_SHORT_SUMS) { endSum(); }

@@ -50,10 +50,9 @@ fn addFour(sums: Matrix, weights: Matrix, pixels: Matrix) -> Matrix {
 }
 
 fn addRows(sums: Rows, weights: Matrix, pixels: Rows) -> Rows {
-  if (ROWS == 4) {
-    return Rows(addFour(sums.upper, weights, pixels.upper), sums.lower);
-  }
-  return Rows(addFour(sums.upper, weights, pixels.upper), addFour(sums.lower, weights, pixels.lower));
+  var rows = Rows(addFour(sums.upper, weights, pixels.upper), sums.lower);
+  if (ROWS > 4) { rows.lower = addFour(sums.lower, weights, pixels.lower); }
+  return rows;
 }
 
 fn widened(totals: Sums, running: Rows) -> Sums {
