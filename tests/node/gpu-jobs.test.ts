@@ -13,7 +13,15 @@ import { filesUnder, folderWith } from "../support/folders.ts";
 import { dawnProcesses, useLavapipe } from "../support/lavapipe.ts";
 import { FAMILIES } from "../support/model-families.ts";
 import { onnxFile } from "../support/onnx-builder.ts";
-import { decode, draw, encodePng, inkLines, maxDifference, type Pixels, pattern } from "../support/pictures.ts";
+import {
+  decode,
+  draw,
+  encodePng,
+  inkLines,
+  maxDifference,
+  type Pixels,
+  pattern,
+} from "../support/pictures.ts";
 import { standIn, standIns } from "../support/stand-ins.ts";
 import { bytesOf, sharedUpscaler, withUpscaler } from "../support/upscaler.ts";
 import { userNetwork } from "../support/user-networks.ts";

@@ -65,7 +65,8 @@ export class Devices {
     const cpu = able.find((backend): backend is CpuBackend => backend.device === "cpu")!;
     if (name === "auto") {
       if (!this.#autoMayUseGpu) return { cpu, whyNoGpu: "it is turned off" };
-      return { cpu, gpu: this.#gpus.find(({ backend }) => able.includes(backend)) };
+      const gpu = this.#gpus.find(({ backend }) => able.includes(backend));
+      return gpu?.unsuitable ? { cpu, whyNoGpu: gpu.unsuitable } : { cpu, gpu };
     }
     const named = this.#backends[name];
     if (named.device === "cpu")

@@ -39,6 +39,9 @@ interface NetworkState {
   failure?: string;
 }
 
+const whyUnsuitable = ({ isSoftware, name }: Adapter) =>
+  isSoftware ? `the adapter ${name} is only software` : undefined;
+
 /** Gets one GPU back end ready for networks, in the background: starts, validates and tunes it. */
 export class GpuSetup {
   readonly backend: GpuBackend;
@@ -48,7 +51,6 @@ export class GpuSetup {
   readonly #states = new Map<string, NetworkState>();
   readonly #profiles = new Map<string, Profile>();
   #adapterSearch: Promise<Adapter> | undefined;
-  /** Why "auto" will not take this machine's adapter. */
   #unsuitable: string | undefined;
 
   constructor(backend: GpuBackend, core: Core, background: Background, store: ProfileStore) {
@@ -56,6 +58,11 @@ export class GpuSetup {
     this.#core = core;
     this.#background = background;
     this.#store = store;
+  }
+
+  /** Why "auto" will not take this machine's adapter, once that is known. */
+  get unsuitable(): string | undefined {
+    return this.#unsuitable;
   }
 
   profileOf({ kind }: LoadedNetwork): Profile {
@@ -144,16 +151,14 @@ export class GpuSetup {
 
   async #hasHardware(): Promise<boolean> {
     this.#adapterSearch ??= this.backend.findAdapter();
-    this.#unsuitable = await this.#adapterSearch.then(
-      ({ isSoftware, name }) => (isSoftware ? `the adapter ${name} is only software` : undefined),
-      messageOf,
-    );
+    this.#unsuitable = await this.#adapterSearch.then(whyUnsuitable, messageOf);
     return !this.#unsuitable;
   }
 
   /** Gets a device, and the stored profile for its adapter. */
   async #start(network: LoadedNetwork, { signal }: JobContext): Promise<Adapter> {
     const { adapter, kernelsVersion } = await unlessAborted(this.backend.start(network), signal);
+    this.#unsuitable = whyUnsuitable(adapter);
     const parts = [this.backend.name, adapter.name, this.#core.threads, network.kind];
     const path = parts.map(encodeURIComponent).join("/");
     const measuredOn = `${adapter.identity}|${kernelsVersion}`;
