@@ -61,7 +61,10 @@ inline std::string encodedSample(const char* format, int frames) {
     sink->write({row.data(), 0, 6, 4});
     file += asText(sink->take());
   }
-  return file;
+  if (frames == 1) return file;
+  --spec.frame.index;
+  const Envelope envelope = writingOf(format).envelope(spec);
+  return std::string(asText(envelope.header)) + file + std::string(asText(envelope.trailer));
 }
 
 inline std::string sampleBmp(int bits, int compression, const std::string& pixels) {
