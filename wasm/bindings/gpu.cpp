@@ -75,7 +75,7 @@ EMSCRIPTEN_BINDINGS(gpu) {
       .function("next(dispatchWork)", &nextProgram)
       .function(
           "accept(download)",
-          +[](TileRun& run, const FloatsIn& download) { return run.accept(copyIn(download)); });
+          +[](TileRun& run, const FloatsIn& download) { return run.accept(copyIn(download), workers()); });
 }
 
 }  // namespace kakudai::bindings

@@ -144,16 +144,16 @@ Program TileRun::next(double dispatchWork) {
   return program;
 }
 
-bool TileRun::accept(std::span<const float> download) {
+bool TileRun::accept(std::span<const float> download, Workers& workers) {
   const Rect piece = out_.front();
   out_.pop_front();
   if (std::bit_cast<std::uint32_t>(download[0]) != 0) return false;
-  paste(download.subspan(kStatusFloats), piece);
+  paste(download.subspan(kStatusFloats), piece, workers);
   if (done_ && out_.empty() && computed_ != inference_.wanted) repeatComputed();
   return true;
 }
 
-void TileRun::paste(std::span<const float> values, Rect piece) {
+void TileRun::paste(std::span<const float> values, Rect piece, Workers& workers) {
   std::vector<float>& output = inference_.output;
   const Rect wanted = inference_.wanted;
   if (inference_.gateMode == GateMode::Sample) {
@@ -161,8 +161,9 @@ void TileRun::paste(std::span<const float> values, Rect piece) {
     return;
   }
   const bool isPacked = packsPixels(inference_);
-  for (int plane = 0; plane < std::ssize(output) / wanted.width / wanted.height; ++plane) {
-    for (int y = 0; y < piece.height; ++y) {
+  const auto planes = static_cast<int>(std::ssize(output) / wanted.width / wanted.height);
+  workers.forEach(piece.height, [&](int y) {
+    for (int plane = 0; plane < planes; ++plane) {
       const std::span row =
           values.subspan(((isPacked ? 0 : plane) * piece.height + y) * piece.width, piece.width);
       float* const to =
@@ -175,7 +176,7 @@ void TileRun::paste(std::span<const float> values, Rect piece) {
         std::ranges::copy(row, to);
       }
     }
-  }
+  });
 }
 
 void TileRun::repeatComputed() {

@@ -4,6 +4,7 @@
 
 #include "gpu/lowered_network.h"
 #include "gpu/strip_ring.h"
+#include "workers.h"
 
 namespace kakudai::gpu {
 
@@ -22,7 +23,7 @@ class TileRun {
   [[nodiscard]] double progress() const;
   Program next(double dispatchWork);
   // Takes the download of the oldest program that is out. False if a value has overflowed.
-  [[nodiscard]] bool accept(std::span<const float> download);
+  [[nodiscard]] bool accept(std::span<const float> download, Workers& workers);
 
  private:
   [[nodiscard]] TileShape shapeOf(Rect piece, bool takes, bool leaves) const;
@@ -30,7 +31,7 @@ class TileRun {
   [[nodiscard]] std::int64_t bytesLeft(const Schedule& schedule) const;
   [[nodiscard]] int halve(int length) const;
   void startBand();
-  void paste(std::span<const float> values, Rect piece);
+  void paste(std::span<const float> values, Rect piece, Workers& workers);
   void repeatComputed();
 
   const LoweredNetwork& network_;

@@ -27,7 +27,7 @@ set(graph_OPTIMISATION -Oz)
 set(schedule_OPTIMISATION -Os)
 set(kernels_OPTIMISATION -O3)
 set(engine_OPTIMISATION -O2)
-set(gpu_OPTIMISATION -Os)
+set(gpu_OPTIMISATION -Oz)
 set(upscale_OPTIMISATION -O3)
 set(bindings_OPTIMISATION -Oz)
 

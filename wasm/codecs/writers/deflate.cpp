@@ -14,6 +14,9 @@ namespace {
 constexpr int kQuickSearch = 8;
 constexpr int kThoroughSearch = 128;
 constexpr std::size_t kTrialBytes = 6 << 10;
+// The run coder's table of codes is about so much longer than zlib's. That is nothing in a piece, but would
+// decide the trial of a smooth picture.
+constexpr std::size_t kLongerTableBytes = 110;
 
 ByteBuffer searchRepeats(ByteView bytes, std::size_t start, int search) {
   const ByteView piece = bytes.subspan(start);
@@ -39,7 +42,8 @@ ByteBuffer searchRepeats(ByteView bytes, std::size_t start, int search) {
 ByteBuffer deflatePiece(ByteView bytes, std::size_t start) {
   if (bytes.size() - start < 2 * kTrialBytes) return searchRepeats(bytes, start, kThoroughSearch);
   const std::size_t searched = searchRepeats(bytes, bytes.size() - kTrialBytes, kQuickSearch).size();
-  if (codeRuns(bytes.last(kTrialBytes)).size() * 100 <= searched * 108) return codeRuns(bytes.subspan(start));
+  const std::size_t withRuns = codeRuns(bytes.last(kTrialBytes)).size() - kLongerTableBytes;
+  if (withRuns * 100 <= searched * 108) return codeRuns(bytes.subspan(start));
   // Where repeats are long, a thorough search both gains the most and costs the least.
   return searchRepeats(bytes, start, searched * 8 < kTrialBytes ? kThoroughSearch : kQuickSearch);
 }

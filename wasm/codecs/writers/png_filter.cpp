@@ -47,8 +47,10 @@ template <Filter kFilter>
 int cost(Neighbourhood bytes, int length) {
   // The most bytes whose magnitudes, 128 at most, fit a 16-bit sum.
   constexpr int kBlock = 496;
+  // A long row is judged by every third block.
+  const int step = length < 8 * kBlock ? kBlock : 3 * kBlock;
   int total = 0;
-  for (int start = 0; start < length; start += kBlock) {
+  for (int start = 0; start < length; start += step) {
     const int end = std::min(start + kBlock, length);
     std::uint16_t sum = 0;
 #pragma clang loop vectorize_width(16)

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 #include <functional>
+#include <memory>
 #include <queue>
 #include <utility>
 
@@ -107,6 +108,32 @@ void tokenise(ByteView bytes, Literals literals, Run run) {
   while (at < end) literals(at++, 1);
 }
 
+// Of many bytes, only a quarter are counted. Every symbol then gets a code, as the rest may have it.
+Counts countSymbols(ByteView bytes) {
+  constexpr std::size_t kLeastSampled = 64 << 10;
+  constexpr std::size_t kSample = 1 << 10;
+  // One table for each of four neighbours, which are often equal and would wait for each other.
+  std::array<Counts, 4> tables{};
+  const auto add = [&](ByteView part) {
+    tokenise(
+        part,
+        [&](const std::uint8_t* literals, int count) {
+          for (int index = 0; index < count; ++index) ++tables[index][literals[index]];
+        },
+        [&](RunSymbol run) { ++tables[0][run.symbol]; });
+  };
+  Counts counts{};
+  if (bytes.size() < kLeastSampled) {
+    add(bytes);
+  } else {
+    for (std::size_t at = 0; at + kSample <= bytes.size(); at += 4 * kSample) add(bytes.subspan(at, kSample));
+    counts.fill(1);
+  }
+  for (const Counts& table : tables) std::ranges::transform(table, counts, counts.begin(), std::plus{});
+  counts[kEndOfBlock] = 1;
+  return counts;
+}
+
 // Needs 8 bytes of room beyond what it writes.
 class BitWriter {
  public:
@@ -143,21 +170,9 @@ class BitWriter {
 }  // namespace
 
 ByteBuffer codeRuns(ByteView bytes) {
-  // One table for each of four neighbours, which are often equal and would wait for each other.
-  std::array<Counts, 4> tables{};
-  tokenise(
-      bytes,
-      [&](const std::uint8_t* literals, int count) {
-        for (int index = 0; index < count; ++index) ++tables[index][literals[index]];
-      },
-      [&](RunSymbol run) { ++tables[0][run.symbol]; });
-  Counts counts{};
-  for (const Counts& table : tables) std::ranges::transform(table, counts, counts.begin(), std::plus{});
-  counts[kEndOfBlock] = 1;
-  const std::array<Bits, kSymbols> codes = makeCodes(counts);
-
-  ByteBuffer out(bytes.size() * kLongestCode / 8 + kSymbols);
-  BitWriter writer(out.data());
+  const std::array<Bits, kSymbols> codes = makeCodes(countSymbols(bytes));
+  const auto out = std::make_unique_for_overwrite<std::uint8_t[]>(bytes.size() * kLongestCode / 8 + kSymbols);
+  BitWriter writer(out.get());
   writer.put({0b100, 3});  // not the last block; it brings its own codes
   writer.put({kSymbols - 257, 5});
   writer.put({0, 5});  // one distance
@@ -182,7 +197,7 @@ ByteBuffer codeRuns(ByteView bytes) {
   writer.put({0, 3});
   writer.padToByte();
   writer.put({0xffff0000, 32});
-  return {out.data(), writer.end()};
+  return {out.get(), writer.end()};
 }
 
 }  // namespace kakudai
