@@ -55,7 +55,7 @@ test("frames of unknown number go through one session, and wait for a slow sink"
 
   assert.deepEqual(events, ["read", "written", "read", "written", "read", "written"]);
   assert.equal(planning.mock.callCount(), 1);
-  const pixels = await sharp(await bytesOf({ blob: output.finish() }), { animated: true })
+  const pixels = await sharp(await bytesOf(output.finish() as { blob: Blob }), { animated: true })
     .greyscale()
     .raw()
     .toBuffer();

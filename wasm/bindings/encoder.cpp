@@ -32,6 +32,14 @@ EMSCRIPTEN_BINDINGS(encoder) {
           })
       .function(
           "take", +[](Encoder& encoder) { return copyOut(encoder.take()); })
+      // Gives how many bytes it has put there.
+      .function(
+          "takeInto(target)",
+          +[](Encoder& encoder, const BytesOut& target) {
+            const ByteBuffer bytes = encoder.take();
+            target.call<void>("set", viewOf(ByteView(bytes)));
+            return static_cast<double>(bytes.size());
+          })
       .function(
           "header", +[](const Encoder& encoder) { return copyOut(encoder.envelope().header); })
       .function(

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+// Sanitizers prevent the vectorising that is asked for below.
+#pragma clang diagnostic ignored "-Wpass-failed"
+
 namespace kakudai {
 namespace {
 
@@ -14,6 +17,17 @@ Reach reachOf(const std::vector<Reach>& axis, int first, int count) {
   const Reach start = axis[first];
   const Reach end = axis[first + count - 1];
   return {std::min(start.first, end.first), std::max(start.last, end.last)};
+}
+
+// Sets a square to 1 where its pixel differs from a neighbour to the left or above. It has no branch, so that
+// it is vectorised.
+void markEdges(const float* here, const float* above, int width, std::uint8_t* __restrict squares) {
+#pragma clang loop vectorize_width(16)
+  for (int x = 1; x < width; ++x) {
+    const int differences = static_cast<int>(here[x] != here[x - 1]) | static_cast<int>(here[x] != above[x]) |
+                            static_cast<int>(here[x] != above[x - 1]);
+    squares[x] = differences != 0 ? 1 : squares[x];
+  }
 }
 
 }  // namespace
@@ -48,10 +62,7 @@ void FlatAreas::survey(std::span<const float> input) {
       std::fill(row + 1, row + width, kLargestSquare);
       for (int channel = 0; channel < channels_; ++channel) {
         const float* const here = &input[((image * channels_ + channel) * size_.height + y) * width];
-        const float* const above = here - width;
-        for (int x = 1; x < width; ++x) {
-          if (here[x] != here[x - 1] || here[x] != above[x] || here[x] != above[x - 1]) row[x] = 1;
-        }
+        markEdges(here, here - width, width, row);
       }
       const std::uint8_t* const above = row - width;
       for (int x = 1; x < width; ++x) {

@@ -22,11 +22,18 @@ Sample toFileSample(std::uint16_t sample) {
 
 template <int kChannels, typename Sample>
 void packRun(const Pixel* pixels, int count, std::uint8_t* out) {
-  std::array<Sample, kRun * 4> samples;
   const auto* in = reinterpret_cast<const std::uint16_t*>(pixels);
+  if constexpr (kChannels == 4 && sizeof(Sample) == 1) {
+    std::transform(in, in + count * 4, out, toByte);
+    return;
+  }
+  std::array<Sample, kRun * 4> samples;
   std::transform(in, in + count * 4, samples.begin(), toFileSample<Sample>);
   constexpr int kColourBytes = (kChannels < 3 ? 1 : kChannels) * sizeof(Sample);
-  for (int x = 0; x < count; ++x, out += kChannels * sizeof(Sample)) {
+  int x = 0;
+  // One store in place of two. The next pixel covers the alpha.
+  for (; kColourBytes == 3 && x + 1 < count; ++x, out += 3) std::memcpy(out, &samples[x * 4], 4);
+  for (; x < count; ++x, out += kChannels * sizeof(Sample)) {
     std::memcpy(out, &samples[x * 4], kColourBytes);
     if (kChannels == 2) std::memcpy(out + kColourBytes, &samples[x * 4 + 3], sizeof(Sample));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace kakudai {
 namespace {
@@ -49,7 +50,8 @@ Resampler::Axis::Axis(int source, int target, int start, int length, Kind kind, 
 
 Resampler::Resampler(Size source, Size target, Rect window, Kind kind, bool wraps, Workers& workers,
                      RowSink& next)
-    : columns_(source.width, target.width, window.x, window.width, kind, wraps),
+    : kind_(kind),
+      columns_(source.width, target.width, window.x, window.width, kind, wraps),
       rows_(source.height, target.height, window.y, window.height, kind, wraps),
       workers_(workers),
       next_(next),
@@ -61,12 +63,36 @@ Rect Resampler::sourceRect() const {
 }
 
 void Resampler::write(const Rows& rows) {
+  if (kind_ == Kind::Nearest) return pickRows(rows);
   for (int start = 0; start < rows.count; start += bandRows_) {
     const int count = std::min(bandRows_, rows.count - start);
     const std::size_t before = held_.size();
     held_.resize(before + count);
     workers_.forEach(count, [&](int index) { held_[before + index] = resizeRow(rows.row(start + index)); });
     emitReadyRows();
+  }
+}
+
+// Nearest neighbour copies pixels, and holds no rows.
+void Resampler::pickRows(const Rows& rows) {
+  const int width = columns_.length();
+  const int top = std::exchange(firstHeld_, firstHeld_ + rows.count);
+  const int left = columns_.sourceStart();
+  for (;;) {
+    int count = 0;
+    while (count < bandRows_ && emitted_ + count < rows_.length() &&
+           rows_[emitted_ + count].first < firstHeld_)
+      ++count;
+    if (count == 0) return;
+    band_.resize(std::max(band_.size(), static_cast<std::size_t>(count) * width));
+    workers_.forEach(count, [&](int index) {
+      const Pixel* const from = rows.row(rows_[emitted_ + index].first - top);
+      Pixel* const to = &band_[index * width];
+      const Axis::Taps* const taps = &columns_[0];
+      for (int x = 0; x < width; ++x) to[x] = from[taps[x].first - left];
+    });
+    next_.write({band_.data(), width, width, count});
+    emitted_ += count;
   }
 }
 

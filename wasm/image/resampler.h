@@ -50,7 +50,9 @@ class Resampler : public RowSink {
   [[nodiscard]] WeightedRow resizeRow(const Pixel* pixels) const;
   void blendRows(int y, Pixel* out) const;
   void emitReadyRows();
+  void pickRows(const Rows& rows);
 
+  Kind kind_;
   Axis columns_;
   Axis rows_;
   Workers& workers_;

@@ -72,6 +72,13 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
   }
 }
 
+// Maps are larger than the caches. A loop that does nothing else has many more misses under way at once than
+// the transforms would.
+[[gnu::always_inline]] inline void prefetchRun(const FeatureMap& map, const Cell& start, int length) {
+  if (map.containsRun(start.y, start.x, length))
+    prefetch(map.at(start.image, start.y, start.x), length * map.pixelStride());
+}
+
 // Row by row across all the cells, which reads the input in long runs. `part` has the channels from `first`
 // on.
 [[gnu::noinline]] void transformRows(const ConvolutionCall& call, const FeatureMap& part, int first,
@@ -82,6 +89,8 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
   const int channels = input.pixelStride();
   const std::ptrdiff_t groupSize = matrixSize(kGroupRows, call.shape.inputs);
   for (int row = 0; row < kWindow; ++row, pixels += kSlot) {
+    for (const Cell& cell : cells)
+      prefetchRun(input, {cell.image, cell.y - pad.y + row, cell.x - pad.x}, kCell);
     for (int index = 0; index < std::ssize(cells); ++index) {
       const Cell& cell = cells[index];
       const int y = cell.y - pad.y + row;
@@ -89,7 +98,6 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
       const float* window = spare;
       if (input.containsRun(y, left, kWindow)) {
         window = input.at(cell.image, y, left);
-        prefetch(window, kWindow * channels);
       } else {
         copyRow(input, {cell.image, y, left}, call.beyond, spare);
       }
@@ -104,15 +112,23 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
   }
 }
 
-// Down a column of positions. Unused places in the matrices are transformed too, and never read.
+// Down a column of positions. Unused rows of the matrices are transformed too, and never read.
 template <typename Transform>
 [[gnu::noinline]] void transformStrip(float* strip, int cells, int channels) {
   const Transform transform;
-  const float* const end = strip + matrixSize(cells, channels);
-  const int step = channels == kLanes ? kChunk : kLanes;
-  for (; strip != end; strip += step) {
-    transform([&](int y) { return load(strip + y * kSlot); },
-              [&](int y, Float4 value) { store(strip + y * kSlot, value); });
+  for (; cells > 0; cells -= kGroupRows) {
+    for (int left = channels; left > 0; left -= kChunk, strip += kGroupRows * kChunk) {
+      // A last chunk that is not full is taken a vector of each row at a time.
+      const bool isFull = left >= kChunk;
+      const int step = isFull ? kLanes : kChunk;
+      for (int lane = 0; lane < (isFull ? kLanes : left); lane += kLanes) {
+        const float* const end = strip + lane + kGroupRows * kChunk;
+        for (float* at = strip + lane; at != end; at += step) {
+          transform([&](int y) { return load(at + y * kSlot); },
+                    [&](int y, Float4 value) { store(at + y * kSlot, value); });
+        }
+      }
+    }
   }
 }
 

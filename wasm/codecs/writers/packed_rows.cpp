@@ -25,9 +25,10 @@ class PackedRows : public FrameSink {
     const std::size_t start = output_.size();
     output_.resize(start + rows.count * layout_.rowBytes());
     workers_.forEach(rows.count, [&](int y) {
-      std::vector<Pixel> row(rows.row(y), rows.row(y) + rows.width);
-      if (flattens_) std::ranges::transform(row, row.begin(), onWhite);
-      packRow(row.data(), layout_, grey_, &output_[start + y * layout_.rowBytes()]);
+      std::vector<Pixel> flattened(flattens_ ? rows.width : 0);
+      std::transform(rows.row(y), rows.row(y) + flattened.size(), flattened.begin(), onWhite);
+      packRow(flattens_ ? flattened.data() : rows.row(y), layout_, grey_,
+              &output_[start + y * layout_.rowBytes()]);
     });
   }
 

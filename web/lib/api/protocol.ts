@@ -10,6 +10,7 @@ import type {
   ModelName,
   ModelTraits,
   PictureInfo,
+  PixelResult,
   Progress,
   Size,
   Tile,
@@ -39,8 +40,6 @@ export interface PictureFile {
   isDisplayP3?: boolean;
 }
 
-export type PixelFormat = Pick<PictureFile, "size" | "isDisplayP3">;
-
 export type ModelFiles = { onnx: Content } | { param: Content; bin: Content };
 
 /** A user's own model. */
@@ -68,7 +67,7 @@ export interface UpscaleRequest extends JobRequest {
 /** What a worker can do. It is given one `upscale` or `prepare` at a time, and the others at any time. */
 export interface Calls {
   start(startUp: StartUp): { build: BuildName; threads: number };
-  upscale(request: UpscaleRequest): UpscaleResult | SendModel;
+  upscale(request: UpscaleRequest): UpscaleResult | PixelResult | SendModel;
   prepare(request: JobRequest): undefined | SendModel;
   inspect(picture: PictureFile): PictureInfo;
   readFrame(request: { id: number; index: number; picture?: PictureFile }): Frame | undefined;

@@ -2,7 +2,7 @@
 
 import { badOption, KakudaiError, messageOf, naming } from "../api/errors.ts";
 import { isBytes } from "../api/option-rules.ts";
-import type { JobRequest, PictureFile, PixelFormat, SendModel, SentModel } from "../api/protocol.ts";
+import type { JobRequest, PictureFile, SendModel, SentModel } from "../api/protocol.ts";
 import type { Bytes, ModelName, UserModel } from "../api/types.ts";
 
 /** A file must fit in the core's heap beside what it decodes to. */
@@ -20,9 +20,11 @@ const ids = new WeakMap<Blob, number>();
 let nextId = 0;
 let latestRead = new WeakMap<Blob, Uint8Array<ArrayBuffer>>();
 
+export const newId = () => nextId++;
+
 /** A Blob never changes, so the worker can keep what it made of one under this number. */
 function idOf(blob: Blob): number {
-  if (!ids.has(blob)) ids.set(blob, nextId++);
+  if (!ids.has(blob)) ids.set(blob, newId());
   return ids.get(blob)!;
 }
 
@@ -37,13 +39,13 @@ export function nameOf(bytes: Bytes): string | undefined {
   return "name" in bytes ? String(bytes.name) : undefined;
 }
 
+export function checkSize(bytes: number): void {
+  if (bytes > MAX_FILE_BYTES)
+    throw new KakudaiError("too-large", `The file has ${bytes} bytes, and the limit is ${MAX_FILE_BYTES}.`);
+}
+
 async function contentOf(blob: Blob, code: "bad-picture" | "bad-model"): Promise<Uint8Array<ArrayBuffer>> {
-  if (blob.size > MAX_FILE_BYTES) {
-    throw new KakudaiError(
-      "too-large",
-      `The file has ${blob.size} bytes, and the limit is ${MAX_FILE_BYTES}.`,
-    );
-  }
+  checkSize(blob.size);
   try {
     return new Uint8Array(await blob.arrayBuffer());
   } catch (error) {
@@ -63,7 +65,7 @@ async function pictureContentOf(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
   return content;
 }
 
-export function holdPicture(picture: Bytes, pixels?: PixelFormat): Held<PictureFile> & { id: number } {
+export function holdPicture(picture: Bytes): Held<PictureFile> & { id: number } {
   if (!isBytes(picture))
     throw badOption("The picture must be a File, a Blob, an ArrayBuffer or a Uint8Array.");
   const blob = toBlob(picture);
@@ -73,7 +75,7 @@ export function holdPicture(picture: Bytes, pixels?: PixelFormat): Held<PictureF
     id,
     async read() {
       const content = await naming(name, () => pictureContentOf(blob));
-      return [{ id, name, content, ...pixels }, [content.buffer]];
+      return [{ id, name, content }, [content.buffer]];
     },
   };
 }

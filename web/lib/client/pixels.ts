@@ -1,7 +1,8 @@
 import { badOption, messageOf } from "../api/errors.ts";
 import { isObject, whole } from "../api/option-rules.ts";
-import type { PixelFormat } from "../api/protocol.ts";
+import type { PictureFile } from "../api/protocol.ts";
 import type { PixelSource, Size } from "../api/types.ts";
+import { checkSize, type Held, newId } from "./files.ts";
 
 const EXPECTED =
   "The source must be an ImageData, an ImageBitmap, a canvas, an image element, or { data, width, height } with 8-bit RGBA";
@@ -24,7 +25,7 @@ function draw(
   }
 }
 
-export function pixelsOf(source: PixelSource): PixelFormat & { rgba: Uint8Array } {
+export function holdPixels(source: PixelSource): Held<PictureFile> {
   if (!isObject(source)) throw badOption(`${EXPECTED}.`);
   const {
     data,
@@ -37,6 +38,19 @@ export function pixelsOf(source: PixelSource): PixelFormat & { rgba: Uint8Array 
   if (!isRgba || ![width, height].every(whole(1).accepts)) throw badOption(`${EXPECTED}.`);
   if (colorSpace !== "srgb" && colorSpace !== "display-p3")
     throw badOption(`The source's colorSpace must be "srgb" or "display-p3".`);
-  const rgba = new Uint8Array(data.buffer, data.byteOffset, data.length);
-  return { rgba, size: { width, height }, isDisplayP3: colorSpace === "display-p3" };
+  checkSize(data.length);
+  // The caller may change its array at once, and a job that is repeated needs the pixels again.
+  const rgba = "data" in source ? new Uint8Array(data) : new Uint8Array(data.buffer);
+  const picture = {
+    id: newId(),
+    name: undefined,
+    size: { width, height },
+    isDisplayP3: colorSpace === "display-p3",
+  };
+  return {
+    async read() {
+      const content = rgba.slice();
+      return [{ ...picture, content }, [content.buffer]];
+    },
+  };
 }

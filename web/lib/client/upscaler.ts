@@ -8,21 +8,22 @@ import type {
   JobEvent,
   JobRequest,
   Method,
-  PixelFormat,
+  PictureFile,
   StartUp,
 } from "../api/protocol.ts";
 import { settingsOf } from "../api/settings.ts";
 import type {
   Bytes,
   ModelName,
-  PixelSource,
+  PixelResult,
   UpscaleOptions,
+  UpscaleResult,
   Upscaler,
   UpscalerOptions,
 } from "../api/types.ts";
 import { type CallOptions, Connection, Interrupted } from "./connection.ts";
 import { type Held, holdModel, holdPicture, nameOf } from "./files.ts";
-import { pixelsOf } from "./pixels.ts";
+import { holdPixels } from "./pixels.ts";
 import { Queue } from "./queue.ts";
 import { startUpOf } from "./start-up.ts";
 
@@ -143,10 +144,9 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
   const client = new Client(startUpOf(upscalerOptions));
   const queue = new Queue();
 
-  async function upscale(bytes: Bytes, options: UpscaleOptions = {}, pixels?: PixelFormat) {
+  async function upscale(heldPicture: Held<PictureFile>, options: UpscaleOptions = {}) {
     const settings = settingsOf(options);
     const wantsTiles = options.onTile !== undefined;
-    const heldPicture = holdPicture(bytes, pixels);
     const withModel = holdModel(options.model);
     const compose =
       (heldModel: Held<JobRequest["model"]>): Compose<"upscale"> =>
@@ -163,12 +163,6 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
         return result;
       }, stop),
     );
-  }
-
-  async function upscalePixels(source: PixelSource, options: UpscaleOptions = {}) {
-    const { rgba, ...pixels } = pixelsOf(source);
-    const { blob, format, ...result } = await upscale(rgba, options, pixels);
-    return { ...result, data: new Uint8ClampedArray(await blob.arrayBuffer()) };
   }
 
   async function inspect(bytes: Bytes, options?: UpscaleOptions) {
@@ -221,8 +215,8 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
 
   return {
     ...(await client.connect()),
-    upscale: (bytes, options) => upscale(bytes, options),
-    upscalePixels,
+    upscale: async (bytes, options) => upscale(holdPicture(bytes), options) as Promise<UpscaleResult>,
+    upscalePixels: async (source, options) => upscale(holdPixels(source), options) as Promise<PixelResult>,
     readFrame,
     prepare,
     keepModel,

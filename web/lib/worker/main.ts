@@ -5,6 +5,7 @@ import "./dispose-symbol.ts";
 import { classify } from "../api/errors.ts";
 import { isNode } from "../api/platform.ts";
 import type { FromWorker, Method, StartUp, ToWorker } from "../api/protocol.ts";
+import type { Pixels } from "../api/types.ts";
 import { JobMonitor } from "./job/monitor.ts";
 import { keepNestedWorkers } from "./keep-workers.ts";
 import { type Service, startService } from "./service.ts";
@@ -32,7 +33,9 @@ async function answer(id: number, method: Method, argument: unknown): Promise<vo
     port.postMessage({ id, ...event }, transfer),
   );
   try {
-    port.postMessage({ id, kind: "done", answer: await perform(method, argument, monitor) });
+    const answer = await perform(method, argument, monitor);
+    const pixels = (answer as Partial<Pixels> | undefined)?.data;
+    port.postMessage({ id, kind: "done", answer }, pixels ? [pixels.buffer as ArrayBuffer] : []);
   } catch (thrown) {
     const { code, reason, message } = classify(thrown);
     const cancelled = canceller.signal.aborted && thrown === canceller.signal.reason;

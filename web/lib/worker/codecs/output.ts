@@ -1,6 +1,6 @@
 /** From a job's rows to a file. */
 
-import { hasCode, KakudaiError, messageOf } from "../../api/errors.ts";
+import { hasCode, KakudaiError, messageOf, outOfMemory } from "../../api/errors.ts";
 import { outputFormats } from "../../api/formats.ts";
 import type { Notice, OutputFormat, Rect } from "../../api/types.ts";
 import type { Core, Encoder, EncoderSpec, Picture, SinkSpec } from "../core/core.ts";
@@ -10,14 +10,48 @@ import { type EncoderModule, startModule } from "./modules.ts";
 /** Gathers the bytes that leave the core. */
 interface Collector {
   startFrame(spec: SinkSpec): void;
-  add(bytes: Uint8Array<ArrayBuffer>): void;
-  finish(): BlobPart[];
+  takeFrom(encoder: Encoder): void;
+  finish(encoder: Encoder): Written;
+}
+
+/** A file, or bare RGBA. */
+export type Written = { blob: Blob; format: OutputFormat } | { data: Uint8ClampedArray<ArrayBuffer> };
+
+function fileOf(format: OutputFormat, encoder: Encoder, pieces: BlobPart[]): Written {
+  const type = outputFormats[format].mediaType;
+  return { blob: new Blob([encoder.header(), ...pieces, encoder.trailer()], { type }), format };
+}
+
+/** Bare pixels are copied once, into the array that the caller gets. */
+function collectPixels(): Collector {
+  let pixels: Uint8Array<ArrayBuffer>;
+  let filled = 0;
+  return {
+    startFrame({ layout: { size } }) {
+      try {
+        pixels = new Uint8Array(4 * size.width * size.height);
+      } catch {
+        throw outOfMemory();
+      }
+    },
+    takeFrom(encoder) {
+      filled += encoder.takeInto(pixels.subarray(filled));
+    },
+    finish: () => ({ data: new Uint8ClampedArray(pixels.buffer) }),
+  };
 }
 
 /** For a file that the core writes itself. Browsers can move blobs out of memory. */
-function collectFile(): Collector {
+function collectFile(format: OutputFormat): Collector {
   const pieces: Blob[] = [];
-  return { startFrame() {}, add: (bytes) => pieces.push(new Blob([bytes])), finish: () => pieces };
+  return {
+    startFrame() {},
+    takeFrom(encoder) {
+      const bytes = encoder.take();
+      if (bytes.length > 0) pieces.push(new Blob([bytes]));
+    },
+    finish: (encoder) => fileOf(format, encoder, pieces),
+  };
 }
 
 /** For a codec that is loaded on demand, and takes samples. */
@@ -36,8 +70,11 @@ async function collectSamples(format: OutputFormat): Promise<Collector> {
   }
   return {
     startFrame: (spec) => attempt(() => writer.startFrame(spec)),
-    add: (bytes) => attempt(() => writer.write(bytes)),
-    finish: () => [attempt(() => writer.finish())],
+    takeFrom(encoder) {
+      const bytes = encoder.take();
+      if (bytes.length > 0) attempt(() => writer.write(bytes));
+    },
+    finish: (encoder) => fileOf(format, encoder, [attempt(() => writer.finish())]),
   };
 }
 
@@ -77,10 +114,11 @@ export class Output implements Disposable {
   }
 
   static async open(core: Core, format: OutputFormat | "rgba"): Promise<Output> {
+    if (format === "rgba") return new Output(core, format, collectPixels());
     return new Output(
       core,
       format,
-      homeOf(format) === "core" ? collectFile() : await collectSamples(format as OutputFormat),
+      homeOf(format) === "core" ? collectFile(format) : await collectSamples(format),
     );
   }
 
@@ -100,15 +138,11 @@ export class Output implements Disposable {
 
   /** Moves what has been written out of the core's heap. A frame is complete only after that. */
   drain(): void {
-    const bytes = this.#encoder!.take();
-    if (bytes.length > 0) this.#collector.add(bytes);
+    this.#collector.takeFrom(this.#encoder!);
   }
 
-  finish(): Blob {
-    const encoder = this.#encoder!;
-    return new Blob([encoder.header(), ...this.#collector.finish(), encoder.trailer()], {
-      type: this.#format === "rgba" ? "" : outputFormats[this.#format].mediaType,
-    });
+  finish(): Written {
+    return this.#collector.finish(this.#encoder!);
   }
 
   [Symbol.dispose](): void {

@@ -4,7 +4,7 @@ import { naming } from "../../api/errors.ts";
 import { checkFrames, checkOutput } from "../../api/limits.ts";
 import type { UpscaleRequest } from "../../api/protocol.ts";
 import { checkedFraming, DEFAULT_SCALE, pixelAspectOf } from "../../api/sizes.ts";
-import type { Notice, UpscaleResult } from "../../api/types.ts";
+import type { Notice, PixelResult, UpscaleResult } from "../../api/types.ts";
 import { ColourAdapter } from "../codecs/colour.ts";
 import type { Description } from "../codecs/input.ts";
 import { gainMapDropped, Output } from "../codecs/output.ts";
@@ -62,7 +62,7 @@ async function render(
   model: Model,
   about: Description,
   monitor: JobMonitor,
-): Promise<UpscaleResult> {
+): Promise<UpscaleResult | PixelResult> {
   const { core, lastPicture } = tools;
   const { info, summary } = about;
   const noise = settings.noise === "auto" ? info.noise : settings.noise;
@@ -102,12 +102,11 @@ async function render(
   monitor.begin("decode");
   await session.run(fileSource(spec), sink);
   monitor.begin("encode");
-  const blob = output.finish();
+  const content = output.finish();
   monitor.report("encode", 1);
   return {
-    blob,
+    ...content,
     ...size,
-    format: target.format,
     frames: sink.frames,
     ...describeRun(core, session, monitor),
   };
@@ -117,7 +116,7 @@ export async function upscaleFile(
   tools: Tools,
   request: UpscaleRequest,
   monitor: JobMonitor,
-): Promise<UpscaleResult> {
+): Promise<UpscaleResult | PixelResult> {
   const { picture } = request;
   const about = await naming(picture.name, () => tools.lastPicture.describe(picture));
   monitor.chargeTo("load");
