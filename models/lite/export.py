@@ -5,8 +5,9 @@ from pathlib import Path
 
 import onnx
 import torch
-from network import CONTEXT, Network, interpolation_kernel
+from network import Network, interpolation_kernel
 from onnx import TensorProto, helper, numpy_helper
+from recipes import RECIPES
 from torch import Tensor
 
 OPSET = 13
@@ -46,34 +47,34 @@ class GraphBuilder:
 
 def to_onnx(network: Network) -> onnx.ModelProto:
     builder = GraphBuilder()
-    interpolated = builder.convolution("x", interpolation_kernel(), torch.zeros(12))
-    interpolated = builder.crop(interpolated, CONTEXT - 1)
-    *body, tail = network.convolutions()
+    *body, (tail, tail_bias) = network.convolutions()
     features = "x"
     for convolution, slopes in zip(body, network.slopes(), strict=True):
         features = builder.convolution(features, *convolution)
         features = builder.node("PRelu", [features, builder.weights(slopes[:, None, None])])
-    subpixels = builder.node("Add", [builder.convolution(features, *tail), interpolated])
+    # The last convolution does the interpolation too, which lets the engine fuse the pixel shuffle into it.
+    joined = builder.node("Concat", [features, builder.crop("x", network.shape.context - 1)], axis=1)
+    subpixels = builder.convolution(joined, torch.cat([tail, interpolation_kernel()], 1), tail_bias)
     builder.node("DepthToSpace", [subpixels], blocksize=2, mode="CRD")
     builder.nodes[-1].output[0] = "y"
 
     small = helper.make_tensor_value_info("x", TensorProto.FLOAT, [1, 3, "height", "width"])
     large = helper.make_tensor_value_info("y", TensorProto.FLOAT, [1, 3, "y_height", "y_width"])
-    graph = helper.make_graph(builder.nodes, "lite", [small], [large], builder.initializers)
+    graph = helper.make_graph(builder.nodes, "kakudai", [small], [large], builder.initializers)
     opsets = [helper.make_opsetid("", OPSET)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=RECIPES)
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("model", type=Path)
     args = parser.parse_args()
-    network = Network().requires_grad_(False)
+    network = Network(RECIPES[args.model].shape).requires_grad_(False)
     network.load_state_dict(torch.load(args.checkpoint)["average"])
     model = to_onnx(network)
     onnx.checker.check_model(model, full_check=True)
-    onnx.save(model, args.model)
+    onnx.save(model, Path(__file__).parents[1] / f"{args.model}.onnx")
 
 
 if __name__ == "__main__":

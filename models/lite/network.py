@@ -8,23 +8,16 @@ swaps some pairs of channels. A grey picture is its own mirror, so its result is
 from typing import Any
 
 import torch
+from recipes import Shape
 from torch import Tensor, nn
 from torch.nn import functional
 
-CHANNELS = 32
-MIRRORED_PAIRS = 7
-HIDDEN_LAYERS = 9
-CONTEXT = HIDDEN_LAYERS + 2
-# Training pads these layers with zeros, so that less of each small patch is lost to context.
-PADDED_IN_TRAINING = range(2, HIDDEN_LAYERS - 1)
 # These bring pixels to about the size of features, and back. They are folded into the weights.
 INPUT_GAIN = 4.0
 OUTPUT_GAIN = 0.1
 
 LUMA = torch.tensor([0.299, 0.587, 0.114])
 COLOUR_MIRROR = 2 * LUMA.expand(3, 3) - torch.eye(3)
-PARTNERS = [channel ^ 1 if channel < 2 * MIRRORED_PAIRS else channel for channel in range(CHANNELS)]
-FEATURE_MIRROR = torch.eye(CHANNELS)[PARTNERS]
 
 Convolution = tuple[Tensor, Tensor]
 
@@ -59,40 +52,51 @@ class QuickPRelu(torch.autograd.Function):
 class MirroredLayer(nn.Module):
     """Weights and bias share one matrix, because the optimiser preconditions whole matrices."""
 
-    def __init__(self, kernel: Tensor, mirror_in: Tensor, mirror_out: Tensor) -> None:
+    def __init__(self, kernel: Tensor, mirror_in: Tensor, mirror_out: Tensor, shape: Shape) -> None:
         super().__init__()
         self.mirror_in, self.mirror_out = mirror_in, mirror_out
         self.matrix = nn.Parameter(functional.pad(kernel.permute(0, 2, 3, 1).flatten(1), (0, 1)))
+        self.has_branch = shape.has_branches
+        if self.has_branch:
+            # A 3x3 convolution to twice the channels, and a 1x1 one back. It starts by adding nothing.
+            outputs, inputs = self.matrix.shape
+            self.expand = nn.Parameter(0.04 * torch.randn(2 * outputs, inputs))
+            self.squeeze = nn.Parameter(torch.zeros(outputs, 2 * outputs))
 
     def convolution(self) -> Convolution:
-        shape = (len(self.matrix), 3, 3, -1)
-        mirrored = self.mirror_out @ self.matrix
-        weight = self.matrix[:, :-1].reshape(shape) + mirrored[:, :-1].reshape(shape) @ self.mirror_in
-        bias = self.matrix[:, -1] + mirrored[:, -1]
+        matrix = self.matrix + self.squeeze @ self.expand if self.has_branch else self.matrix
+        shape = (len(matrix), 3, 3, -1)
+        mirrored = self.mirror_out @ matrix
+        weight = matrix[:, :-1].reshape(shape) + mirrored[:, :-1].reshape(shape) @ self.mirror_in
+        bias = matrix[:, -1] + mirrored[:, -1]
         return weight.permute(0, 3, 1, 2).contiguous() / 2, bias / 2
 
 
 class Network(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        edges = 0.3 * torch.randn(CHANNELS, 3, 3, 3)
+        self.shape = shape
+        channels = shape.channels
+        self.partners = [one ^ 1 if one < 2 * shape.mirrored_pairs else one for one in range(channels)]
+        feature_mirror = torch.eye(channels)[self.partners]
+        edges = 0.3 * torch.randn(channels, 3, 3, 3)
         edges -= edges.mean((2, 3), keepdim=True)
         # A deep chain without residuals trains well when it starts near the identity.
-        identity = nn.init.dirac_(torch.empty(CHANNELS, CHANNELS, 3, 3))
-        hidden = [0.8 * identity + 0.04 * torch.randn_like(identity) for _ in range(HIDDEN_LAYERS)]
+        identity = nn.init.dirac_(torch.empty(channels, channels, 3, 3))
+        hidden = [0.8 * identity + 0.04 * torch.randn_like(identity) for _ in range(shape.hidden_layers)]
         subpixel_mirror = torch.kron(COLOUR_MIRROR, torch.eye(4))
         self.layers = [
-            MirroredLayer(edges, COLOUR_MIRROR, FEATURE_MIRROR),
-            *(MirroredLayer(kernel, FEATURE_MIRROR, FEATURE_MIRROR) for kernel in hidden),
-            MirroredLayer(0.01 * torch.randn(12, CHANNELS, 3, 3), FEATURE_MIRROR, subpixel_mirror),
+            MirroredLayer(edges, COLOUR_MIRROR, feature_mirror, shape),
+            *(MirroredLayer(kernel, feature_mirror, feature_mirror, shape) for kernel in hidden),
+            MirroredLayer(0.01 * torch.randn(12, channels, 3, 3), feature_mirror, subpixel_mirror, shape),
         ]
         self.registered_layers = nn.ModuleList(self.layers)
-        self.free_slopes = nn.Parameter(torch.full(((HIDDEN_LAYERS + 1) * CHANNELS,), 0.5))
+        self.free_slopes = nn.Parameter(torch.full(((shape.hidden_layers + 1) * channels,), 0.5))
 
     def slopes(self) -> Tensor:
         """One row of PReLU slopes for each layer but the last."""
-        slopes = self.free_slopes.view(-1, CHANNELS)
-        return (slopes + slopes[:, PARTNERS]) / 2
+        slopes = self.free_slopes.view(-1, self.shape.channels)
+        return (slopes + slopes[:, self.partners]) / 2
 
     def convolutions(self) -> list[Convolution]:
         (head, head_bias), *hidden, (tail, tail_bias) = (one.convolution() for one in self.layers)
@@ -104,7 +108,8 @@ class Network(nn.Module):
         """Returns the enlarged pictures, and how far each flat colour's subpixels would drift."""
         features, drift, slopes = small, flat_colours, self.slopes()
         for index, (weight, bias) in enumerate(self.convolutions()):
-            padding = int(self.training and index in PADDED_IN_TRAINING)
+            # Training pads the middle layers with zeros, so that less of each small patch is lost to context.
+            padding = int(self.training and 2 <= index < self.shape.hidden_layers - 1)
             features = functional.conv2d(features, weight, bias, padding=padding)
             drift = functional.linear(drift, weight.sum((2, 3)), bias)
             if index < len(slopes):

@@ -8,7 +8,8 @@ from random import Random
 import torch
 from network import Network, crop
 from pytorch_optimizer import SOAP
-from samples import JPEG_QUALITIES, KIND_SHARES, Samples, pick
+from recipes import RECIPES
+from samples import Samples, pick
 from torch import Tensor
 
 BATCH = 6
@@ -42,7 +43,7 @@ def rate_factor(step: int, last_step: int, decay_steps: int) -> float:
 def validate(network: Network, samples: Samples) -> str:
     rng = Random(0)
     figures = []
-    for kind in KIND_SHARES:
+    for kind in samples.pictures:
         small, large = samples.batch([kind] * VALIDATION_PATCHES, rng)
         result, drift = network(small, flat_colours(rng))
         psnr = -20 * patch_errors(result, large).mean().log10()
@@ -52,7 +53,7 @@ def validate(network: Network, samples: Samples) -> str:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", choices=JPEG_QUALITIES)
+    parser.add_argument("model", choices=RECIPES)
     parser.add_argument("data", type=Path, help="the folder that prepare.py filled")
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--steps", type=int, required=True, help="the step to stop at")
@@ -67,7 +68,8 @@ def main() -> None:
     args = parse_arguments()
     torch.manual_seed(args.seed)
     torch.set_flush_denormal(True)
-    network = Network()
+    recipe = RECIPES[args.model]
+    network = Network(recipe.shape)
     if args.start_from:
         network.load_state_dict(torch.load(args.start_from)["average"])
     average = copy.deepcopy(network).eval().requires_grad_(False)
@@ -80,12 +82,12 @@ def main() -> None:
         for name, part in parts.items():
             part.load_state_dict(saved[name])
 
-    training = Samples(args.data, JPEG_QUALITIES[args.model], validation=False)
-    validation = Samples(args.data, JPEG_QUALITIES[args.model], validation=True)
+    training = Samples(args.data, recipe, validation=False)
+    validation = Samples(args.data, recipe, validation=True)
     while step < args.steps:
         # Seeding every step gives a resumed run the same patches as an unbroken one.
         rng = Random(f"{args.seed} {args.model} {step}")
-        small, large = training.batch([pick(KIND_SHARES, rng) for _ in range(BATCH)], rng)
+        small, large = training.batch([pick(recipe.kind_shares, rng) for _ in range(BATCH)], rng)
         result, drift = network(small, flat_colours(rng))
         loss = patch_errors(result, large).mean() + DRIFT_WEIGHT * drift.abs().mean()
         optimiser.zero_grad()

@@ -40,7 +40,7 @@ test("with no model installed, a newcomer upscales the sample and touches no set
   const server = await startServer([], { KAKUDAI_MODELS: scratchFolder() });
   await user.open({ model: "" }, server.url);
   await expect(user.button("Upscale")).toBeDisabled();
-  await expect(user.field("Model").locator("option")).toHaveText(["Fastest (lite)"]);
+  await expect(user.field("Model").locator("option")).toHaveText(["Fast (lite)", "Fastest (tiny)"]);
   await expect(page.getByText("built-in model stands in")).toBeVisible();
   await user.unfold("Get more models");
   await expect(page.getByText("npx kakudai models get cunet")).toBeVisible();

@@ -29,11 +29,13 @@ test("the benchmark page, which is fetched only when it is opened, is under 20 K
   t.diagnostic(`${assertWithin(20, page)} bytes`);
 });
 
-test("the embedded model is under 1 MB", () => {
-  const weights = filesIn(distFolder).filter((file) => file.startsWith("lib/lite/"));
-  assert.notEqual(weights.length, 0);
-  assertWithin(1000, weights);
-});
+for (const [model, kilobytes] of Object.entries({ lite: 1000, tiny: 100 })) {
+  test(`the embedded model ${model} is under ${kilobytes} KB`, () => {
+    const weights = filesIn(distFolder).filter((file) => file.startsWith(`lib/${model}/`));
+    assert.notEqual(weights.length, 0);
+    assertWithin(kilobytes, weights);
+  });
+}
 
 test("the WebGPU back end is under 60 KB", (t) => {
   t.diagnostic(`${assertWithin(60, ["lib/webgpu.js"])} bytes`);

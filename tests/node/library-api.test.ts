@@ -38,7 +38,8 @@ test("Node gets threads and relaxed SIMD", () => {
 });
 
 test("a result describes itself, and its stages add up", async () => {
-  const { blob, timings, ...result } = await upscaler.upscale(picture, lite);
+  const { blob, timings, whyNoGpu, ...result } = await upscaler.upscale(picture, lite);
+  assert.equal(typeof whyNoGpu, "string");
   assert.equal(blob.type, "image/png");
   assert.deepEqual(result, {
     width: 62,
@@ -228,7 +229,7 @@ test("inspect and models answer while a job runs", async () => {
   const installed = (await upscaler.models()).filter((model) => model.installed);
   assert.deepEqual(
     installed.map((model) => model.name),
-    ["lite", "nearest"],
+    ["lite", "tiny", "nearest"],
   );
   stop.abort();
   await assert.rejects(long.job, { name: "AbortError" });

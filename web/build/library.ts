@@ -4,10 +4,11 @@ import { builtinModules } from "node:module";
 import { join } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
 import { root } from "../../wasm/toolchain/system.mjs";
+import { embeddedModels } from "../lib/api/catalogue.ts";
 import packageAssets from "./assets.json";
 import { bundle, externalLibrary, generatedModules } from "./bundle.ts";
 import { codecFiles, coreFiles, VARIANTS } from "./cores.ts";
-import { type Dist, filesIn } from "./dist.ts";
+import type { Dist } from "./dist.ts";
 import { kernelsDigest, kernelsText } from "./shaders.ts";
 
 /** Browsers load the same kakudai.js as Node, so it may not name a Node module in an import. */
@@ -47,8 +48,8 @@ function assetTable(names: string[]): string {
 }
 
 export async function buildLibrary(dist: Dist): Promise<void> {
-  const weights = filesIn(join(root, "models/lite")).filter((file) => /^[^/]+\.onnx$/.test(file));
-  for (const file of weights) dist.copy(`lib/lite/${file}`, join(root, "models/lite", file));
+  const weights = embeddedModels.flatMap(({ networks }) => networks.map(({ files }) => files[0]!.path));
+  for (const path of weights) dist.copy(`lib/${path}`, join(root, "models", path));
 
   for (const [name, source] of Object.entries<string>(packageAssets)) {
     const file = join(root, "node_modules", source);
@@ -60,7 +61,7 @@ export async function buildLibrary(dist: Dist): Promise<void> {
     "worker.js",
     ...coreFiles(VARIANTS),
     ...codecFiles,
-    ...weights.map((file) => `lite/${file}`),
+    ...weights,
     ...Object.keys(packageAssets),
   ];
   const table = generatedModules(/^kakudai:assets$/, () => assetTable(assets));

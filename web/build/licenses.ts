@@ -5,7 +5,7 @@ import { emscriptenEnvironment } from "../../wasm/toolchain/emscripten.mjs";
 import { CODEC_SOURCES, CORE_SOURCES } from "../../wasm/toolchain/pins.mjs";
 import { codecSourcesFolder, sourcesFolder } from "../../wasm/toolchain/sources.mjs";
 import { root, run } from "../../wasm/toolchain/system.mjs";
-import { findModel } from "../lib/api/catalogue.ts";
+import { embeddedModels } from "../lib/api/catalogue.ts";
 import { type Dist, filesIn } from "./dist.ts";
 
 function section(name: string, files: string[]): string {
@@ -53,7 +53,7 @@ export async function buildLicenses(dist: Dist): Promise<void> {
   );
   const sections = [
     section("kakudai", [join(root, "LICENSE")]),
-    `== lite\n\n${findModel("lite")?.credit}`,
+    ...embeddedModels.map(({ name, credit }) => `== ${name}\n\n${credit}`),
     ...(await coreSections()),
     ...[...new Set(packages)].sort().map(packageSection),
   ];

@@ -30,10 +30,12 @@ async function readNcnnPair(stem: string): Promise<UserModel> {
   return { name: basename(stem), param, bin };
 }
 
+export const BUILT_IN_MODELS = ["lite", "tiny", "nearest"];
+
 /** Understands -m: a model's name, its folder as its makers name it, or a user's own file. */
 async function modelOf(flag: string | undefined): Promise<ChosenModel> {
   const known = listModels();
-  const names = [...known.map(({ name }) => name), "lite", "nearest"];
+  const names = [...known.map(({ name }) => name), ...BUILT_IN_MODELS];
   if (flag === undefined || names.includes(flag)) return { model: flag as ModelName | undefined };
 
   const { dir, name, base, ext } = parse(flag);

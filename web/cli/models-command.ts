@@ -14,6 +14,7 @@ import {
   modelsFolder,
 } from "kakudai/node";
 import { parseNumber } from "./flags.ts";
+import { BUILT_IN_MODELS } from "./model-flag.ts";
 import { showStatus } from "./progress-bar.ts";
 import { printLine, UsageError } from "./terminal.ts";
 
@@ -43,8 +44,7 @@ function list({ json }: { json?: boolean }): void {
     row(name, count === 0 ? "not installed" : `${count} of ${networks.length} networks`, credit);
     if (levels) row("", "", `Noise levels: ${levels}`);
   }
-  row("lite", "built in");
-  row("nearest", "built in");
+  for (const name of BUILT_IN_MODELS) row(name, "built in");
   console.log(`\nModels are in ${modelsFolder()}. Install more with \`kakudai models get NAME\`.`);
 }
 

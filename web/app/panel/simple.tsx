@@ -27,6 +27,7 @@ const MANNERS: Record<ModelName, keyof typeof text.manners | undefined> = {
   "upconv7-art": "faithful",
   "upconv7-photo": "faithful",
   lite: "faithful",
+  tiny: "faithful",
   "swin-art": "faithful",
   cugan: "inventive",
   "swin-art-scan": "inventive",

@@ -25,6 +25,7 @@ const MODELS_BY_KIND: Record<Listed["kind"], ModelName[]> = {
   art: [
     "cunet",
     "lite",
+    "tiny",
     "cugan",
     "upconv7-art",
     "realesr-video",
@@ -37,7 +38,8 @@ const MODELS_BY_KIND: Record<Listed["kind"], ModelName[]> = {
 };
 
 export const infoOf = (name: ModelChoice) => device.value?.models.find((info) => info.name === name);
-const isInstalled = (name: ModelName) => name === "nearest" || name === "lite" || infoOf(name)?.installed;
+const isInstalled = (name: ModelName) =>
+  ["nearest", "lite", "tiny"].includes(name) || infoOf(name)?.installed;
 
 export const offeredModels = computed((): ModelChoice[] => {
   const installed = MODELS_BY_KIND[settings.value.kind].filter(isInstalled);

@@ -152,7 +152,8 @@ export const english = {
   },
   models: {
     cunet: "High quality (cunet)",
-    lite: "Fastest (lite)",
+    lite: "Fast (lite)",
+    tiny: "Fastest (tiny)",
     cugan: "Crisp lines (Real-CUGAN)",
     "upconv7-art": "Classic (upconv_7)",
     "upconv7-photo": "Natural (upconv_7)",

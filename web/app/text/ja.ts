@@ -140,7 +140,8 @@ export const japanese: Required<Text> = {
   },
   models: {
     cunet: "高画質 (cunet)",
-    lite: "最速 (lite)",
+    lite: "高速 (lite)",
+    tiny: "最速 (tiny)",
     cugan: "線をくっきり (Real-CUGAN)",
     "upconv7-art": "従来型 (upconv_7)",
     "upconv7-photo": "自然 (upconv_7)",

@@ -135,7 +135,8 @@ export const traditionalChinese: Required<Text> = {
   },
   models: {
     cunet: "高品質 (cunet)",
-    lite: "最快 (lite)",
+    lite: "快速 (lite)",
+    tiny: "最快 (tiny)",
     cugan: "線條銳利 (Real-CUGAN)",
     "upconv7-art": "經典 (upconv_7)",
     "upconv7-photo": "自然 (upconv_7)",

@@ -135,7 +135,8 @@ export const chinese: Required<Text> = {
   },
   models: {
     cunet: "高质量 (cunet)",
-    lite: "最快 (lite)",
+    lite: "快速 (lite)",
+    tiny: "最快 (tiny)",
     cugan: "线条锐利 (Real-CUGAN)",
     "upconv7-art": "经典 (upconv_7)",
     "upconv7-photo": "自然 (upconv_7)",

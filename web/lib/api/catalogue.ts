@@ -121,6 +121,8 @@ export const catalogue: readonly CatalogueModel[] = Object.entries(stored.models
   describeModel(name as CatalogueName, model),
 );
 
+export const embeddedModels = catalogue.filter((model) => model.embedded);
+
 export function findModel(name: string): CatalogueModel | undefined {
   return catalogue.find((model) => model.name === name);
 }

@@ -13,6 +13,7 @@ export type ModelName =
   | "realesrgan-anime"
   | "realesrgan-photo"
   | "lite"
+  | "tiny"
   | "nearest";
 
 /** A file's content. A `File` lends its name to error messages. */
