@@ -14,6 +14,10 @@ export function painting(width = 640, height = 480) {
     .extend({ right: width - part.width, bottom: height - part.height, extendWith: "mirror" });
 }
 
+/** The painting, enlarged. A mirrored one repeats within a row, which would change how its PNG is compressed. */
+export const fullHd = async () =>
+  new Uint8Array(await painting().resize(1920, 1080).png({ adaptiveFiltering: true }).toBuffer());
+
 /** Serves a stand-in as a file of swin-art. A file in the models folder comes first. */
 export function swinJob(site: Site, scale: 2 | 4) {
   need(standIns);

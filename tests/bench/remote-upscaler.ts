@@ -34,6 +34,25 @@ export async function openUpscaler(
   return {
     upscale,
     time: async (url: string, job: JobOptions) => (await upscale(url, job)).total,
+    /** For `upscalePixels`. `model` is a name, or an ONNX file's address. A run gives the means of so many frames. */
+    async frameRunner(frame: { url: string; width: number; height: number }, model: string) {
+      const run = await handle.evaluateHandle(
+        async (upscaler, [{ url, width, height }, model]) => {
+          const data = new Uint8ClampedArray(await (await fetch(url)).arrayBuffer());
+          const own = model.startsWith("/") && { onnx: await (await fetch(model)).blob() };
+          const job = { model: own || (model as Kakudai.ModelName), noise: -1 } as const;
+          return async (count: number) => {
+            const start = performance.now();
+            let infer = 0;
+            for (let frame = 0; frame < count; frame++)
+              infer += (await upscaler.upscalePixels({ data, width, height }, job)).timings.infer;
+            return { wait: (performance.now() - start) / count, infer: infer / count };
+          };
+        },
+        [frame, model] as const,
+      );
+      return (count: number) => run.evaluate((run, count) => run(count), count);
+    },
     /** Cancels a job after `delay` ms, and gives the time from then until the worker has done a tiny one. */
     cancel: (url: string, job: JobOptions, delay: number) =>
       handle.evaluate(

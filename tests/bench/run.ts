@@ -13,7 +13,9 @@ import { animation } from "./sections/animation.ts";
 import { baseline, threads } from "./sections/baseline.ts";
 import { clicks, cold } from "./sections/click.ts";
 import { cores } from "./sections/cores.ts";
+import { frames } from "./sections/frames.ts";
 import { gpu } from "./sections/gpu.ts";
+import { gpuHost } from "./sections/gpu-host.ts";
 import { cancel, flat, large, tiles } from "./sections/jobs.ts";
 import { layers } from "./sections/layers.ts";
 import { ncnn, node } from "./sections/native.ts";
@@ -39,6 +41,7 @@ const SECTIONS = {
   "dense-memory": denseMemory,
   "dense-seams": denseSeams,
   lite,
+  frames,
   large,
   cores,
   pools,
@@ -51,6 +54,7 @@ const SECTIONS = {
   layers,
   start,
   "node-threads": nodeThreads,
+  "gpu-host": gpuHost,
   gpu,
 };
 const BROWSERS: BrowserName[] = ["chromium", "firefox"];

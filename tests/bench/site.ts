@@ -25,8 +25,7 @@ export class Site {
 
   async start(): Promise<this> {
     cpSync(distFolder, this.folder, { recursive: true });
-    mkdirSync(join(this.folder, "bench"));
-    writeFileSync(join(this.folder, "bench/index.html"), "<!doctype html><title>Benchmark</title>");
+    writeFileSync(join(this.folder, "bench/blank.html"), "<!doctype html><title>Benchmark</title>");
     await build({
       entryPoints: [join(import.meta.dirname, "tensor-worker.ts")],
       outdir: join(this.folder, "bench"),
@@ -62,7 +61,7 @@ export class Site {
     await withPage(
       browser,
       async (page) => {
-        await page.goto(`${server.url}bench/index.html`);
+        await page.goto(`${server.url}bench/blank.html`);
         result = await use(page);
       },
       20 * 60_000,

@@ -1,17 +1,24 @@
 // Our WebGPU kernels against ONNX Runtime's and the engine, on Dawn in this process and whatever adapter it finds.
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { setAssetUrls } from "../../../web/lib/worker/assets.ts";
-import { inputSize, type LoadedNetwork } from "../../../web/lib/worker/backends/backend.ts";
+import type { Adapter } from "../../../web/lib/worker/backends/adapter.ts";
+import {
+  ALL_SECTIONS,
+  inputSize,
+  type LoadedNetwork,
+  type RunnerOptions,
+} from "../../../web/lib/worker/backends/backend.ts";
 import { Background } from "../../../web/lib/worker/backends/dispatch/background.ts";
 import { GpuSetup } from "../../../web/lib/worker/backends/dispatch/gpu-setup.ts";
 import { testTile } from "../../../web/lib/worker/backends/planes.ts";
-import { BLOCK_NAMES } from "../../../web/lib/worker/backends/webgpu/kernels.ts";
+import { CANDIDATES, FLOAT16_CANDIDATES } from "../../../web/lib/worker/backends/webgpu/kernels.ts";
 import type { DispatchTime } from "../../../web/lib/worker/backends/webgpu/timing.ts";
 import { loadCore } from "../../../web/lib/worker/core/load-core.ts";
 import { distFolder } from "../../support/data.ts";
-import { quietMonitor, workerParts } from "../../support/worker-parts.ts";
+import { workerParts } from "../../support/worker-parts.ts";
 import { nodeModels, paintingOf } from "../node-inputs.ts";
 import type { Row, Table } from "../report.ts";
 import { inTurns, median, ratio } from "../turns.ts";
@@ -20,11 +27,31 @@ import { inTurns, median, ratio } from "../turns.ts";
 const assetUrl = (name: string) =>
   pathToFileURL(join(distFolder, "lib", name === "ort-node.js" ? "ort-webgpu.js" : name)).href;
 
+const MOST_TUNING_SECONDS = 60;
+
+const everyKind = (name: string) => ({ wide: name, filter: name, linear: name });
+const isUsable = (name: string, { hasSubgroups }: Adapter) =>
+  CANDIDATES[name]!.sharing !== "subgroup" || hasSubgroups;
+
+/** How a whole network runs with one candidate, where the adapter can. */
+const WAYS: Record<string, (name: string, adapter: Adapter) => Partial<RunnerOptions> | undefined> = {
+  direct: (name, adapter) =>
+    isUsable(name, adapter) ? { tuning: { float32: everyKind(name), float16: {} } } : undefined,
+  Winograd: (name, adapter) =>
+    isUsable(name, adapter)
+      ? { tuning: { float32: { ...everyKind(name), winograd: name }, float16: {} } }
+      : undefined,
+  float16: (name, { hasFloat16 }) =>
+    hasFloat16 && FLOAT16_CANDIDATES.includes(name)
+      ? { float16Sections: ALL_SECTIONS, tuning: { float32: {}, float16: everyKind(name) } }
+      : undefined,
+};
+
 function byKernel(times: DispatchTime[]): Row[] {
   const rows = new Map<string, Row & { ms: number; work: number }>();
-  for (const { step, kernel, milliseconds, multiplyAdds = 0, multiplyAddsPerLoad = "" } of times) {
-    const layer = multiplyAdds > 0 || kernel === "attend" ? `${step}: ${kernel}` : kernel;
-    const row = rows.get(layer) ?? { layer, ms: 0, work: 0, "multiply-adds a load": multiplyAddsPerLoad };
+  for (const { step, kernel, milliseconds, multiplyAdds = 0 } of times) {
+    const layer = multiplyAdds > 0 || kernel === "windowAttention" ? `${step}: ${kernel}` : kernel;
+    const row = rows.get(layer) ?? { layer, ms: 0, work: 0 };
     rows.set(layer, { ...row, ms: row.ms + milliseconds, work: row.work + multiplyAdds });
   }
   return [...rows.values()].map(({ work, ...row }) => ({
@@ -61,8 +88,9 @@ export async function gpu({ rounds }: { rounds: number }): Promise<Table[]> {
     const planes = testTile(geometry.channels, inputSize(geometry, isSoftware ? 48 : 192));
     return new core.Inference(geometry, planes, planes.values, new Float32Array(geometry.gateChannels));
   };
+  const countTuned = () => [...parts.stored.values()].filter(({ tuning }) => tuning).length;
   const jobs: Row[] = [];
-  const blocks: Row[] = [];
+  const candidates: Row[] = [];
   const layers: Table[] = [];
   for (const [label, model] of Object.entries(nodeModels())) {
     const timeOn = (backend) => async () => {
@@ -72,41 +100,55 @@ export async function gpu({ rounds }: { rounds: number }): Promise<Table[]> {
       return performance.now() - start;
     };
     const contenders = { ours: timeOn("webgpu"), ort: timeOn("ort-webgpu"), engine: timeOn("engine") };
-    await inTurns(1, contenders);
-    const runs = await inTurns(Math.min(rounds, 3), contenders);
     const network = await parts.networkOf({ model });
+    // The first job starts the tuning, which the timed ones should have behind them.
+    const tunedBefore = countTuned();
+    await inTurns(1, contenders);
+    for (
+      let second = 0;
+      !isSoftware && countTuned() === tunedBefore && second < MOST_TUNING_SECONDS;
+      second++
+    )
+      await setTimeout(1000);
+    const runs = await inTurns(Math.min(rounds, 3), contenders);
     const setup = new GpuSetup(parts.backends.webgpu, core, new Background(), parts.store);
     await setup.require(parts.backends.engine, network);
     const { options } = setup.validFor(network)!;
     jobs.push({
       model: label,
       maps: options.float16 ? "float16" : "float32",
-      block: options.tuning!,
+      "sections in float16": options.float16Sections.toString(2).replaceAll("0", "").length,
+      kernels: options.tuning ? JSON.stringify(options.tuning).replaceAll('"', "") : "default",
       "webgpu ms": median(runs.ours),
       "gain over ort-webgpu": ratio(runs.ort, runs.ours),
       "gain over the engine": ratio(runs.engine, runs.ours),
     });
 
-    const tile = tileOf(network);
-    const profiles: Record<string, DispatchTime[]> = {};
-    for (const tuning of [...BLOCK_NAMES, ...BLOCK_NAMES]) {
-      profiles[tuning] = await executor.profile(network, { ...options, tuning }, tile, quietMonitor());
-    }
-    tile[Symbol.dispose]();
-    const total = (times: DispatchTime[]) => times.reduce((sum, { milliseconds }) => sum + milliseconds, 0);
-    blocks.push({
-      model: label,
-      ...Object.fromEntries(BLOCK_NAMES.map((block) => [block, total(profiles[block]!)])),
-    });
+    using tile = tileOf(network);
+    // Some drivers finish compiling at the first dispatch, so the second run counts.
+    const timeTile = async (own: Partial<RunnerOptions>): Promise<DispatchTime[]> => {
+      await executor.timeEachDispatch(network, own, tile);
+      return executor.timeEachDispatch(network, own, tile);
+    };
     layers.push({
       title: `${label} by layer on ${on}, each timed alone`,
-      rows: byKernel(profiles[options.tuning!]!),
+      rows: byKernel(await timeTile(options)),
     });
+    if (isSoftware) continue;
+    for (const [way, variantWith] of Object.entries(WAYS)) {
+      const row: Row = { model: label, way };
+      for (const name of Object.keys(CANDIDATES)) {
+        const variant = variantWith(name, executor.adapter);
+        const times = variant && (await timeTile({ float16: options.float16, ...variant }));
+        row[name] = times?.reduce((sum, { milliseconds }) => sum + milliseconds, 0) ?? "";
+      }
+      candidates.push(row);
+    }
   }
   executor.close();
   return [
     ...layers,
-    { title: `One tile's kernels by block on ${on}, in ms`, rows: blocks },
+    ...(isSoftware ? [] : [{ title: `One tile's kernels by candidate on ${on}, in ms`, rows: candidates }]),
     { title: `Jobs of ${width}×${height} at 2× on ${on}`, rows: jobs },
   ];
 }
