@@ -17,6 +17,7 @@ const project = await wasmProject();
 project.build(["core-gpu-cases"]);
 const urlOf = (...path: string[]) => pathToFileURL(join(...path)).href;
 const core = await (await import(urlOf(project.folder, "core-gpu-cases.js"))).default();
+core.startPool(1);
 const { GpuExecutor } = await import(urlOf(distFolder, "lib/webgpu.js"));
 const context = { signal: new AbortController().signal };
 
