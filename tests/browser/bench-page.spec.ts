@@ -26,6 +26,9 @@ const row = (page: Page, backend: string, model = "lite") =>
   page.locator(".chart", { has: page.getByRole("heading", { name: model }) }).locator(`.${backend}`);
 const textToCopy = (page: Page) => page.getByRole("textbox", { name: "The figures as text" });
 
+/** One model shows as much, in half the time. */
+const leaveOutTiny = (page: Page) => page.getByRole("checkbox", { name: "tiny" }).uncheck();
+
 async function run(page: Page): Promise<void> {
   await page.getByRole("button", { name: /Start|Run again/ }).click();
   await expect(page.getByRole("status")).toContainText("Finished", { timeout: 150_000 });
@@ -62,6 +65,7 @@ test("as a first page, under a sub-path of a host without headers, it times all 
   await expect(user.fact("Build")).toHaveText("relaxed");
   expect(host.requests.filter((path) => /\.onnx|webgpu.*\.js/.test(path))).toEqual([]);
 
+  await leaveOutTiny(page);
   await run(page);
   await expect(page.locator(".bar")).toHaveCount(3);
   const text = await textToCopy(page).inputValue();
@@ -160,16 +164,17 @@ test.describe(() => {
   });
 
   test("a GPU that passes its test tiles and then errs is shown as wrong", async ({ user, page, keep }) => {
-    // A test tile's output is smaller than this, and the smallest picture's larger.
+    // This is nothing to a test tile's floats, but 13 levels to a picture's packed pixel.
     const site = siteWithFault(`const { getMappedRange } = GPUBuffer.prototype;
       GPUBuffer.prototype.getMappedRange = function (...args) {
         const range = getMappedRange.apply(this, args);
-        if (range.byteLength > 60000) new Float32Array(range)[1000] += 0.05;
+        if (range.byteLength > 4004) new Uint32Array(range)[1000] += 39;
         return range;
       };`);
     await page.goto((await keep(startServer([site], noModels))).url + UNHURRIED);
     await expect(user.button("Start")).toBeVisible();
     await expect(page.getByText("It downloads nothing large")).toBeVisible();
+    await leaveOutTiny(page);
     await run(page);
     await expectNoSpeed(page, "webgpu", /Wrong: 1\d levels from the CPU's result/);
     await expectNoSpeed(page, "ort-webgpu", /does not have ort-webgpu\.wasm/);
@@ -193,7 +198,7 @@ test.describe(() => {
       const host = await keep(startFaultyHost((await keep(startServer([], noModels))).url));
       host.fail("ort-webgpu.wasm", refuse(403));
       await page.goto(`${host.url}bench/?seconds=1`);
-      await expect(user.button("Start")).toBeVisible();
+      await leaveOutTiny(page);
       await run(page);
       await expectNoSpeed(page, "ort-webgpu", /could not be loaded \(the host answered 403\)/);
 

@@ -41,7 +41,7 @@ export async function survey(): Promise<Survey> {
     build: upscaler.build,
     threads: upscaler.threads,
     adapter,
-    // The lightest model goes first, so that the slowest device still gets a figure.
+    // A light model goes first, so that the slowest device still gets a figure.
     offers: offers.toSorted((a, b) => Number(b.model === "lite") - Number(a.model === "lite")),
     unsure: models.some(({ unsure }) => unsure),
     obstacles: await findObstacles(adapter),
