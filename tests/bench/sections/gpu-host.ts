@@ -15,7 +15,7 @@ const CUNET_CONTEXT = 18;
 const packed = (level: number) => 3 * level + 129;
 
 /** A status of 0, and then the pixels of a real result, since the time to compress depends on them. */
-export async function readBackFor(picture: Uint8Array) {
+async function readBackFor(picture: Uint8Array) {
   const upscaler = await createUpscaler();
   const result = await decode((await upscaler.upscale(picture, { model: "lite", noise: 1 })).blob);
   await upscaler.dispose();
