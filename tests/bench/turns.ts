@@ -1,13 +1,11 @@
 // The machines are noisy, so every comparison is a median of ratios between runs taken in turns.
 import { setTimeout } from "node:timers/promises";
+import { median } from "../../web/app/bench/median.ts";
 
 /** ONNX Runtime's threads spin for about 50 ms after a run, which must not count against the next. */
 const PAUSE_MILLISECONDS = 120;
 
-export function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
-}
+export { median };
 
 export const ratio = (slow: number[], fast: number[]) =>
   median(slow.map((time, round) => time / fast[round]!));

@@ -2,6 +2,7 @@
 
 import type { Pixels, Upscaler } from "kakudai";
 import { faultOf, largestDifference } from "./check.ts";
+import { median } from "./median.ts";
 import { type Backend, type Network, type Outcome, SCALE } from "./results.ts";
 
 const MOST_JOBS = 5;
@@ -12,11 +13,6 @@ export interface Trial extends Network {
   picture: Pixels;
   /** The first result for this picture, which is the CPU's. */
   expected?: Uint8ClampedArray;
-}
-
-function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 
 export async function timeJobs(upscaler: Upscaler, trial: Trial, backend: Backend): Promise<Outcome> {

@@ -131,7 +131,8 @@ export class GpuSetup {
     const { valid, failure } = this.#stateOf(network);
     const profile = this.profileOf(network);
     if (!this.backend.isCached) return `this model needs the back end "${this.backend.name}" for it`;
-    if (this.#unsuitable ?? failure) return (this.#unsuitable ?? failure)!;
+    const obstacle = this.#unsuitable ?? failure;
+    if (obstacle) return obstacle;
     if (profile.isMeasured("gpu") && !profile.isWorthUsing("gpu")) return "it was much slower than the CPU";
     if (valid && profile.isWorthUsing("gpu")) return "the CPU was quicker for a job this small";
     return this.#adapterSearch
