@@ -10,6 +10,12 @@ namespace {
 
 std::atomic<int> allocations = 0;
 
+#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+constexpr int kMostTestThreads = 1;
+#else
+constexpr int kMostTestThreads = 3;
+#endif
+
 // Noise under two large rectangles of one colour each.
 naive::Tensor partlyFlat(Dice& dice, int batch, int height, int width) {
   naive::Tensor tensor = dice.tensor(batch, 3, height, width);
@@ -111,6 +117,35 @@ TEST_CASE("a grid of tiles that hand over gives the pixels of one piece, whateve
     });
   }
   CHECK(checked > 50);
+}
+
+TEST_CASE("a thin network's subtiles give the naive result, and the same bytes on any number of threads") {
+  for (const int pad : {0, 1}) {
+    INFO("padding ", pad);
+    Dice dice(pad);
+    Sketch sketch(3);
+    sketch.then(Convolution{dice.filter(3, 4, 3, 1, pad)});
+    sketch.then(Convolution{dice.filter(4, 12, 3, 1, pad)});
+    sketch.then(PixelShuffle{2});
+    const Geometry geometry = Network(sketch.graph).geometry;
+    const naive::Tensor input = partlyFlat(dice, 1, 93, 119);
+    EngineTester alone(sketch.graph, geometry);
+    REQUIRE(DepthFirstRunner::suits(geometry, alone.inferenceOf(input)));
+    alone.checkAgainstNaive(input);
+
+    EngineTester shared(sketch.graph, geometry, kMostTestThreads);
+    Inference abandoned = shared.inferenceOf(dice.tensor(1, 3, 93, 119));
+    shared.engine.start(shared.packed, abandoned);
+    const std::vector<float> whole = shared.run(input);
+    CHECK(whole == alone.run(input));
+
+    Inference inner = shared.inferenceOf(input);
+    inner.wanted = {4, 2, 222, 172};
+    inner.allocateOutput(geometry);
+    shared.complete(inner);
+    CHECK(EngineTester::difference(inner.output, partOf(whole, geometry.outputFor({119, 93}), inner.wanted)) <
+          1e-3);
+  }
 }
 
 TEST_CASE("after a handover, tiles of whole cells issue no more multiply-adds than one piece") {

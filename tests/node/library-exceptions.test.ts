@@ -13,8 +13,8 @@ const CASES = [
     "unsupported-format/not-a-picture: It is a/b: c.",
     { code: "unsupported-format", reason: "not-a-picture", message: "It is a/b: c." },
   ],
-  ["std::bad_alloc", "std::bad_alloc", { code: "out-of-memory" }],
-  ["std::out_of_range", "vector", { code: "internal", message: /std::out_of_range: vector/ }],
+  ["St9bad_alloc", "std::bad_alloc", { code: "out-of-memory" }],
+  ["St12out_of_range", "vector", { code: "internal", message: /St12out_of_range: vector/ }],
 ] as const;
 
 for (const [type, text, expected] of CASES) {

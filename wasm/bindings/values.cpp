@@ -77,3 +77,13 @@ EMSCRIPTEN_BINDINGS(values) {
 }
 
 }  // namespace kakudai::bindings
+
+// Emscripten demangles the type of an exception that reaches JavaScript. The real demangler would be a
+// twentieth of the core's download, so this one declines, and the name stays mangled.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" char* __cxa_demangle(const char* /*name*/, char* /*buffer*/, std::size_t* /*length*/,
+                                int* status) {
+  constexpr int kInvalidName = -2;
+  *status = kInvalidName;
+  return nullptr;
+}

@@ -1,104 +1,25 @@
 #include "engine/engine.h"
 
-#include <algorithm>
-#include <cmath>
-
-#include "tile_limits.h"
-
 namespace kakudai {
-namespace {
-
-using Milliseconds = std::chrono::duration<double, std::milli>;
-
-}  // namespace
-
-// Reserving for the network's largest tile at once keeps a growing arena from leaving holes in the
-// heap.
-void Engine::reserveArena(const Geometry& geometry, std::size_t floats) {
-  if (floats <= memory_.size()) return;
-  const int bytesPerPixel = geometry.bytesPerPixel;
-  try {
-    memory_.reserve(std::max(floats, largestTileArea(bytesPerPixel) * (bytesPerPixel / sizeof(float))));
-  } catch (const std::bad_alloc&) {
-    memory_.reserve(floats);
-  }
-}
 
 void Engine::start(PackedNetwork& packed, Inference& inference) {
   stop();
-  const Plan& plan = packed.planFor(halos_.shapeOf(inference));
-  checkTensors(inference, packed.network(), plan.schedule);
-  reserveArena(packed.network().geometry, plan.schedule.arena.size);
-  workspace_.scratch.reserve(plan.needs.scratchFloats * pool_.threads());
-  workspace_.shared.reserve(plan.needs.sharedFloats);
-  workspace_.flatAreas.reset(plan.schedule, plan.needs.cells);
-  workspace_.profiler.startTile(plan.stages.size());
-  workspace_.arena = Arena(plan.schedule, memory_.data());
-  halos_.startTile(plan, inference.place);
-  workspace_.plan = &plan;
-  workspace_.inference = &inference;
-  stage_ = 0;
-  openStage();
+  isDepthFirst_ = DepthFirstRunner::suits(packed.network().geometry, inference);
+  if (isDepthFirst_) return depthFirst_.start(packed, inference);
+  const Plan& plan = packed.planFor(byLayers_.shapeOf(inference));
+  byLayers_.reserveForLargestTile(packed.network().geometry, plan);
+  byLayers_.start(packed.network(), plan, inference);
 }
 
 void Engine::stop() {
-  if (workspace_.plan == nullptr) return;
-  pool_.abandon();
-  workspace_.plan = nullptr;
-  // The stopped tile has written only part of its halos.
-  halos_.clear();
+  byLayers_.stop();
+  depthFirst_.stop();
 }
 
-void Engine::freeHalos() {
-  const bool areInUse = workspace_.plan != nullptr &&
-                        (workspace_.inference->place.handsAcross || workspace_.inference->place.handsDown);
-  if (!areInUse) halos_.clear();
-}
-
-// A slice ends with a stage open, so that the other threads have work until the next.
-bool Engine::advance(double milliseconds) {
-  if (workspace_.plan == nullptr) return true;
-  constexpr double kAnHour = 3.6e6;
-  const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(
-                                           Milliseconds(std::min(milliseconds, kAnHour)));
-  while (pool_.help(deadline)) {
-    workspace_.profiler.endStage(Milliseconds(Clock::now() - openedAt_).count());
-    if (++stage_ == workspace_.plan->stages.size()) {
-      workspace_.plan = nullptr;
-      return true;
-    }
-    openStage();
-    if (openedAt_ >= deadline) break;
-  }
-  return false;
-}
-
-double Engine::progress() const {
-  if (workspace_.plan == nullptr) return 1;
-  const std::vector<PlannedStage>& stages = workspace_.plan->stages;
-  return std::lerp(stage_ == 0 ? 0 : stages[stage_ - 1].progress, stages[stage_].progress, pool_.progress());
-}
-
-void Engine::openStage() {
-  openedAt_ = Clock::now();
-  const PlannedStage& planned = workspace_.plan->stages[stage_];
-  stageTasks_ = planned.stage->prepare(workspace_);
-  pool_.open(stageTasks_ + static_cast<int>(planned.strips.size()), work_);
-}
-
-void Engine::work(int task, int thread) {
-  const PlannedStage& planned = workspace_.plan->stages[stage_];
-  if (task < stageTasks_) return planned.stage->run(workspace_, task, thread);
-  halos_.copy(planned.strips[task - stageTasks_], workspace_.arena);
-}
-
-void Engine::touchArena() {
-  constexpr std::size_t kPageFloats = 1024;
-  constexpr std::size_t kTaskFloats = 256 * kPageFloats;
-  pool_.forEach(static_cast<int>(memory_.size() / kTaskFloats), [&](int task) {
-    float* const first = memory_.data() + task * kTaskFloats;
-    for (std::size_t index = 0; index < kTaskFloats; index += kPageFloats) first[index] = 0;
-  });
+Statistics Engine::statistics() const {
+  Statistics statistics = byLayers_.profiler().statistics();
+  statistics.multiplyAdds += depthFirst_.multiplyAdds();
+  return statistics;
 }
 
 }  // namespace kakudai

@@ -1,51 +1,38 @@
 #pragma once
 
-#include <cstddef>
-
-#include "engine/handover.h"
+#include "engine/depth_first_runner.h"
 #include "engine/packed_network.h"
-#include "engine/pool.h"
-#include "engine/workspace.h"
+#include "engine/tile_runner.h"
 
 namespace kakudai {
 
 // Runs one inference at a time on the pool, in slices, so that its caller stays able to cancel.
 class Engine {
  public:
-  explicit Engine(Pool& pool) : pool_(pool) {}
-  Engine(const Engine&) = delete;
-  Engine& operator=(const Engine&) = delete;
-  ~Engine() { stop(); }
+  explicit Engine(Pool& pool) : byLayers_(pool), depthFirst_(pool) {}
 
   // Stops any unfinished inference. The other threads work on between slices, so both arguments must last
   // until this one is complete or stopped.
   void start(PackedNetwork& packed, Inference& inference);
   void stop();
-  // Works for about that long, without allocating. True when the output is complete.
-  bool advance(double milliseconds);
-  [[nodiscard]] double progress() const;
+  // Works for about that long. True when the output is complete.
+  bool advance(double milliseconds) {
+    return isDepthFirst_ ? depthFirst_.advance(milliseconds) : byLayers_.advance(milliseconds);
+  }
+  [[nodiscard]] double progress() const {
+    return isDepthFirst_ ? depthFirst_.progress() : byLayers_.progress();
+  }
   // For the end of a job. It does nothing while a tile that hands over is running.
-  void freeHalos();
+  void freeHalos() { byLayers_.freeHalos(); }
 
   // Writes to each page of the arena, so that the system maps them all.
-  void touchArena();
-  [[nodiscard]] Statistics statistics() const { return workspace_.profiler.statistics(); }
+  void touchArena() { byLayers_.touchArena(); }
+  [[nodiscard]] Statistics statistics() const;
 
  private:
-  void reserveArena(const Geometry& geometry, std::size_t floats);
-  void openStage();
-  void work(int task, int thread);
-
-  Pool& pool_;
-  Pool::Task work_ = [this](int task, int thread) { work(task, thread); };
-  Buffer memory_;
-  HaloCache halos_;
-  Workspace workspace_;  // it has a plan while an inference is in hand
-
-  // The stage in hand.
-  std::size_t stage_ = 0;
-  int stageTasks_ = 0;
-  Clock::time_point openedAt_;
+  TileRunner byLayers_;
+  DepthFirstRunner depthFirst_;
+  bool isDepthFirst_ = false;
 };
 
 }  // namespace kakudai

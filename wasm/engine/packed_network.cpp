@@ -45,16 +45,17 @@ std::size_t PackedNetwork::bytes() const {
   return bytes;
 }
 
-const Plan& PackedNetwork::planFor(const TileShape& tile) {
+const Plan& PackedNetwork::planFor(const TileShape& tile, int thread) {
+  std::list<Plan>& plans = plans_[thread];
   const auto found =
-      std::ranges::find_if(plans_, [&](const Plan& plan) { return plan.schedule.tile == tile; });
-  if (found != plans_.end()) {
-    plans_.splice(plans_.begin(), plans_, found);
+      std::ranges::find_if(plans, [&](const Plan& plan) { return plan.schedule.tile == tile; });
+  if (found != plans.end()) {
+    plans.splice(plans.begin(), plans, found);
   } else {
-    plans_.push_front(makePlan(*network_, layers_, tile));
-    if (plans_.size() > kKeptPlans) plans_.pop_back();
+    plans.push_front(makePlan(*network_, layers_, tile));
+    if (plans.size() > kKeptPlans) plans.pop_back();
   }
-  return plans_.front();
+  return plans.front();
 }
 
 }  // namespace kakudai

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <list>
 #include <memory>
+#include <vector>
 
 #include "engine/plan.h"
 #include "workers.h"
@@ -17,13 +18,15 @@ class PackedNetwork {
   [[nodiscard]] const Network& network() const { return *network_; }
   [[nodiscard]] std::size_t bytes() const;
 
-  // Valid until the next call.
-  const Plan& planFor(const TileShape& tile);
+  // A plan's stages hold the state of the tile that runs, so threads that run tiles side by side each need
+  // their own. The plan is valid until that thread's next call.
+  const Plan& planFor(const TileShape& tile, int thread = 0);
+  void allowThreads(int threads) { plans_.resize(std::max<std::size_t>(plans_.size(), threads)); }
 
  private:
   std::shared_ptr<const Network> network_;
   Layers layers_;
-  std::list<Plan> plans_;  // the last used first
+  std::vector<std::list<Plan>> plans_{1};  // by thread, with the last used first
 };
 
 }  // namespace kakudai

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -14,6 +15,13 @@
 namespace kakudai {
 
 using Clock = std::chrono::steady_clock;
+using Milliseconds = std::chrono::duration<double, std::milli>;
+
+inline Clock::time_point deadlineIn(double milliseconds) {
+  constexpr double kAnHour = 3.6e6;
+  return Clock::now() +
+         std::chrono::duration_cast<Clock::duration>(Milliseconds(std::min(milliseconds, kAnHour)));
+}
 
 // The durations of tasks that may run side by side, in milliseconds. Each includes its thread's pause before
 // it.

@@ -15,7 +15,7 @@ struct LayerStatistics {
 
 struct Statistics {
   double multiplyAdds = 0;              // since the engine was made
-  std::vector<LayerStatistics> layers;  // of the last tile
+  std::vector<LayerStatistics> layers;  // of the last tile that ran layer by layer
 };
 
 // One stage's matrix products. It holds no string, so that a tile allocates nothing.
@@ -37,6 +37,7 @@ class Profiler {
   void endStage(double milliseconds) { records_[stage_++].milliseconds = milliseconds; }
 
   [[nodiscard]] Statistics statistics() const;
+  [[nodiscard]] double multiplyAdds() const { return multiplyAdds_; }
 
  private:
   struct Record {

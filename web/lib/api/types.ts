@@ -142,7 +142,7 @@ export interface UnstableOptions {
 export interface EngineStatistics {
   /** Issued since the worker started. */
   multiplyAdds: number;
-  /** Of the last tile. */
+  /** Of the last tile that ran layer by layer. */
   layers: { name: string; milliseconds: number; multiplyAdds: number; directMultiplyAdds: number }[];
 }
 

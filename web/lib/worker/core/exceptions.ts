@@ -9,8 +9,8 @@ export interface CoreModule extends MainModule {
   decrementExceptionRefcount(exception: unknown): void;
 }
 
-/** The standard library's ways to say that a request for memory cannot be met. */
-const ALLOCATION_FAILURES = ["std::bad_alloc", "std::bad_array_new_length", "std::length_error"];
+/** The standard library's ways to say that a request for memory cannot be met, by their mangled names. */
+const ALLOCATION_FAILURES = ["St9bad_alloc", "St20bad_array_new_length", "St12length_error"];
 
 /** wasm/error.h writes the text as "code: message", or "code/reason: message". */
 function fromCpp(type: string, text: string): KakudaiError {
