@@ -44,6 +44,8 @@ const ALLOWED: Record<string, string[]> = {
   "web/lib/client/": ["web/lib/api/", "kakudai:assets"],
   "web/lib/node/": ["web/lib/api/"],
   "web/lib/archive/": ["kakudai"],
+  "web/lib/video/pipeline/": ["kakudai", "web/lib/api/option-rules.ts"],
+  "web/lib/video/": ["kakudai", "web/lib/video/pipeline/", "web/lib/api/dispose-symbol.ts"],
   "web/lib/kakudai.ts": ["web/lib/api/", "web/lib/client/"],
   [`${WORKER}core/`]: [...WORKER_SHARED, "kakudai:core"],
   [`${WORKER}codecs/`]: [...WORKER_SHARED, ...inWorker("core/")],
@@ -68,10 +70,7 @@ const ALLOWED: Record<string, string[]> = {
     ...BACKEND_SHARED,
     ...inWorker("backends/dispatch/devices.ts", "backends/dispatch/dispatcher.ts", "models/", "codecs/"),
   ],
-  [`${WORKER}main.ts`]: [
-    "web/lib/api/",
-    ...inWorker("service.ts", "job/monitor.ts", "keep-workers.ts", "dispose-symbol.ts"),
-  ],
+  [`${WORKER}main.ts`]: ["web/lib/api/", ...inWorker("service.ts", "job/monitor.ts", "keep-workers.ts")],
   [WORKER]: ["web/lib/api/"],
   // These download without an upscaler.
   "web/app/service-worker.ts": [...SERVICE_WORKER, "web/app/service-worker-client.ts", "headers/_headers"],
@@ -89,7 +88,7 @@ const ALLOWED: Record<string, string[]> = {
     "web/app/styles/base.css",
   ],
   "web/app/": ["kakudai", "kakudai/archive", "web/app/state/archives.ts"],
-  "web/cli/": ["kakudai", "kakudai/archive", "kakudai/node", "package.json"],
+  "web/cli/": ["kakudai", "kakudai/archive", "kakudai/node", "web/lib/video/pipeline/", "package.json"],
 };
 
 const layerOf = (path: string) => Object.keys(ALLOWED).find((start) => path.startsWith(start));

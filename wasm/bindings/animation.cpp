@@ -22,8 +22,9 @@ EMSCRIPTEN_BINDINGS(animation) {
       .function("jobIsWhole", &Animation::jobIsWhole)
       .function("changed", &Animation::changed)
       .function(
-          "writeChanged(encoder)",
-          +[](const Animation& animation, Encoder& encoder) { animation.writeChanged(encoder.rows()); });
+          "writePart(part, encoder)", +[](const Animation& animation, Rect part, Encoder& encoder) {
+            animation.writePart(part, encoder.rows());
+          });
 }
 
 }  // namespace kakudai::bindings

@@ -11,6 +11,8 @@ EMSCRIPTEN_BINDINGS(encoder) {
       .field("window", &Framing::window)
       .field("file", &Framing::file)
       .field("place", &Framing::place);
+  value_object<YuvTarget>("YuvTarget").field("matrix", &YuvTarget::matrix).field("depth", &YuvTarget::depth);
+  emscripten::register_optional<YuvTarget>();
   value_object<EncoderSpec>("EncoderSpec")
       .field("format", &EncoderSpec::format)
       .field("framing", &EncoderSpec::framing)
@@ -20,7 +22,8 @@ EMSCRIPTEN_BINDINGS(encoder) {
           "kept", +[](const EncoderSpec& spec) { return static_cast<int>(spec.kept); },
           +[](EncoderSpec& spec, int kept) { spec.kept = static_cast<Kept>(kept); })
       .field("isAnimated", &EncoderSpec::isAnimated)
-      .field("plays", &EncoderSpec::plays);
+      .field("plays", &EncoderSpec::plays)
+      .field("yuv", &EncoderSpec::yuv);
   class_<Encoder>("Encoder")
       .constructor(+[](const Picture& source, const EncoderSpec& spec) {
         return std::make_unique<Encoder>(source, spec, workers());

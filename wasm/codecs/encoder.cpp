@@ -37,7 +37,8 @@ SinkSpec specOf(const Picture& source, const WriteSupport& writing, const Encode
           .flattens = source.hasAlpha() && !writing.holdsAlpha,
           .quality = wanted.quality > 0 ? wanted.quality : writing.defaultQuality,
           .metadata = metadata,
-          .frame = {.canvas = wanted.framing.file, .isAnimated = wanted.isAnimated, .plays = wanted.plays}};
+          .frame = {.canvas = wanted.framing.file, .isAnimated = wanted.isAnimated, .plays = wanted.plays},
+          .yuv = wanted.yuv.value_or(YuvTarget{})};
 }
 
 }  // namespace

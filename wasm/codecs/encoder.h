@@ -22,6 +22,7 @@ struct EncoderSpec {
   Kept kept = Kept::Nothing;
   bool isAnimated = false;
   int plays = 0;
+  std::optional<YuvTarget> yuv;
 };
 
 // Writes a picture or an animation in any format, with what it inherits from its source.

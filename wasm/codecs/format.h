@@ -51,6 +51,12 @@ struct FrameSpec {
   int plays = 0;
 };
 
+// Of the format "yuv", which is a frame for a video encoder. The matrix is a number of ITU-T H.273.
+struct YuvTarget {
+  int matrix = 1;
+  int depth = 8;
+};
+
 // What a sink is to write.
 struct SinkSpec {
   SampleLayout layout;    // of the part, as the file is to have it
@@ -59,6 +65,7 @@ struct SinkSpec {
   int quality = 0;
   Metadata metadata;
   FrameSpec frame;
+  YuvTarget yuv;
 };
 
 // Takes the rows of one frame, and makes bytes of them.

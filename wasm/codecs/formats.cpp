@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "codecs/writers/packed_rows.h"
+#include "codecs/writers/yuv_frame.h"
 
 namespace kakudai {
 namespace {
@@ -110,7 +111,9 @@ const Format& recogniseFormat(ByteView file) {
 const WriteSupport& writingOf(std::string_view name) {
   static constexpr WriteSupport kBarePixels{
       .needsAlpha = true, .holdsGrey = false, .colour = kOnlySrgb, .open = openPackedRows};
+  static constexpr WriteSupport kVideoFrame{.holdsAlpha = false, .colour = kOnlySrgb, .open = openYuvFrame};
   if (name == "rgba") return kBarePixels;
+  if (name == "yuv") return kVideoFrame;
   for (const Format* format : kFormats) {
     if (format->name == name && format->writing) return *format->writing;
   }

@@ -19,6 +19,8 @@ inline FourFloats loadFour(const float* from) {
   return values;
 }
 
+inline void storeFour(FourFloats values, float* to) { std::memcpy(to, &values, sizeof values); }
+
 // Red, green, blue and alpha.
 inline FourFloats floatsOf(const Pixel& pixel) {
   using FourSamples = std::uint16_t __attribute__((vector_size(8)));

@@ -1,19 +1,50 @@
 #include "upscale/animation.h"
 
+#include <array>
 #include <cmath>
+#include <cstring>
+#include <utility>
 
 #include "image/bleed.h"
+#include "image/pixel_vectors.h"
 #include "upscale/changes.h"
 
 namespace kakudai {
 namespace {
 
-// Tiles of another shape round differently. A quarter of a level is no change, and would only make noise.
-bool isNoticeable(Pixel old, Pixel now) {
-  constexpr int kRounding = kFull / 255 / 4;
-  if (old.alpha == 0 && now.alpha == 0) return false;
-  return std::max({std::abs(old.red - now.red), std::abs(old.green - now.green),
-                   std::abs(old.blue - now.blue), std::abs(old.alpha - now.alpha)}) > kRounding;
+// Takes those of two pixels that differ noticeably from the kept ones, and tells which. Tiles of another
+// shape round differently: a quarter of a level is no change, and would only make noise.
+std::array<bool, 2> takeNoticeable(const Pixel* fresh, Pixel* kept) {
+  using TwoPixels = std::int64_t __attribute__((vector_size(16)));
+  constexpr std::uint16_t kRounding = kFull / 255 / 4;
+  EightSamples old;
+  EightSamples now;
+  std::memcpy(&old, kept, sizeof old);
+  std::memcpy(&now, fresh, sizeof now);
+  const EightSamples distance =
+      __builtin_elementwise_sub_sat(old, now) | __builtin_elementwise_sub_sat(now, old);
+  const auto alphas = std::bit_cast<TwoPixels>((old | now) & EightSamples{0, 0, 0, kFull, 0, 0, 0, kFull});
+  const TwoPixels noticed = (std::bit_cast<TwoPixels>(distance > kRounding) != 0) & (alphas != 0);
+  const TwoPixels taken =
+      (std::bit_cast<TwoPixels>(now) & noticed) | (std::bit_cast<TwoPixels>(old) & ~noticed);
+  std::memcpy(static_cast<void*>(kept), &taken, sizeof taken);
+  return {noticed[0] != 0, noticed[1] != 0};
+}
+
+// Gives the columns that hold all the pixels that it took.
+Span takeNoticeable(const Pixel* fresh, int width, Pixel* kept) {
+  Span taken{width, 0};
+  const auto note = [&](int x, std::array<bool, 2> noticed) {
+    if (!noticed[0] && !noticed[1]) return;
+    taken = {std::min(taken.start, noticed[0] ? x : x + 1), noticed[1] ? x + 2 : x + 1};
+  };
+  for (int x = 0; x + 1 < width; x += 2) note(x, takeNoticeable(fresh + x, kept + x));
+  if (width % 2 == 1) {
+    std::array last{kept[width - 1], Pixel{}};
+    note(width - 1, takeNoticeable(std::array{fresh[width - 1], Pixel{}}.data(), last.data()));
+    kept[width - 1] = last[0];
+  }
+  return taken;
 }
 
 double areaOf(Rect rect) { return 1.0 * rect.width * rect.height; }
@@ -99,19 +130,19 @@ Job* Animation::nextJob() {
 
 void Animation::write(const Rows& rows) {
   const int left = part_.x - spec_.window.x;
-  for (int row = 0; row < rows.count; ++row) {
-    const int y = part_.y - spec_.window.y + writtenRows_++;
-    Pixel* const kept = &canvas_[y * spec_.window.width + left];
-    for (int x = 0; x < rows.width; ++x) {
-      if (!isFirst_ && !isNoticeable(kept[x], rows.row(row)[x])) continue;
-      kept[x] = rows.row(row)[x];
-      changed_ = changed_.joined({left + x, y, 1, 1});
-    }
-  }
+  const int top = part_.y - spec_.window.y + std::exchange(writtenRows_, writtenRows_ + rows.count);
+  std::vector<Span> taken(rows.count);
+  workers_.forEach(rows.count, [&](int row) {
+    Pixel* const kept = &canvas_[(top + row) * spec_.window.width + left];
+    if (isFirst_) std::copy_n(rows.row(row), rows.width, kept);
+    taken[row] = takeNoticeable(rows.row(row), rows.width, kept);
+  });
+  for (int row = 0; row < rows.count; ++row)
+    changed_ = changed_.joined({left + taken[row].start, top + row, taken[row].length(), 1});
+  if (changed_.isEmpty()) changed_ = {};
 }
 
-void Animation::writeChanged(RowSink& sink) const {
-  const Rect part = changed();
+void Animation::writePart(Rect part, RowSink& sink) const {
   sink.write({&canvas_[part.y * spec_.window.width + part.x], spec_.window.width, part.width, part.height});
 }
 

@@ -25,7 +25,7 @@ class Animation : private RowSink {
 
   // In the window. It is never empty, as files have no frames without pixels.
   [[nodiscard]] Rect changed() const { return changed_.isEmpty() ? Rect{0, 0, 1, 1} : changed_; }
-  void writeChanged(RowSink& sink) const;
+  void writePart(Rect part, RowSink& sink) const;
 
  private:
   [[nodiscard]] Rect reachOf(Rect change) const;

@@ -24,6 +24,7 @@ export function externalLibrary(folder: string): Plugin {
       const external = (file: string) => () => ({ path: `${folder}/${file}`, external: true });
       plugin.onResolve({ filter: /^kakudai\/node$/ }, external("node.js"));
       plugin.onResolve({ filter: /^kakudai\/archive$/ }, external("archive.js"));
+      plugin.onResolve({ filter: /^kakudai\/video$/ }, external("video.js"));
       plugin.onResolve({ filter: /^kakudai$/ }, external("kakudai.js"));
     },
   };

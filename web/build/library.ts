@@ -68,6 +68,7 @@ export async function buildLibrary(dist: Dist): Promise<void> {
   await bundle(dist, "web/lib/kakudai.ts", "lib/kakudai.js", { plugins: [table, lazyNodeModules] });
   await bundle(dist, "web/lib/worker/main.ts", "lib/worker.js", { plugins: [lazyNodeModules] });
   await bundle(dist, "web/lib/archive/index.ts", "lib/archive.js", { plugins: [externalLibrary(".")] });
+  await bundle(dist, "web/lib/video/index.ts", "lib/video.js", { plugins: [externalLibrary(".")] });
   await bundle(dist, "web/lib/node/index.ts", "lib/node.js", {
     ...forNode,
     plugins: [externalNodeFetch],

@@ -8,7 +8,7 @@ const RELATIVE_IMPORT = /(?<=(?:from |import\()")(\.[^"]*)\.ts(?=")/g;
 /** Writes the declarations that the public entries reach. */
 export function buildTypes(dist: Dist): void {
   run(join(root, "node_modules/.bin/tsc"), ["--project", "web/build/tsconfig.types.json"]);
-  const modules = new Set(["kakudai", "node/index", "archive/index"]);
+  const modules = new Set(["kakudai", "node/index", "archive/index", "video/index"]);
   for (const module of modules) {
     const text = readFileSync(join(root, "build/types/web/lib", `${module}.d.ts`), "utf8");
     for (const [, imported] of text.matchAll(RELATIVE_IMPORT)) modules.add(join(dirname(module), imported!));

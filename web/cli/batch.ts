@@ -12,9 +12,9 @@ const MODEL_FAILURES = ["model-missing", "download-failed", "bad-model", "unsupp
 const FULL_DISK = ["ENOSPC", "EDQUOT"];
 
 /** Whether a failure is not one file's fault, and would only repeat itself. */
-function endsBatch(code: string, { region, width, height }: Flags): boolean {
+function endsBatch(code: string, { region, width, height }: Flags, { video }: Task): boolean {
   // These options can suit one picture and not another.
-  if (code === "bad-option") return !(region || width || height);
+  if (code === "bad-option") return !(region || width || height || video);
   return MODEL_FAILURES.includes(code) || FULL_DISK.includes(code);
 }
 
@@ -36,7 +36,7 @@ async function runTasks(
       bar.endFile("notices" in outcome);
       if (!(signal.aborted && "error" in outcome)) report.add(task, outcome);
       signal.throwIfAborted();
-      if ("error" in outcome && endsBatch(outcome.error.code, flags)) break;
+      if ("error" in outcome && endsBatch(outcome.error.code, flags, task)) break;
     }
   } finally {
     report.summarise(tasks.length);

@@ -11,10 +11,11 @@ import {
   type UpscaleOptions,
   upscaleOptions,
 } from "kakudai";
+import { type VideoOptions, videoOptions } from "../lib/video/pipeline/options.ts";
 
 type PassedOn = Omit<UpscaleOptions, "model" | "noise" | "signal" | "onProgress" | "onTile">;
 
-export interface Flags extends PassedOn {
+export interface Flags extends PassedOn, Pick<VideoOptions, "codec" | "start" | "end" | "dropUnsupported"> {
   input?: string[];
   output?: string;
   model?: string;
@@ -73,6 +74,9 @@ function parseRegion(text: string): Rect {
   return { x: x!, y: y!, width: width!, height };
 }
 
+/** Seconds, or minutes or hours before them with colons. */
+const parseTime = (text: string) => text.split(":").reduce((sum, part) => 60 * sum + parseNumber(part), 0);
+
 /** For the options whose flags take more than a listed word or a number. */
 const PARSERS: Record<string, ((text: string) => unknown) | undefined> = {
   model: String,
@@ -80,12 +84,16 @@ const PARSERS: Record<string, ((text: string) => unknown) | undefined> = {
   tile: parseTile,
   format: parseFormat,
   region: parseRegion,
+  start: parseTime,
+  end: parseTime,
 };
 
 /** The library checks the value, so a number out of range fails as it does there. */
 function flagsOf([name, { flag, choices = [] }]: [string, LibraryOption<unknown>]): Option[] {
   if (!flag) return [];
-  const option = new Option(`${flag.short ? `-${flag.short}, ` : ""}--${name} <${flag.argument}>`, flag.help);
+  const long = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  if (!flag.argument) return [new Option(long, flag.help)];
+  const option = new Option(`${flag.short ? `-${flag.short}, ` : ""}${long} <${flag.argument}>`, flag.help);
   const parser = PARSERS[name];
   if (parser) return [option.argParser(parser)];
   const words = choices.filter((choice) => typeof choice === "string");
@@ -95,10 +103,13 @@ function flagsOf([name, { flag, choices = [] }]: [string, LibraryOption<unknown>
 
 export function addUpscaleFlags(command: Command): Command {
   command
-    .option("-i, --input <path...>", "pictures or folders; - is standard input")
+    .option("-i, --input <path...>", "pictures, videos or folders; - is standard input")
     .option("-o, --output <path>", "a file or a folder; - is standard output");
   const traits = Object.entries(modelTraits).map(([name, option]) => [`model-${name}`, option]);
-  const options = [...Object.entries(upscaleOptions), ...traits] as [string, LibraryOption<unknown>][];
+  const options = [...Object.entries({ ...upscaleOptions, ...videoOptions }), ...traits] as [
+    string,
+    LibraryOption<unknown>,
+  ][];
   for (const option of options.flatMap(flagsOf)) command.addOption(option);
   return command
     .addOption(new Option("-x", "the same as --tta 8").implies({ tta: 8 }))

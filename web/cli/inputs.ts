@@ -10,6 +10,7 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { FormatName } from "kakudai";
 import type { ArchiveKind } from "kakudai/archive";
 import { onDisk, pathOf } from "./paths.ts";
 
@@ -21,6 +22,8 @@ export interface Input {
   found: boolean;
   /** Where the user has named an archive. Those in a folder are skipped, like any other file that is no picture. */
   archive?: ArchiveKind;
+  /** Where its content or its name is a video's. */
+  video?: FormatName;
   /** Why a folder could not be listed. */
   error?: unknown;
 }

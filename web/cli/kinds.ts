@@ -3,6 +3,7 @@
 import {
   formatOfContent,
   formatOfName,
+  formats,
   outputFormats,
   type PictureInfo,
   resultFormat,
@@ -30,6 +31,14 @@ export async function withArchiveKind(input: Input): Promise<Input> {
       .then(archiveKindOf)
       .catch(() => undefined));
   return { ...input, archive: kind || (isNamedLike("archive", path) ? "zip" : undefined) };
+}
+
+/** Likewise, so a picture with a video's ending is a picture, and a video with a wrecked start is a damaged video. */
+export function withVideoKind(input: Input): Input {
+  const { path } = input;
+  const format =
+    canBeReadTwice(path) && (formatOfContent(startOf(path, SIGNATURE_BYTES)) ?? formatOfName(path));
+  return format && formats[format].kind === "video" ? { ...input, video: format } : input;
 }
 
 /**

@@ -15,7 +15,7 @@ const USAGE_STATUS = 2;
 const signal = watchForInterruption();
 
 const program = new Command("kakudai")
-  .description("Upscale pictures with waifu2x and other networks.")
+  .description("Upscale pictures and videos with waifu2x and other networks.")
   .usage("-i IN -o OUT [options]")
   .version(version, "--version")
   .enablePositionalOptions()

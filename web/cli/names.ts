@@ -3,6 +3,7 @@
 import { extname } from "node:path";
 import {
   type Format,
+  type FormatName,
   formatOfName,
   formats,
   type OutputFormat,
@@ -10,6 +11,7 @@ import {
   resultFormat,
   type UpscaleOptions,
 } from "kakudai";
+import { type Container, isContainer } from "../lib/video/pipeline/options.ts";
 import type { Input } from "./inputs.ts";
 import { isEscaped } from "./paths.ts";
 
@@ -49,20 +51,30 @@ export function newEndingOf(
   return keepsName ? undefined : endingOf(written);
 }
 
+/** The container of a video's result where no name decides: its own if that is written, and else MKV, which holds anything. */
+export const containerFor = (video: FormatName): Container => (isContainer(video) ? video : "mkv");
+
+/** Nothing where the video's own ending suits its result. */
+export const newVideoEndingOf = (path: string, video: FormatName) =>
+  isContainer(formatOfName(path)) && isContainer(video) ? undefined : containerFor(video);
+
 /**
  * Gives each input a name of its own, with the ending that `endings` has for it. The input with the best claim to a
  * name gets it: a.png stays a.png, and an a.jpg beside it becomes a-jpg.png.
  */
 export function nameOutputs(endings: Map<Input, string | undefined>): Map<Input, string> {
   const keepsName = (input: Input) => endings.get(input) === undefined;
-  const isPicture = (input: Input) => isNamedLike("picture", input.path);
+  const replacesEnding = (input: Input) =>
+    input.video ? extname(input.path) !== "" : isNamedLike("picture", input.path);
   const rank = (input: Input) =>
-    keepsName(input) ? 3 : Number(isPicture(input)) + Number(extensionOf(input.path) === endings.get(input));
+    keepsName(input)
+      ? 3
+      : Number(replacesEnding(input)) + Number(extensionOf(input.path) === endings.get(input));
   const ranked = [...endings.keys()].sort((a, b) => rank(b) - rank(a));
   const names = new Map<Input, string>();
   const taken = new Set<string>();
   const offer = (input: Input, suffix: string) => {
-    const stem = isPicture(input) ? input.relativePath.replace(/\.\w+$/, "") : input.relativePath;
+    const stem = replacesEnding(input) ? input.relativePath.replace(/\.\w+$/, "") : input.relativePath;
     const name = keepsName(input)
       ? input.relativePath.replace(/(\.[^./]*)?$/, (ending) => suffix + ending)
       : `${stem}${suffix}.${endings.get(input)}`;
@@ -72,7 +84,7 @@ export function nameOutputs(endings: Map<Input, string | undefined>): Map<Input,
   };
   for (const input of ranked) offer(input, "");
   for (const input of ranked) {
-    if (isPicture(input) && !keepsName(input)) offer(input, `-${extensionOf(input.path)}`);
+    if (replacesEnding(input) && !keepsName(input)) offer(input, `-${extensionOf(input.path)}`);
     for (let count = 2; !names.has(input); count++) offer(input, `-${count}`);
   }
   return names;

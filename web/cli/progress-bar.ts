@@ -1,4 +1,4 @@
-import type { Progress } from "kakudai";
+import type { VideoProgress } from "../lib/video/pipeline/options.ts";
 import { printable } from "./terminal.ts";
 
 const BAR_COLUMNS = 20;
@@ -26,6 +26,8 @@ export class ProgressBar {
   #remaining: number;
   #finished = 0;
   #fileFraction = 0;
+  /** How much of the files so far was done before this run, as a video that is resumed has some. */
+  #headStart = 0;
   #startedAt: number | undefined;
   #drawnAt = Number.NEGATIVE_INFINITY;
 
@@ -33,22 +35,27 @@ export class ProgressBar {
     this.#remaining = fileCount;
   }
 
-  update(name: string, { stage, fraction }: Progress): void {
+  update(name: string, progress: VideoProgress): void {
+    const { stage, fraction, framesPerSecond } = progress;
     if (!process.stderr.isTTY) return;
     const now = performance.now();
     // Loading a model happens once, so it is left out of the estimate.
     if (stage !== "load") this.#startedAt ??= now;
+    if (stage === "infer" && this.#fileFraction === 0 && "framesPerSecond" in progress)
+      this.#headStart += fraction;
     if (stage === "infer") this.#fileFraction = fraction;
     if (now - this.#drawnAt < REDRAW_MS) return;
     this.#drawnAt = now;
 
     const total = this.#finished + this.#remaining;
     const done = (this.#finished + this.#fileFraction) / total;
+    const doneNow = done - this.#headStart / total;
     const elapsed = now - (this.#startedAt ?? now);
     const parts = [
       `[${"#".repeat(Math.floor(done * BAR_COLUMNS)).padEnd(BAR_COLUMNS, "-")}] ${Math.floor(done * 100)}%`,
       stage === "load" && `loading the model ${Math.floor(fraction * 100)}%`,
-      done > 0 && `${formatDuration((elapsed * (1 - done)) / done)} left`,
+      framesPerSecond && `${framesPerSecond.toFixed(1)} frames/s`,
+      doneNow > 0 && `${formatDuration((elapsed * (1 - done)) / doneNow)} left`,
       total > 1 && `${this.#finished + 1}/${total}`,
       printable(name),
     ];

@@ -1,4 +1,5 @@
 import { type Notice, noiseKind } from "kakudai";
+import { describeExtras } from "../lib/video/pipeline/extras.ts";
 import type { Flags } from "./flags.ts";
 import { STANDARD_STREAM } from "./paths.ts";
 import { SEVERAL_IN_PIPE } from "./read-input.ts";
@@ -45,6 +46,10 @@ export class Report {
       const { width, height, model, noise, passes, gpu, whyNoGpu, engineRefusal, timings, notices } = outcome;
       this.counts[notices.includes(SEVERAL_IN_PIPE) ? "failed" : "upscaled"]++;
       for (const notice of notices) this.#notice(path, notice);
+      if ("dropped" in outcome && outcome.dropped.length > 0)
+        printLine(`${path}: left out ${describeExtras(outcome.dropped)}`);
+      if ("resumedFrames" in outcome && outcome.resumedFrames > 0)
+        printLine(`${path}: went on after the ${outcome.resumedFrames} frames that were finished`);
       const kind = passes > 0 ? noiseKind(model, noise) : "none";
       const level = kind === "graded" ? noise : `${noise} (${kind})`;
       const details = `${width}×${height}, ${model}, noise ${level}, ${gpu ? `${gpu}, ` : ""}${(timings.total / 1000).toFixed(1)} s`;

@@ -3,10 +3,11 @@
 import { fstatSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { formatOfName, outputFormats, resultFormat, type UpscaleOptions, type Upscaler } from "kakudai";
+import { isContainer } from "../lib/video/pipeline/options.ts";
 import { type Flags, FORMATS } from "./flags.ts";
 import { destinationOf, type Input, identityOf, identityOfStatus, statusOf, walk, within } from "./inputs.ts";
-import { pictureTypeOf, withArchiveKind } from "./kinds.ts";
-import { extensionOf, nameOutputs, newEndingOf } from "./names.ts";
+import { pictureTypeOf, withArchiveKind, withVideoKind } from "./kinds.ts";
+import { extensionOf, nameOutputs, newEndingOf, newVideoEndingOf } from "./names.ts";
 import { STANDARD_STREAM } from "./paths.ts";
 import { UsageError } from "./terminal.ts";
 
@@ -44,7 +45,12 @@ async function tasksIntoFolder(
   const endings = new Map<Input, string | undefined>();
   for (const file of listed) {
     signal.throwIfAborted();
-    const input = file.found ? file : await withArchiveKind(file);
+    const input = withVideoKind(file.found ? file : await withArchiveKind(file));
+    if (input.video) {
+      formats.set(input, undefined);
+      endings.set(input, newVideoEndingOf(input.path, input.video));
+      continue;
+    }
     const picture = input.archive ? undefined : await pictureTypeOf(input.path, flags, upscaler, signal);
     // A pipe's pages cannot be seen in advance, so the library is held to the format that the name promises.
     formats.set(input, flags.format ?? (picture && resultFormat(picture, flags)));
@@ -75,10 +81,14 @@ async function taskIntoFile(
   if (output === STANDARD_STREAM && process.stdout.isTTY) {
     throw new UsageError("Standard output is a terminal. Redirect it, or give -o a file.");
   }
-  const input = await withArchiveKind(namedInput(path));
+  const input = withVideoKind(await withArchiveKind(namedInput(path)));
   const isStream = output === STANDARD_STREAM || statusOf(output)?.isFile() === false;
   const wrongEnding = (endings: string) =>
     new UsageError(`${output} must end in ${endings}, or in a slash for a new folder.`);
+  if (input.video) {
+    if (!isStream && !isContainer(formatOfName(output))) throw wrongEnding(".mp4, .mov, .webm or .mkv");
+    return { ...input, output, format: undefined };
+  }
   if (input.archive) {
     if (!isStream && !mayHoldArchive(output, input))
       throw wrongEnding(input.archive === "epub" ? ".epub" : ".cbz or .zip");

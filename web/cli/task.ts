@@ -1,15 +1,18 @@
-/** Carrying one picture or archive from its input to its output. */
+/** Carrying one picture, archive or video from its input to its output. */
 
 import { constants, existsSync } from "node:fs";
 import { access, mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { UpscaleOptions, UpscaleResult, Upscaler } from "kakudai";
+import { formatOfName, type UpscaleOptions, type UpscaleResult, type Upscaler } from "kakudai";
 import { type ArchiveKind, type ArchiveResult, upscaleArchive } from "kakudai/archive";
 import { writeAtomically } from "kakudai/node";
+import type { VideoOptions } from "../lib/video/pipeline/options.ts";
+import { isContainer } from "../lib/video/pipeline/options.ts";
+import { upscaleVideoFile, type VideoOutcome } from "./ffmpeg/video-task.ts";
 import { destinationOf, startOf, statusOf } from "./inputs.ts";
 import { SIGNATURE_BYTES, withArchiveKind } from "./kinds.ts";
-import { looksLikePicture } from "./names.ts";
+import { containerFor, looksLikePicture } from "./names.ts";
 import { onDisk, STANDARD_STREAM } from "./paths.ts";
 import { openArchive, readPicture } from "./read-input.ts";
 import type { Task } from "./task-list.ts";
@@ -18,10 +21,11 @@ import { describeError } from "./terminal.ts";
 export type Outcome =
   | Omit<UpscaleResult, "blob">
   | ArchiveResult
+  | VideoOutcome
   | { skipped: "output-exists" | "not-a-picture"; archive?: ArchiveKind }
   | { error: ReturnType<typeof describeError> };
 
-export type TaskOptions = UpscaleOptions & { signal: AbortSignal; skipExisting?: boolean };
+export type TaskOptions = UpscaleOptions & VideoOptions & { signal: AbortSignal; skipExisting?: boolean };
 
 type Write = (content: ReadableStream<Uint8Array>) => Promise<void>;
 
@@ -79,13 +83,22 @@ function naming(output: string): (error: unknown) => never {
 export async function runTask(
   task: Task,
   upscaler: Upscaler,
-  { skipExisting, ...given }: TaskOptions,
+  { skipExisting, ...all }: TaskOptions,
 ): Promise<Outcome> {
+  const { codec, start, end, dropUnsupported, ...given } = all;
   const options = { ...given, format: task.format };
   const cannotWrite = naming(task.output);
   try {
     if (task.error) throw task.error;
     if (skipExisting && existsSync(onDisk(destinationOf(task.output)))) return { skipped: "output-exists" };
+    if (task.video) {
+      const write = await openOutput(task).catch(cannotWrite);
+      const named = formatOfName(task.output);
+      const container = isContainer(named) ? named : containerFor(task.video);
+      const path = task.output === STANDARD_STREAM ? undefined : destinationOf(task.output);
+      const destination = path && (statusOf(path)?.isFile() ?? true) ? path : write;
+      return await upscaleVideoFile(upscaler, task.path, destination, container, all).catch(cannotWrite);
+    }
     if (await isNoPicture(task, upscaler))
       return { skipped: "not-a-picture", archive: (await withArchiveKind(task)).archive };
     if (task.archive) {

@@ -11,10 +11,11 @@ export {
   resultFormat,
   type WrittenFormat,
 } from "./api/formats.ts";
-export { fitsFormat } from "./api/limits.ts";
+export { fitsFormat, fitsVideo } from "./api/limits.ts";
 export { noiseKind } from "./api/noise-kinds.ts";
 export type { Option } from "./api/option-rules.ts";
 export { modelTraits, upscaleOptions } from "./api/options.ts";
+export { assumedColour, bytesOfFrame, isHdr } from "./api/raw-frames.ts";
 export { outputSize } from "./api/sizes.ts";
 export type * from "./api/types.ts";
 export { createUpscaler } from "./client/upscaler.ts";

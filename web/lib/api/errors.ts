@@ -28,6 +28,10 @@ export const errorReasons = [
   "password",
   "no-pictures",
   "fixed-by-book",
+  "codec-missing",
+  "interlaced",
+  "would-drop",
+  "no-ffmpeg",
 ] as const;
 
 export type ErrorReason = (typeof errorReasons)[number];

@@ -6,7 +6,7 @@
 export type Content = "picture" | "animation" | "pages";
 
 export interface Format<Name = OutputFormat> {
-  kind: "picture" | "archive";
+  kind: "picture" | "archive" | "video";
   label: string;
   mediaType: string;
   /** In lower case and without the dot. The first is the usual one. */
@@ -38,9 +38,12 @@ const SIGNATURE_BYTES = 512;
 const archive = (label: string, mediaType: string, endings: Format<string>["endings"], signature?: RegExp) =>
   ({ kind: "archive", label, mediaType, endings, signature }) as const;
 
+const video = (label: string, mediaType: string, endings: Format<string>["endings"], signature: RegExp) =>
+  ({ kind: "video", label, mediaType, endings, signature }) as const;
+
 /**
  * The first signature that matches counts. So tar, which starts with any file's name, comes before the pictures, and
- * AVIF before HEIC, with which it shares a brand.
+ * AVIF before HEIC, with which it shares a brand. Both come before MP4, whose container they use.
  */
 const table = {
   // An archive without entries, and the first part of a split one, start differently.
@@ -163,6 +166,22 @@ const table = {
     isInCore: true,
     standIn: "png",
   },
+  mov: video("MOV", "video/quicktime", ["mov"], /^.{4}(ftypqt|(moov|mdat|wide)\0)/s),
+  // Canon's raw photos and Apple's sound files use the container too.
+  mp4: video("MP4", "video/mp4", ["mp4", "m4v", "3gp"], /^.{4}ftyp(?!crx|M4[ABP])/s),
+  webm: video("WebM", "video/webm", ["webm"], /^\x1a\x45\xdf\xa3.{0,40}webm/s),
+  mkv: video("MKV", "video/x-matroska", ["mkv"], /^\x1a\x45\xdf\xa3/),
+  avi: video("AVI", "video/x-msvideo", ["avi"], /^RIFF.{4}AVI /s),
+  // Packets of 188 bytes, each after a timestamp on Blu-ray. The ending .ts is more often TypeScript's.
+  mpegts: video(
+    "MPEG-TS",
+    "video/mp2t",
+    ["m2ts", "mts"],
+    /^(G[@A\0\x1f].{186}G.{187}G|.{4}G@.{190}G.{191}G)/s,
+  ),
+  mpeg: video("MPEG", "video/mpeg", ["mpg", "mpeg", "vob"], /^\0\0\x01\xba/),
+  flv: video("FLV", "video/x-flv", ["flv"], /^FLV\x01/),
+  asf: video("WMV", "video/x-ms-wmv", ["wmv"], /^0&\xb2u\x8ef\xcf\x11/),
 } as const satisfies Record<string, Format<string> | WrittenFormat<string>>;
 
 export type FormatName = keyof typeof table;

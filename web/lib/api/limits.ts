@@ -12,6 +12,23 @@ const MAX_MEGAPIXELS_OF_FRAMES = 10_000;
 /** An animation's canvas is held whole, at 8 bytes a pixel. */
 const MAX_MEGAPIXELS_ANIMATED = 36;
 
+/** The largest frames that the highest levels of H.264, HEVC, VP9 and AV1 all allow. */
+const MAX_VIDEO_SIDE = 8192;
+const MAX_VIDEO_MEGAPIXELS = 35;
+
+export const fitsVideo = ({ width, height }: Size) =>
+  Math.max(width, height) <= MAX_VIDEO_SIDE && width * height <= MAX_VIDEO_MEGAPIXELS * 1e6;
+
+export function checkVideoFrame(size: Size, owner: "video" | "result"): void {
+  if (fitsVideo(size)) return;
+  throw new KakudaiError(
+    "too-large",
+    `The ${owner}'s frames have ${size.width}×${size.height} pixels. The limit for video is ` +
+      `${MAX_VIDEO_MEGAPIXELS} megapixels, and ${MAX_VIDEO_SIDE} pixels a side.` +
+      (owner === "result" ? " Choose a smaller size." : ""),
+  );
+}
+
 export function fitsFormat({ width, height }: Size, format: OutputFormat): boolean {
   const { side, megapixels } = outputFormats[format];
   return Math.max(width, height) <= side && width * height <= megapixels * 1e6;

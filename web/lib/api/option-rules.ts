@@ -11,8 +11,8 @@ export interface Option<Value> {
   /** What to offer in a menu. */
   choices?: readonly Value[];
   range?: { min: number; max: number; whole: boolean };
-  /** Its long flag is its name. */
-  flag?: { short?: string; argument: string; help: string };
+  /** Its long flag is its name, with hyphens between the words. One without an argument sets it to true. */
+  flag?: { short?: string; argument?: string; help: string };
 }
 
 /** What a caller may pass for a table of options. */
@@ -63,6 +63,8 @@ export function either<First, Second>(first: Option<First>, second: Option<Secon
     (value) => first.accepts(value) || second.accepts(value),
   );
 }
+
+export const trueOrFalse = rule<boolean>("true or false", (value) => typeof value === "boolean");
 
 export function callback<Argument>(): Option<(argument: Argument) => void> {
   return rule("a function", (value) => typeof value === "function");

@@ -6,12 +6,14 @@ import type {
   BuildName,
   Diagnosis,
   Frame,
+  FramesResult,
   ModelInfo,
   ModelName,
   ModelTraits,
   PictureInfo,
   PixelResult,
   Progress,
+  RawFrame,
   Size,
   Tile,
   UnstableOptions,
@@ -64,10 +66,18 @@ export interface UpscaleRequest extends JobRequest {
   wantsTiles: boolean;
 }
 
-/** What a worker can do. It is given one `upscale` or `prepare` at a time, and the others at any time. */
+export interface FramesRequest extends JobRequest {
+  /** Brings each `RawFrame` and then `null`, and takes a result for each. */
+  port: MessagePort;
+  depth: 8 | 10;
+}
+
+/** What a worker can do. It is given one `upscale`, `upscaleFrames` or `prepare` at a time, and the others at any time. */
 export interface Calls {
   start(startUp: StartUp): { build: BuildName; threads: number };
   upscale(request: UpscaleRequest): UpscaleResult | PixelResult | SendModel;
+  upscaleFrames(request: FramesRequest): FramesResult | SendModel;
+  stillOfFrame(frame: RawFrame): Blob;
   prepare(request: JobRequest): undefined | SendModel;
   inspect(picture: PictureFile): PictureInfo;
   readFrame(request: { id: number; index: number; picture?: PictureFile }): Frame | undefined;

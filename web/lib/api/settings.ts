@@ -1,7 +1,7 @@
 /** Checks the options at run time, as a caller may have no type checker, and fills in the defaults. */
 
 import { badOption } from "./errors.ts";
-import { isObject, type Option, rule, show, whole } from "./option-rules.ts";
+import { isObject, type Option, rule, show, trueOrFalse, whole } from "./option-rules.ts";
 import { upscaleOptions } from "./options.ts";
 import type { UpscaleOptions, UpscalerOptions } from "./types.ts";
 
@@ -22,7 +22,7 @@ const upscalerOptions: Record<keyof UpscalerOptions, Option<unknown>> = {
   threads: whole(1),
   modelsUrl: address,
   libraryUrl: address,
-  gpu: rule("true or false", (value) => typeof value === "boolean"),
+  gpu: trueOrFalse,
   unstable: rule("an object", isObject),
 };
 

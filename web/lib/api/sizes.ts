@@ -13,6 +13,7 @@ const MAX_PIXEL_ASPECT = 8;
 /** The fields of `PictureInfo` that decide a result's size. */
 export interface PictureShape extends Size, PictureType {
   pixelAspect?: number;
+  isVideo?: boolean;
 }
 
 export type SizeOptions = Pick<
@@ -32,13 +33,18 @@ export function pixelAspectOf(resolution: { x: number; y: number } | undefined):
 
 /**
  * The size that the options refer to. Where the result cannot say that its pixels are not square, they are made
- * square, by stretching the side with the lower resolution.
+ * square, by stretching the side with the lower resolution. So are a video's for a width or a height, which is meant
+ * as a player shows it.
  */
-function sizeToScale(picture: PictureShape, { format, frames, dpi }: SizeOptions): Size {
+function sizeToScale(picture: PictureShape, options: SizeOptions): Size {
+  const { format, frames, dpi } = options;
   const { width, height, pixelAspect = 1 } = picture;
-  const hasResolution =
-    format !== "rgba" && outputFormats[resultFormat(picture, { format, frames })].hasResolution;
-  if (dpi === undefined && hasResolution) return { width, height };
+  const keepsPixelShape = picture.isVideo
+    ? !(options.width ?? options.height)
+    : dpi === undefined &&
+      format !== "rgba" &&
+      outputFormats[resultFormat(picture, { format, frames })].hasResolution;
+  if (keepsPixelShape) return { width, height };
   return {
     width: Math.round(width * Math.max(pixelAspect, 1)),
     height: Math.round(height / Math.min(pixelAspect, 1)),
@@ -101,9 +107,16 @@ function place(picture: PictureShape, options: SizeOptions): Framing {
   return { output, window, file, place: centred(file), factor };
 }
 
+/** Video encoders take only even sides. */
+export const evenSize = ({ width, height }: Size): Size => ({
+  width: width + (width % 2),
+  height: height + (height % 2),
+});
+
 /** The size of the result of upscaling a picture with these options. It checks no limits. */
 export function outputSize(picture: PictureShape, options: SizeOptions = {}): Size {
-  return place(picture, options).file;
+  const { file } = place(picture, options);
+  return picture.isVideo ? evenSize(file) : file;
 }
 
 /** Throws where the options do not suit this picture. */

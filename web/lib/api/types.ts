@@ -3,10 +3,12 @@
 import type { OutputFormat } from "./formats.ts";
 import type { ValuesOf } from "./option-rules.ts";
 import type { BACKENDS, upscaleOptions } from "./options.ts";
+import type { RawFrame } from "./raw-frames.ts";
 import type { Bytes, ModelName, NoiseLevel, Size } from "./values.ts";
 
+export type { RawFormat, VideoColour } from "./raw-frames.ts";
 export type * from "./values.ts";
-export type { OutputFormat };
+export type { OutputFormat, RawFrame };
 
 export type BackendName = (typeof BACKENDS)[number];
 export type BuildName = "relaxed" | "simd" | "single";
@@ -100,6 +102,13 @@ export type PixelSource =
 
 export type PixelResult = Omit<UpscaleResult, "blob" | "format"> & Pixels;
 
+export interface FramesOptions extends UpscaleOptions {
+  /** The bits of a result's samples. With 8, the default, HDR is tone-mapped. */
+  depth?: 8 | 10;
+}
+
+export type FramesResult = Omit<UpscaleResult, "blob" | "format">;
+
 export interface ModelInfo {
   name: ModelName;
   installed: boolean;
@@ -162,6 +171,14 @@ export interface Upscaler {
   readonly threads: number;
   upscale(picture: Bytes, options?: UpscaleOptions): Promise<UpscaleResult>;
   upscalePixels(source: PixelSource, options?: UpscaleOptions): Promise<PixelResult>;
+  /** Calls `write` with the result of each of a video's frames, in order, and waits for it. */
+  upscaleFrames(
+    frames: AsyncIterable<RawFrame> | Iterable<RawFrame>,
+    write: (result: RawFrame) => unknown,
+    options?: FramesOptions,
+  ): Promise<FramesResult>;
+  /** A video's frame as an upright PNG in sRGB. It does not wait for a running job. */
+  stillOfFrame(frame: RawFrame): Promise<Blob>;
   inspect(picture: Bytes, options?: Pick<UpscaleOptions, "signal">): Promise<PictureInfo>;
   /** Decodes a frame or page, counted from 0. Reading a `Blob`'s frames in order is quick. */
   readFrame(picture: Bytes, index: number, options?: Pick<UpscaleOptions, "signal">): Promise<Frame>;

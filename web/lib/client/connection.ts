@@ -14,7 +14,7 @@ const START_MILLISECONDS = { first: 20_000, second: 120_000 };
 export class Interrupted extends Error {}
 
 export interface CallOptions {
-  transfer?: ArrayBuffer[];
+  transfer?: (ArrayBuffer | MessagePort)[];
   /** Asks the worker to stop. The call settles only when it has. */
   signal?: AbortSignal;
   onEvent?: (event: JobEvent) => void;
@@ -77,7 +77,7 @@ export class Connection {
     const replaceWorker = () => {
       // A job that is still wanted may be what keeps the worker from answering.
       const isBusy = [...this.#pending.values()].some(
-        (call) => call.method === "upscale" && call.hasBegun && !call.signal?.aborted,
+        (call) => call.method.startsWith("upscale") && call.hasBegun && !call.signal?.aborted,
       );
       if (isBusy) overdue = setTimeout(replaceWorker, STOP_MILLISECONDS);
       else void this.close(new Interrupted());

@@ -3,7 +3,7 @@ import type { FromWorker, ToWorker } from "../api/protocol.ts";
 
 /** A running worker, in a browser or in Node. */
 export interface Thread {
-  post(message: ToWorker, transfer?: ArrayBuffer[]): void;
+  post(message: ToWorker, transfer?: (ArrayBuffer | MessagePort)[]): void;
   /** Whether the process must wait for it. */
   keepAlive(keeps: boolean): void;
   terminate(): Promise<unknown>;
@@ -48,7 +48,7 @@ function spawnInNode(url: string, { onMessage, onDeath }: ThreadListener): Threa
   worker.on("error", (error) => onDeath(error?.message ?? "a thread stopped"));
   worker.on("exit", () => onDeath("its worker stopped"));
   return {
-    post: (message, transfer) => worker.postMessage(message, transfer),
+    post: (message, transfer) => worker.postMessage(message, transfer as ArrayBuffer[]),
     keepAlive: (keeps) => (keeps ? worker.ref() : worker.unref()),
     terminate: () => worker.terminate(),
   };

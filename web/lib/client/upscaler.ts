@@ -14,8 +14,10 @@ import type {
 import { settingsOf } from "../api/settings.ts";
 import type {
   Bytes,
+  FramesOptions,
   ModelName,
   PixelResult,
+  RawFrame,
   UpscaleOptions,
   UpscaleResult,
   Upscaler,
@@ -23,12 +25,13 @@ import type {
 } from "../api/types.ts";
 import { type CallOptions, Connection, Interrupted } from "./connection.ts";
 import { type Held, holdModel, holdPicture, nameOf } from "./files.ts";
+import { checkFrame, FramePump } from "./frame-pump.ts";
 import { holdPixels } from "./pixels.ts";
 import { Queue } from "./queue.ts";
 import { startUpOf } from "./start-up.ts";
 
 /** Makes a call's argument and names its buffers. A repeated call needs new ones, as they are transferred. */
-type Compose<M extends Method> = () => Promise<[Argument<M>, ArrayBuffer[]]>;
+type Compose<M extends Method> = () => Promise<[Argument<M>, CallOptions["transfer"]]>;
 
 const NO_ARGUMENT = async (): Promise<[undefined, ArrayBuffer[]]> => [undefined, []];
 
@@ -83,10 +86,14 @@ class Client {
   }
 
   /** Safari is reported to trap when shared memory grows, so a job that crashed on threads is tried once without. */
-  async upscale(compose: Compose<"upscale">, options: CallOptions): Promise<Answer<"upscale">> {
+  async upscale<M extends "upscale" | "upscaleFrames">(
+    method: M,
+    compose: Compose<M>,
+    options: CallOptions,
+  ): Promise<Answer<M>> {
     const { build } = await this.connect();
     try {
-      return await this.call("upscale", compose, options);
+      return await this.call(method, compose, options);
     } catch (error) {
       if (isNode || build === "single" || !hasCode(error, "crashed")) throw error;
       const alone = new Client({
@@ -94,7 +101,7 @@ class Client {
         unstable: { ...this.#startUp.unstable, build: "single" },
       });
       try {
-        return await unlessAborted(alone.call("upscale", compose, options), options.signal!);
+        return await unlessAborted(alone.call(method, compose, options), options.signal!);
       } catch (second) {
         throw hasCode(second, "load-failed") ? error : second;
       } finally {
@@ -158,11 +165,60 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     return client.supervise(options, (stop, onEvent) =>
       queue.run(async (signal) => {
         const start = performance.now();
-        const result = await withModel((model) => client.upscale(compose(model), { signal, onEvent }));
+        const result = await withModel((model) =>
+          client.upscale("upscale", compose(model), { signal, onEvent }),
+        );
         result.timings.total = performance.now() - start;
         return result;
       }, stop),
     );
+  }
+
+  async function upscaleFrames(
+    frames: AsyncIterable<RawFrame> | Iterable<RawFrame>,
+    write: (result: RawFrame) => unknown,
+    { depth = 8, ...options }: FramesOptions = {},
+  ) {
+    const settings = settingsOf(options);
+    if (depth !== 8 && depth !== 10) throw badOption('The option "depth" must be 8 or 10.');
+    const withModel = holdModel(options.model);
+    const pump = new FramePump();
+    const compose =
+      (heldModel: Held<JobRequest["model"]>): Compose<"upscaleFrames"> =>
+      async () => {
+        const [model, buffers] = await heldModel.read();
+        const port = pump.connect();
+        return [{ model, settings, depth, port }, [port, ...buffers]];
+      };
+    return client.supervise(options, (stop, onEvent) =>
+      queue.run(async (cancelled) => {
+        const start = performance.now();
+        // A failure on either side stops the other.
+        const ended = new AbortController();
+        const { signal } = ended;
+        const stopListening = whenAborted(cancelled, () => ended.abort(cancelled.reason));
+        const pumping = pump.run(frames, write, signal);
+        pumping.catch((error) => ended.abort(error));
+        try {
+          const result = await withModel((model) =>
+            client.upscale("upscaleFrames", compose(model), { signal, onEvent }),
+          );
+          await pumping;
+          result.timings.total = performance.now() - start;
+          return result;
+        } finally {
+          ended.abort();
+          stopListening();
+          pump.close();
+        }
+      }, stop),
+    );
+  }
+
+  async function stillOfFrame(frame: RawFrame) {
+    checkFrame(frame);
+    const copy = { ...frame, data: new Uint8Array(frame.data) };
+    return client.call("stillOfFrame", async () => [copy, []]);
   }
 
   async function inspect(bytes: Bytes, options?: UpscaleOptions) {
@@ -217,6 +273,8 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     ...(await client.connect()),
     upscale: async (bytes, options) => upscale(holdPicture(bytes), options) as Promise<UpscaleResult>,
     upscalePixels: async (source, options) => upscale(holdPixels(source), options) as Promise<PixelResult>,
+    upscaleFrames,
+    stillOfFrame,
     readFrame,
     prepare,
     keepModel,

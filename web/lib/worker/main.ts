@@ -1,7 +1,7 @@
 /** The worker's entry: it answers calls, and passes cancellations on to them. */
 
 // First, because classes name their `[Symbol.dispose]` methods as their modules load.
-import "./dispose-symbol.ts";
+import "../api/dispose-symbol.ts";
 import { classify } from "../api/errors.ts";
 import { isNode } from "../api/platform.ts";
 import type { FromWorker, Method, StartUp, ToWorker } from "../api/protocol.ts";

@@ -7,6 +7,7 @@ import { openProfileStore } from "./backends/dispatch/profile-store.ts";
 import { createBackends } from "./backends/dispatch/registry.ts";
 import { FrameReaders } from "./codecs/frame-readers.ts";
 import { inspect } from "./codecs/input.ts";
+import { stillOfFrame } from "./codecs/raw-frame.ts";
 import { loadCore } from "./core/load-core.ts";
 import { Jobs } from "./job/jobs.ts";
 import type { JobMonitor } from "./job/monitor.ts";
@@ -44,6 +45,8 @@ export async function startService({
   return {
     description: { build: core.build, threads: core.threads },
     upscale: (request, monitor) => jobs.upscale(request, monitor),
+    upscaleFrames: (request, monitor) => jobs.upscaleFrames(request, monitor),
+    stillOfFrame: (frame) => stillOfFrame(core, frame),
     prepare: (request, monitor) => jobs.prepare(request, monitor),
     inspect: (file, monitor) => naming(file.name, () => inspect(core, file, monitor)),
     readFrame: (request, { signal }) =>

@@ -123,10 +123,10 @@ export class Output implements Disposable {
   }
 
   /** Starts a picture, page or animation, and tells what the file loses of it. */
-  start(source: Picture, spec: Omit<EncoderSpec, "format">): Notice[] {
+  start(source: Picture, spec: Omit<EncoderSpec, "format" | "yuv">): Notice[] {
     const format = this.#format;
     this[Symbol.dispose]();
-    this.#encoder = new this.#core.Encoder(source, { ...spec, format });
+    this.#encoder = new this.#core.Encoder(source, { ...spec, format, yuv: undefined });
     return noticesFor(this.#encoder, format === "rgba" ? "bare pixels" : outputFormats[format].label);
   }
 

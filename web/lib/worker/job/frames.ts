@@ -24,6 +24,8 @@ export type FrameSource = AsyncIterable<Frame>;
 
 /** The session waits for both methods, so a slow sink holds it back. */
 export interface FrameSink {
+  /** It is given all of each frame, and not only the part that has changed. */
+  readonly takesWholeFrames?: boolean;
   /** Gives where the rows go of the `part` of the result that differs from the frame before. */
   startFrame(frame: Frame, part: Rect): Promise<Encoder> | Encoder;
   /** Moves the rows written so far out of the core. `isComplete` says that the frame has no more. */

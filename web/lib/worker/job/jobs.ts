@@ -1,11 +1,13 @@
-import type { Answer, JobRequest, UpscaleRequest } from "../../api/protocol.ts";
+import type { Answer, FramesRequest, JobRequest, UpscaleRequest } from "../../api/protocol.ts";
 import type { Devices } from "../backends/dispatch/devices.ts";
 import type { Core } from "../core/core.ts";
 import type { Planner } from "../models/planner.ts";
+import { defaultScale } from "./describe-run.ts";
 import { LastPicture } from "./last-picture.ts";
 import type { JobMonitor } from "./monitor.ts";
 import { Session } from "./session.ts";
-import { defaultScale, type Tools, upscaleFile } from "./upscale-file.ts";
+import { type Tools, upscaleFile } from "./upscale-file.ts";
+import { upscaleFrames } from "./upscale-frames.ts";
 
 /** The calls that run networks. The client sends one at a time. */
 export class Jobs {
@@ -18,6 +20,11 @@ export class Jobs {
   async upscale(request: UpscaleRequest, monitor: JobMonitor): Promise<Answer<"upscale">> {
     if (this.#tools.planner.lacksFiles(request.model)) return "send-model";
     return upscaleFile(this.#tools, request, monitor);
+  }
+
+  async upscaleFrames(request: FramesRequest, monitor: JobMonitor): Promise<Answer<"upscaleFrames">> {
+    if (this.#tools.planner.lacksFiles(request.model)) return "send-model";
+    return upscaleFrames(this.#tools, request, monitor);
   }
 
   /** With no picture to ask, it assumes an opaque one without noise, enlarged by the default scale. */

@@ -121,7 +121,8 @@ export class Session implements Disposable {
       await this.#runJob(job, animation.jobIsWhole() ? tiles : undefined);
     }
     monitor.chargeTo("encode");
-    animation.writeChanged(await sink.startFrame(frame, animation.changed()));
+    const part = sink.takesWholeFrames ? { ...frame.framing.place, x: 0, y: 0 } : animation.changed();
+    animation.writePart(part, await sink.startFrame(frame, part));
     await sink.drain(true);
     monitor.startPart(start, share);
     monitor.report("infer", 1);

@@ -3,13 +3,13 @@
 import { naming } from "../../api/errors.ts";
 import { checkFrames, checkOutput } from "../../api/limits.ts";
 import type { UpscaleRequest } from "../../api/protocol.ts";
-import { checkedFraming, DEFAULT_SCALE, pixelAspectOf } from "../../api/sizes.ts";
-import type { Notice, PixelResult, UpscaleResult } from "../../api/types.ts";
+import { checkedFraming, pixelAspectOf } from "../../api/sizes.ts";
+import type { PixelResult, UpscaleResult } from "../../api/types.ts";
 import { ColourAdapter } from "../codecs/colour.ts";
 import type { Description } from "../codecs/input.ts";
 import { gainMapDropped, Output } from "../codecs/output.ts";
-import type { Core } from "../core/core.ts";
 import type { Model } from "../models/planner.ts";
+import { defaultScale, describeRun } from "./describe-run.ts";
 import { FileSink } from "./file-sink.ts";
 import { fileSource, type SourceSpec } from "./file-sources.ts";
 import { type LastPicture, treatmentFor } from "./last-picture.ts";
@@ -22,38 +22,6 @@ const CONTAINER_HEADER_BYTES = 1 << 16;
 
 export interface Tools extends SessionTools {
   lastPicture: LastPicture;
-}
-
-/** A user's network that cannot enlarge would fail at the usual default. */
-export function defaultScale(model: Model): number {
-  return typeof model === "object" && model.geometry.scale === 1 ? 1 : DEFAULT_SCALE;
-}
-
-function singleThread(): Notice {
-  const message = globalThis.crossOriginIsolated
-    ? "This ran on one thread, because this browser's threads are missing or have failed."
-    : "This ran on one thread, because the page is not cross-origin isolated. Serve it over HTTPS or from " +
-      "localhost, with Cross-Origin-Opener-Policy: same-origin and Cross-Origin-Embedder-Policy: require-corp.";
-  return { code: "single-thread", message };
-}
-
-/** The part of a result that says how it was made. */
-function describeRun(core: Core, { model: { plan, opened } }: Session, monitor: JobMonitor) {
-  if (core.build === "single" && plan.passes.length > 0) monitor.notify(singleThread());
-  const { backendName: backend, gpuName: gpu, whyNoGpu } = opened.dispatcher;
-  const engineRefusal = opened.networks.find((network) => network.engineRefusal)?.engineRefusal;
-  return {
-    model: plan.model,
-    passes: plan.passes.length,
-    noise: plan.noise,
-    backend,
-    ...(gpu && { gpu }),
-    ...(whyNoGpu && { whyNoGpu }),
-    ...(engineRefusal && { engineRefusal }),
-    threads: core.threads,
-    notices: monitor.notices,
-    timings: monitor.timings(),
-  };
 }
 
 async function render(
