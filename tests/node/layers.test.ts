@@ -75,9 +75,10 @@ const ALLOWED: Record<string, string[]> = {
   // These download without an upscaler.
   "web/app/service-worker.ts": [...SERVICE_WORKER, "web/app/service-worker-client.ts", "headers/_headers"],
   "web/app/service-worker-files.ts": SERVICE_WORKER,
-  "web/app/state/archives.ts": [
+  "web/app/state/on-demand.ts": [
     "kakudai",
     "kakudai/archive",
+    "kakudai/video",
     "web/lib/api/errors.ts",
     "web/lib/api/import-script.ts",
   ],
@@ -87,7 +88,7 @@ const ALLOWED: Record<string, string[]> = {
     "web/app/service-worker-client.ts",
     "web/app/styles/base.css",
   ],
-  "web/app/": ["kakudai", "kakudai/archive", "web/app/state/archives.ts"],
+  "web/app/": ["kakudai", "kakudai/archive", "kakudai/video", "web/app/state/on-demand.ts"],
   "web/cli/": ["kakudai", "kakudai/archive", "kakudai/node", "web/lib/video/pipeline/", "package.json"],
 };
 

@@ -1,6 +1,7 @@
 /** Failures and notices, in the user's language. */
 
 import { useSignal } from "@preact/signals";
+import { KakudaiError } from "kakudai";
 import { Icon, IconButton } from "./icon.tsx";
 import { Note, NoteList } from "./note.tsx";
 import { applyUpdate, waitingUpdate } from "./service-worker-client.ts";
@@ -9,19 +10,21 @@ import { alreadyListed, leftOut } from "./state/intake.ts";
 import { hasUnkeptResults } from "./state/keeping.ts";
 import { offeredResult } from "./state/offers.ts";
 import { ownModelProblem } from "./state/own-model.ts";
+import { cannotPlay } from "./state/playback.ts";
 import { previewFailure } from "./state/preview.ts";
 import { items, selected } from "./state/queue.ts";
 import { isWriting } from "./state/record-store.ts";
 import { isRunning } from "./state/run.ts";
 import { folderFailed } from "./state/saving.ts";
 import { forgetRemovals, lastRemoval, undoRemoval } from "./state/undo.ts";
-import { rightResult } from "./state/views.ts";
+import { clip, rightResult } from "./state/views.ts";
 import { codeOf, noticesOf } from "./text/describe.ts";
-import { text } from "./text/text.ts";
+import { language, text } from "./text/text.ts";
 
 /** A file that could not be fetched is rarely the connection's fault where the page knows better. */
 function causeOf(failure: unknown) {
   const code = codeOf(failure);
+  if (failure instanceof KakudaiError && failure.reason === "would-drop") return "wouldDrop";
   if ((code === "load-failed" || code === "download-failed") && !isOnline.value) return "offline";
   return code === "load-failed" && waitingUpdate.value ? "outdated" : code;
 }
@@ -88,6 +91,19 @@ function Undo() {
   );
 }
 
+/** A video's job does not start until the user has agreed to what its result will lack. */
+function Consent() {
+  const video = clip.value;
+  if (!video?.needsConsent) return null;
+  const names = new Set(video.info.unsupported.map(({ kind }) => text.video.extras[kind]));
+  const button = (
+    <button type="button" disabled={isRunning.value} onClick={() => video.edit({ dropUnsupported: true })}>
+      {text.video.allowLoss}
+    </button>
+  );
+  return <Note actions={button}>{text.video.wouldLose(new Intl.ListFormat(language).format(names))}</Note>;
+}
+
 /** What has gone wrong, or needs an answer. It stands beside the button. */
 export function Messages() {
   const item = selected.value;
@@ -96,7 +112,9 @@ export function Messages() {
   const omission = leftOut.value;
   return (
     <NoteList class="messages">
-      {failure !== undefined && <Failure failure={failure} name={item?.picture.path} />}
+      {failure !== undefined && causeOf(failure) !== "wouldDrop" && (
+        <Failure failure={failure} name={item?.picture.path} />
+      )}
       {othersFailed.length > 0 && !isRunning.value && (
         <Note>{text.othersFailed(othersFailed.length, othersFailed[0]!.picture.path)}</Note>
       )}
@@ -107,6 +125,8 @@ export function Messages() {
       {hasUnkeptResults.value && <Note>{text.queue.notKept}</Note>}
       {alreadyListed.value > 0 && <Note>{text.leftOut.listed(alreadyListed.value)}</Note>}
       {folderFailed.value && <Note>{text.toFolder.failed}</Note>}
+      {cannotPlay.value && <Note>{text.video.cannotPlay}</Note>}
+      <Consent />
       <Undo />
       <Update />
     </NoteList>

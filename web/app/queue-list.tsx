@@ -4,7 +4,6 @@ import { useBlobUrl } from "./blob-url.ts";
 import { DownloadLink } from "./download-link.tsx";
 import { Icon, IconButton } from "./icon.tsx";
 import { describeFailure } from "./messages.tsx";
-import { optionsKey } from "./state/choices.ts";
 import { gathering } from "./state/intake.ts";
 import type { Item } from "./state/item.ts";
 import { hasResults, keeping } from "./state/keeping.ts";
@@ -14,7 +13,7 @@ import { fractionDone } from "./state/progress.ts";
 import { items, remove, selected } from "./state/queue.ts";
 import { pending, waiting, working } from "./state/run.ts";
 import { describeSettings, noticesOf } from "./text/describe.ts";
-import { formatSize } from "./text/format.ts";
+import { formatPercent, formatSize, formatTime } from "./text/format.ts";
 import { text } from "./text/text.ts";
 
 /** Long names mostly differ at their ends, so that is the part that is never cut. */
@@ -22,9 +21,16 @@ const KEPT_LETTERS = 14;
 
 type Activity = "working" | "waiting" | undefined;
 
-/** For a book or a document. */
+/** For a book, a document or a video. */
 function pagesOf(item: Item): string[] {
-  const { archive, pages = 1, info } = item.reading.value ?? {};
+  const { archive, pages = 1, info, clip } = item.reading.value ?? {};
+  if (clip) {
+    const done = Math.min(item.framesDone.value / clip.frames, 1);
+    return [
+      formatTime(clip.span.end - clip.span.start),
+      ...(done > 0 ? [text.video.partDone(formatPercent(done))] : []),
+    ];
+  }
   if (item.pagesDone.value > 0) return [text.queue.pagesDone(item.pagesDone.value, pages)];
   return archive || info?.paged ? [text.queue.pages(archive ? pages : info!.frames)] : [];
 }
@@ -40,7 +46,7 @@ function State({ item, activity }: { item: Item; activity: Activity }) {
   const isCurrent = result === item.current.value;
   const parts = isCurrent
     ? [result.isSaved ? text.queue.saved : text.queue.done, ...pages, formatSize(result.facts)]
-    : [text.queue.earlier, describeSettings(result, [{ key: optionsKey.value }]), ...pages];
+    : [text.queue.earlier, describeSettings(result, [{ key: item.key.value }]), ...pages];
   const tone = failed > 0 ? "state failed" : isCurrent ? "state done" : "state";
   return (
     <span class={tone} title={notices.join("\n") || undefined}>

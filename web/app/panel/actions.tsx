@@ -5,10 +5,10 @@ import { DownloadLink } from "../download-link.tsx";
 import { Icon, IconButton } from "../icon.tsx";
 import { Messages } from "../messages.tsx";
 import { optionsKey } from "../state/choices.ts";
-import { batchOffers, offeredResult } from "../state/offers.ts";
+import { batchOffers, offeredResult, presentKeyFor } from "../state/offers.ts";
 import { fractionDone, status } from "../state/progress.ts";
 import { items, removeResult, selected } from "../state/queue.ts";
-import { isArchive, type Result } from "../state/records.ts";
+import { isArchive, isVideo, type Result } from "../state/records.ts";
 import { cancel, canRun, estimateFor, isFinished, isRunning, pending, run, working } from "../state/run.ts";
 import { canPickFolder, copyToClipboard, folder, isZipping, pickFolder, saveZip } from "../state/saving.ts";
 import { describeSettings } from "../text/describe.ts";
@@ -31,7 +31,7 @@ function say(words: string): void {
 
 function JobProgress() {
   if (!status.value) return null;
-  const { stage, fraction, index, count, millisecondsLeft } = status.value;
+  const { stage, fraction, index, count, millisecondsLeft, framesPerSecond } = status.value;
   const isMeasured = stage === "load" || stage === "infer";
   const done = isMeasured ? fraction : fractionDone.value;
   return (
@@ -40,6 +40,7 @@ function JobProgress() {
         <span>
           {count > 1 && `${index + 1}/${count} · `}
           {text.stages[stage]} {isMeasured && formatPercent(fraction)}
+          {framesPerSecond && ` · ${text.video.rate(framesPerSecond.toFixed(1))}`}
         </span>
         <span>{millisecondsLeft ? text.timeLeft(formatDuration(millisecondsLeft)) : ""}</span>
       </p>
@@ -49,7 +50,7 @@ function JobProgress() {
 }
 
 const isCurrent = (result: Result) => items.value.some((item) => item.current.value?.id === result.id);
-const settingsOf = (result: Result) => describeSettings(result, [{ key: optionsKey.value }]);
+const settingsOf = (result: Result) => describeSettings(result, [{ key: presentKeyFor(result) }]);
 
 function describe(result: Result): string {
   const kind = isCurrent(result) ? [text.queue.done] : [text.queue.earlier, settingsOf(result)];
@@ -134,7 +135,9 @@ export function Actions() {
               <Icon name="download" />
               {text.download}
             </DownloadLink>
-            {!isArchive(result) && <IconButton icon="copy" label={text.copy} onClick={() => copy(result)} />}
+            {!isArchive(result) && !isVideo(result) && (
+              <IconButton icon="copy" label={text.copy} onClick={() => copy(result)} />
+            )}
             {hasOthers && (
               <IconButton icon="close" label={text.discard} onClick={() => removeResult(result)} once />
             )}

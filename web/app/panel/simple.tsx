@@ -6,6 +6,7 @@ import {
   formatFor,
   isListUnsure,
   isStandIn,
+  isVideoSelected,
   levelsOf,
   missingModels,
   model,
@@ -78,7 +79,7 @@ function ModelSettings() {
         label={text.labels.model}
         value={model.value}
         choices={choices}
-        onPick={(model) => change({ model })}
+        onPick={(model) => change(isVideoSelected.value ? { videoModel: model } : { model })}
       />
       {manner && <p class="hint">{text.manners[manner]}</p>}
       {isStandIn.value && <p class="hint">{isListUnsure.value ? text.noModelList : text.standIn}</p>}
@@ -142,11 +143,11 @@ function FormatSettings() {
 export function SimpleSettings() {
   return (
     <div class="group">
-      <Segments {...listedProps("kind")} onPick={(kind) => change({ kind, model: "" })} />
+      <Segments {...listedProps("kind")} onPick={(kind) => change({ kind, model: "", videoModel: "" })} />
       <ModelSettings />
       <SizeSettings />
       <NoiseSetting />
-      <FormatSettings />
+      {isVideoSelected.value ? <Select {...listedProps("codec")} /> : <FormatSettings />}
     </div>
   );
 }

@@ -1,8 +1,9 @@
 /** What can be picked on this device, and the job that the settings come to. */
 
-import { computed } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import {
   fitsFormat,
+  fitsVideo,
   type ModelName,
   type NoiseLevel,
   type OutputFormat,
@@ -41,24 +42,37 @@ export const infoOf = (name: ModelChoice) => device.value?.models.find((info) =>
 const isInstalled = (name: ModelName) =>
   ["nearest", "lite", "tiny"].includes(name) || infoOf(name)?.installed;
 
-export const offeredModels = computed((): ModelChoice[] => {
-  const installed = MODELS_BY_KIND[settings.value.kind].filter(isInstalled);
+/** A picture, or a video's frame. */
+export type Shape = Size & Partial<PictureInfo> & { isVideo?: boolean };
+
+/** Videos have a model of their own, which the panel shows while one is selected. */
+export const isVideoSelected = signal(false);
+
+function modelsFor(isVideo: boolean): ModelChoice[] {
+  const { kind } = settings.value;
+  const first: ModelName[] = isVideo && kind !== "pixels" ? ["tiny"] : [];
+  const installed = new Set([...first, ...MODELS_BY_KIND[kind].filter(isInstalled)]);
   return [...installed, ...ownModels.value.map(({ id }) => id)];
-});
+}
+
+export function modelFor(isVideo = false): ModelChoice {
+  const offered = modelsFor(isVideo);
+  return offered.find((name) => name === settings.value[isVideo ? "videoModel" : "model"]) ?? offered[0]!;
+}
+
+export const offeredModels = computed(() => modelsFor(isVideoSelected.value));
 
 export const missingModels = computed(() =>
   device.value ? MODELS_BY_KIND[settings.value.kind].filter((name) => !isInstalled(name)) : [],
 );
 
-export const model = computed(
-  () => offeredModels.value.find((name) => name === settings.value.model) ?? offeredModels.value[0]!,
-);
+export const model = computed(() => modelFor(isVideoSelected.value));
 
 export const ownModelInUse = computed(() => ownModels.value.find(({ id }) => id === model.value));
 
 /** lite is in use only because the usual model for this kind of picture is not installed. */
 export const isStandIn = computed(
-  () => device.value && model.value === "lite" && settings.value.model !== "lite",
+  () => device.value && !isVideoSelected.value && model.value === "lite" && settings.value.model !== "lite",
 );
 
 export const isListUnsure = computed(() => device.value?.models.some(({ unsure }) => unsure) ?? false);
@@ -69,28 +83,37 @@ export function levelsOf(name: ModelChoice): NoiseLevel[] {
 }
 
 /** What automatic noise reduction comes to for a picture: its own level, or the nearest at hand. */
-export function automaticLevel(wanted: NoiseLevel): NoiseLevel | undefined {
-  return levelsOf(model.value).toSorted((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))[0];
+export function automaticLevel(wanted: NoiseLevel, chosen = model.value): NoiseLevel | undefined {
+  return levelsOf(chosen).toSorted((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))[0];
 }
 
 /** Whether the model in use can do this. */
-export function isPossible<Name extends keyof Listed>(name: Name, value: Listed[Name]): boolean {
+export function isPossible<Name extends keyof Listed>(
+  name: Name,
+  value: Listed[Name],
+  chosen = model.value,
+): boolean {
   if (!["noise", "tta", "tile", "backend", "alpha", "edges"].includes(name) || value === valuesOf(name)[0])
     return true;
-  if (model.value === "nearest") return value === "drop";
-  const info = infoOf(model.value);
+  if (chosen === "nearest") return value === "drop";
+  const info = infoOf(chosen);
   if (name === "noise") return info?.noiseLevels.some((level) => level === value) ?? false;
   if ((value === "webgpu" || value === "ort-webgpu") && !hasWebGpu.value) return false;
   return name !== "backend" || (info?.backends.some((backend) => backend === value) ?? true);
 }
 
 /** The setting, or its default while the model in use cannot do it. */
-export function inEffect<Name extends keyof Listed>(name: Name): Listed[Name] {
+export function inEffect<Name extends keyof Listed>(name: Name, chosen = model.value): Listed[Name] {
   const value = (settings.value as Listed)[name];
-  return isPossible(name, value) ? value : valuesOf(name)[0]!;
+  return isPossible(name, value, chosen) ? value : valuesOf(name)[0]!;
 }
 
-function sizeOptions({ scale, width, height, fit }: Settings): UpscaleOptions {
+function sizeOptions({
+  scale,
+  width,
+  height,
+  fit,
+}: Settings): Pick<UpscaleOptions, "scale" | "width" | "height" | "fit"> {
   if (!width && !height) return { scale };
   return {
     ...(width > 0 && { width: Math.round(width) || 1 }),
@@ -106,18 +129,26 @@ export const qualityOf = (format: Listed["format"]) =>
 /** `formatFor` turns the format into one that the library takes. */
 export type JobOptions = Omit<UpscaleOptions, "format"> & Pick<Settings, "format">;
 
+function networkOptions(chosen: ModelChoice) {
+  const own = ownModels.value.find(({ id }) => id === chosen);
+  return {
+    model: own ? asOption(own) : (chosen as ModelName),
+    ...sizeOptions(settings.value),
+    noise: inEffect("noise", chosen),
+    tta: inEffect("tta", chosen),
+    tile: inEffect("tile", chosen),
+    backend: inEffect("backend", chosen),
+  };
+}
+
 /** The job that the settings come to. */
 export const options = computed((): JobOptions => {
   const { format, quality, frames, metadata, unit, dpi } = settings.value;
+  const chosen = modelFor();
   return {
-    model: ownModelInUse.value ? asOption(ownModelInUse.value) : (model.value as ModelName),
-    ...sizeOptions(settings.value),
-    noise: inEffect("noise"),
-    tta: inEffect("tta"),
-    tile: inEffect("tile"),
-    backend: inEffect("backend"),
-    alpha: inEffect("alpha"),
-    edges: inEffect("edges"),
+    ...networkOptions(chosen),
+    alpha: inEffect("alpha", chosen),
+    edges: inEffect("edges", chosen),
     format,
     ...(qualityOf(format) !== "ignored" && { quality }),
     frames,
@@ -125,6 +156,15 @@ export const options = computed((): JobOptions => {
     ...(unit !== "px" && { dpi }),
   };
 });
+
+/** The same for a video, before its own edits. */
+export const videoOptions = computed(() => {
+  const chosen = modelFor(true);
+  return { ...networkOptions(chosen), edges: inEffect("edges", chosen), metadata: settings.value.metadata };
+});
+
+export const optionsFor = ({ isVideo }: Shape): JobOptions =>
+  isVideo ? { ...videoOptions.value, format: "png" } : options.value;
 
 /** Equal for equal options, so that a result can tell whether it is still what the settings ask for. */
 export const optionsKey = computed(() => JSON.stringify(options.value));
@@ -142,18 +182,19 @@ export function formatFor(
 
 /** Why the library would refuse the result's size, if it would. */
 export function sizeProblem(
-  picture: Size & Partial<PictureInfo>,
+  picture: Shape,
   changes: Partial<Settings> = {},
 ): "scale" | "format" | "size" | undefined {
   const wanted = { ...settings.value, ...changes };
   if (scaleOf(picture, wanted) > ranges.scale.max) return "scale";
   const size = resultSize(picture, wanted);
+  if (picture.isVideo) return fitsVideo(size) ? undefined : "size";
   const written = resultFormat(picture, { format: formatFor(picture, wanted), frames: wanted.frames });
   if (!fitsFormat(size, "png")) return "size";
   return fitsFormat(size, written) ? undefined : "format";
 }
 
-export function resultSize(picture: Size & Partial<PictureInfo>, wanted = settings.value): Size {
+export function resultSize(picture: Shape, wanted = settings.value): Size {
   const dpi = wanted.unit === "px" ? {} : { dpi: wanted.dpi };
   return outputSize(picture, { ...sizeOptions(wanted), ...dpi, format: formatFor(picture, wanted) });
 }

@@ -1,31 +1,33 @@
 import { computed, signal } from "@preact/signals";
-import { formatOfContent, formats, KakudaiError, type PictureInfo } from "kakudai";
+import { type Format, formatOfContent, formatOfName, formats, KakudaiError, type PictureInfo } from "kakudai";
 import type { ArchiveKind } from "kakudai/archive";
-import { loadArchives } from "./archives.ts";
-import { automaticLevel, levelsOf, model, optionsKey } from "./choices.ts";
+import { automaticLevel, levelsOf, modelFor, optionsKey, videoOptions } from "./choices.ts";
+import { Clip, stillAt } from "./clip.ts";
 import { getUpscaler } from "./device.ts";
-import { isNamedLikeArchive } from "./names.ts";
+import { loadArchives, loadVideo } from "./on-demand.ts";
 import { recordsOf } from "./record-store.ts";
 import { isMadeWith, isResultKey, keys, type Picture, type Result, ranAtOtherLevel } from "./records.ts";
-import { valuesOf } from "./settings.ts";
+import { settings, valuesOf } from "./settings.ts";
 
 /** Of the file itself, whatever the settings or the network. */
 const LASTING_FAILURES = ["bad-picture", "unsupported-format"];
 
+/** What the library takes for automatic. */
+const VIDEO_NOISE = 1;
+
 export const hasCode = (error: unknown, ...codes: string[]) =>
   error instanceof KakudaiError && codes.includes(error.code);
 
-/** A picture neither starts nor is named like an archive, and so does not need the archives' code. */
-async function archiveKindOf(file: File): Promise<ArchiveKind | undefined> {
+/** By the file's start, or else by its name. A picture needs neither the archives' code nor that for video. */
+async function kindOf(file: File): Promise<Format["kind"]> {
   // The library says why a file cannot be read.
   const start = await file
     .slice(0, 512)
     .arrayBuffer()
     .catch(() => undefined);
-  if (!start?.byteLength) return undefined;
-  const format = formatOfContent(new Uint8Array(start));
-  if (!(format && formats[format].kind === "archive") && !isNamedLikeArchive(file.name)) return undefined;
-  return (await loadArchives()).archiveKindOf(file);
+  if (!start?.byteLength) return "picture";
+  const format = formatOfContent(new Uint8Array(start)) ?? formatOfName(file.name);
+  return format ? formats[format].kind : "picture";
 }
 
 /** An archive is shown by its first page that can be read. */
@@ -49,8 +51,10 @@ export async function coverOf(
 
 /** What has been read of a picture's file. */
 export interface Reading {
-  cover: File;
-  info: PictureInfo;
+  /** The file itself, an archive's first page, or the frame of a video that the user has moved to. */
+  cover: Blob;
+  info: PictureInfo & { isVideo?: boolean };
+  clip?: Clip;
   /** 1 unless it is an archive. */
   pages: number;
   archive?: ArchiveKind;
@@ -69,8 +73,18 @@ export class Item {
   /** Storage's copy takes the place of the user's file as soon as it is made. */
   readonly reading = computed((): Reading | undefined => {
     const reading = this.#reading.value;
-    return reading && !reading.archive ? { ...reading, cover: this.picture.file } : reading;
+    if (!reading || reading.archive) return reading;
+    return { ...reading, cover: reading.clip?.still.value.file ?? this.picture.file };
   });
+  /** A video's job, with its own edits. */
+  readonly videoJob = computed(() => {
+    const clip = this.#reading.value?.clip;
+    return clip && { ...videoOptions.value, codec: settings.value.codec, ...clip.edits.value };
+  });
+  /** That of the result which the present settings would give. */
+  readonly key = computed(() =>
+    this.videoJob.value ? JSON.stringify(this.videoJob.value) : optionsKey.value,
+  );
   /** Oldest first. */
   readonly results = computed((): readonly Result[] => {
     const records = recordsOf(this.#id).value;
@@ -81,7 +95,13 @@ export class Item {
       .map((result) => ({ ...result, isSaved: records.has(keys.saved(result)) }));
   });
   /** Of an unfinished book, with the present settings. */
-  readonly pagesDone = computed(() => this.pageKeys(optionsKey.value).length);
+  readonly pagesDone = computed(() => this.pageKeys(this.key.value).length);
+  /** Likewise of a video. */
+  readonly framesDone = computed(() =>
+    this.pageKeys(this.key.value)
+      .map((key) => (recordsOf(this.#id).value.get(key) as { frames?: number }).frames ?? 0)
+      .reduce((sum, frames) => sum + frames, 0),
+  );
   /** Null where it could not be made. */
   readonly thumbnail = signal<Blob | null>();
   readonly isInView = signal(false);
@@ -90,12 +110,12 @@ export class Item {
   #inspection: { outcome: Promise<Reading | undefined>; stop: AbortController } | undefined;
 
   /** The result of the present settings. */
-  readonly current = computed(() => this.resultFor(optionsKey.value));
+  readonly current = computed(() => this.resultFor(this.key.value));
 
   /** Only while its cause may still hold. */
   readonly failure = computed(() => {
-    const { error, key = optionsKey.value } = this.#failure.value ?? {};
-    return key === optionsKey.value && !this.current.value ? error : undefined;
+    const { error, key = this.key.value } = this.#failure.value ?? {};
+    return key === this.key.value && !this.current.value ? error : undefined;
   });
 
   readonly isUnreadable = computed(
@@ -118,8 +138,8 @@ export class Item {
     if (!result || !reading || !ranAtOtherLevel(result)) return result;
     // Each page of a book may want another level.
     const isBetterAtHand = reading.archive
-      ? levelsOf(model.value).length === valuesOf("noise").length - 1
-      : automaticLevel(reading.info.noise) === reading.info.noise;
+      ? levelsOf(modelFor()).length === valuesOf("noise").length - 1
+      : automaticLevel(reading.info.noise, modelFor(reading.info.isVideo)) === reading.info.noise;
     return isBetterAtHand ? undefined : result;
   }
 
@@ -175,8 +195,28 @@ export class Item {
 
   async #read(signal: AbortSignal): Promise<Reading> {
     const { file } = this.picture;
-    const archive = await archiveKindOf(file);
+    const kind = await kindOf(file);
+    if (kind === "video") return this.#readVideo();
+    const archive = kind === "archive" && (await (await loadArchives()).archiveKindOf(file));
     if (archive) return { ...(await coverOf(file, signal)), archive };
     return { cover: file, info: await (await getUpscaler()).inspect(file, { signal }), pages: 1 };
+  }
+
+  /** To the rest of the page, a video is the picture of one frame. */
+  async #readVideo(): Promise<Reading> {
+    const video = await (await loadVideo()).inspectVideo(this.picture.file);
+    const cover = await stillAt(this.picture.file, 0);
+    const { width, height, pixelAspect } = video;
+    const info = {
+      format: "png",
+      width,
+      height,
+      noise: VIDEO_NOISE,
+      frames: 1,
+      paged: false,
+      isVideo: true,
+    } as const;
+    const clip = new Clip(() => this.picture, video, cover);
+    return { cover, info: { ...info, ...(pixelAspect !== 1 && { pixelAspect }) }, clip, pages: 1 };
   }
 }

@@ -1,10 +1,11 @@
 /** From a picture and a job's options to a result's record. */
 
 import { type ErrorCode, formats, KakudaiError, type UpscaleResult } from "kakudai";
-import { loadArchives } from "./archives.ts";
+import type { VideoOptions, VideoPart } from "kakudai/video";
 import { formatFor, type JobOptions } from "./choices.ts";
 import { getUpscaler } from "./device.ts";
 import type { Reading } from "./item.ts";
+import { loadArchives, loadVideo } from "./on-demand.ts";
 import { putRecords, recordsOf } from "./record-store.ts";
 import { keys, type Picture, type Result, ranAtOtherLevel } from "./records.ts";
 
@@ -44,6 +45,30 @@ async function makeArchive(
     notices,
     failedPages: failures.map(({ name }) => name),
     file: new Blob(parts, { type }),
+  };
+}
+
+/** Its parts are stored as they are made, so that a cancel or a reload loses little. So is the file as it is written. */
+export async function makeVideo({ id, file }: Picture, options: VideoOptions, key: string): Promise<Made> {
+  const prefix = keys.pages(id, key);
+  const stored = (name: number | string) => recordsOf(id).value.get(prefix + name);
+  const store = (name: number | string, value: unknown) => putRecords([[prefix + name, value]]);
+  const blocks: Blob[] = [];
+  const writable = new WritableStream<Uint8Array<ArrayBuffer>>({
+    async write(bytes) {
+      const name = `block-${blocks.length}`;
+      await store(name, new Blob([bytes]));
+      blocks.push(stored(name) as Blob);
+    },
+  });
+  const parts = { get: (index: number) => stored(index) as VideoPart | undefined, set: store };
+  const { upscaleVideo } = await loadVideo();
+  const facts = await upscaleVideo(await getUpscaler(), file, writable, { ...options, parts });
+  return {
+    facts: { ...facts, format: facts.container },
+    notices: facts.notices,
+    failedPages: [],
+    file: new Blob(blocks, { type: formats[facts.container].mediaType }),
   };
 }
 

@@ -20,7 +20,7 @@ function shortened(stem: string, ending = ""): string {
 export const numbered = (path: string, copy: number) =>
   copy > 1 ? path.replace(/(\.\w+)?$/, `-${copy}$1`) : path;
 
-export function isNamedLikeArchive(name: string): boolean {
+function isNamedLikeArchive(name: string): boolean {
   const format = formatOfName(name);
   return format !== undefined && formats[format].kind === "archive";
 }

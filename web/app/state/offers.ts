@@ -5,7 +5,7 @@ import { optionsKey } from "./choices.ts";
 import type { Item } from "./item.ts";
 import { nameResults } from "./names.ts";
 import { items, selected } from "./queue.ts";
-import { isMadeWith, type Result } from "./records.ts";
+import { isMadeWith, isVideo, type Result } from "./records.ts";
 import { settings } from "./settings.ts";
 
 export interface Offer {
@@ -20,6 +20,7 @@ export const pickedSides = signal<{ left?: string; right?: string }>({});
 effect(() => {
   selected.value;
   optionsKey.value;
+  selected.value?.key.value;
   pickedSides.value = {};
 });
 
@@ -38,15 +39,23 @@ export const offeredResult = computed(
     selected.value?.results.value.at(-1),
 );
 
+/** The key that the present settings give for a result's picture. A video's differs from all others. */
+export const presentKeyFor = (result: Result) =>
+  (isVideo(result) && items.value.find(({ picture }) => picture.id === result.pictureId)?.key.value) ||
+  optionsKey.value;
+
 const keyOfBatch = (result: Result | undefined) =>
-  !result || isMadeWith(result, optionsKey.value) ? optionsKey.value : result.key;
+  !result || isMadeWith(result, presentKeyFor(result)) ? optionsKey.value : result.key;
+
+const isInBatch = (result: Result, key: string) =>
+  isVideo(result) ? keyOfBatch(result) === key : isMadeWith(result, key);
 
 /** For each set of settings, its results by their pictures' ids, in the queue's order. */
 const offersByKey = computed(() => {
   const pictures = items.value.map(({ picture }) => picture);
   const batchKeys = new Set(items.value.flatMap((item) => item.results.value.map(keyOfBatch)));
   const offersFor = (key: string) => {
-    const results = items.value.map((item) => item.results.value.findLast((each) => isMadeWith(each, key)));
+    const results = items.value.map((item) => item.results.value.findLast((each) => isInBatch(each, key)));
     const paths = nameResults(pictures, results, settings.value.names === "kept");
     return new Map(
       results.flatMap((result, index) =>

@@ -1,24 +1,24 @@
 /** Where a result lies over its original, which it may crop, pad or stretch. */
 
-import { outputSize, type PictureInfo, type Rect, type UpscaleOptions } from "kakudai";
-import { formatFor, options } from "./choices.ts";
-import { optionsOf, type Result } from "./records.ts";
+import { outputSize, type Rect, type Size, type UpscaleOptions } from "kakudai";
+import { formatFor, options, type Shape } from "./choices.ts";
+import { optionsOf, pictureFormatOf, type Result } from "./records.ts";
 
 export interface Placement {
   /** The file's edges, in the original's pixels. */
   area: Rect;
   /** The file's pixels across, for one of the original's. */
   scale: number;
-  /** How many times as much it is enlarged down as across, where pixels are made square. */
+  /** How many times as much it is enlarged down as across, where pixels are made square, as a player does. */
   stretch: number;
 }
 
-export const wholeOf = ({ width, height }: PictureInfo): Rect => ({ x: 0, y: 0, width, height });
+export const wholeOf = ({ width, height }: Size): Rect => ({ x: 0, y: 0, width, height });
 
 /** Without a result, that of the one which the present settings would give. */
-export function placementOf(picture: PictureInfo, result?: Result): Placement {
+export function placementOf(picture: Shape, result?: Result): Placement {
   const { scale, width, height, fit, dpi } = result ? optionsOf(result) : options.value;
-  const format = result?.facts.format ?? formatFor(picture, options.value);
+  const format = (result && pictureFormatOf(result)) ?? formatFor(picture, options.value);
   const asked: UpscaleOptions = { scale, width, height, fit, dpi, format };
   const file = result?.facts ?? outputSize(picture, asked);
   const enlarged = fit ? outputSize(picture, { ...asked, region: wholeOf(picture) }) : file;
@@ -33,7 +33,7 @@ export function placementOf(picture: PictureInfo, result?: Result): Placement {
       height: file.height / down,
     },
     scale: across,
-    stretch: picture.pixelAspect ? down / across : 1,
+    stretch: picture.pixelAspect ? (picture.isVideo ? 1 / picture.pixelAspect : down / across) : 1,
   };
 }
 

@@ -18,7 +18,7 @@ export const shownFrames = signal<{ index: number; left?: Frame; right?: Frame }
 
 const info = computed(() => {
   const reading = selected.value?.reading.value;
-  return reading?.archive ? undefined : reading?.info;
+  return reading?.archive || reading?.clip ? undefined : reading?.info;
 });
 
 /** The file whose frames a side shows: its result, or without one the original. A still result has none. */

@@ -3,7 +3,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { PictureInfo, Progress, Rect } from "kakudai";
 import { visibleRect } from "../viewer/camera.ts";
-import { automaticLevel, options, scaleOf, sizeProblem } from "./choices.ts";
+import { automaticLevel, isVideoSelected, options, scaleOf, sizeProblem, videoOptions } from "./choices.ts";
 import { device, getUpscaler, isOnline, threads } from "./device.ts";
 import { hasCode, type Item, type Reading } from "./item.ts";
 import { clipTo, placementOf, wholeOf } from "./placement.ts";
@@ -23,13 +23,15 @@ interface Preview {
   key: string;
   region: Rect;
   file: Blob;
+  /** The frame of a video that it shows. */
+  still: Blob | undefined;
 }
 
 /** A preview is always a still PNG, so what only concerns the file does not call for a new one. */
 const previewOptions = computed(
   () =>
     ({
-      ...options.value,
+      ...(isVideoSelected.value ? videoOptions : options).value,
       format: "png",
       frames: "first",
       quality: undefined,
@@ -49,7 +51,11 @@ const isReady = computed(() => device.value !== undefined);
 
 /** The last preview stays while the next is made, so that a change of settings is seen in place. */
 export const preview = computed(() =>
-  latest.value?.item === selected.value && !previewFailure.value ? latest.value : undefined,
+  latest.value?.item === selected.value &&
+  latest.value?.still === selected.value?.reading.value?.clip?.still.value.file &&
+  !previewFailure.value
+    ? latest.value
+    : undefined,
 );
 
 /** The middle of what is both in view and in the result, as large as the time allows. */
@@ -76,7 +82,7 @@ function isMostlyShown(region: Rect): boolean {
 
 async function makePreview(
   item: Item,
-  { cover, info: picture }: Reading,
+  { cover, info: picture, clip }: Reading,
   visible: Rect,
   signal: AbortSignal,
 ) {
@@ -85,16 +91,18 @@ async function makePreview(
   };
   const job = { ...previewOptions.value, signal, onProgress };
   const upscaler = await getUpscaler();
-  await upscaler.prepare({ ...job, noise: job.noise === "auto" ? automaticLevel(picture.noise) : job.noise });
+  const noise = job.noise === "auto" ? automaticLevel(picture.noise) : job.noise;
+  await upscaler.prepare({ ...job, noise });
 
   // The first round measures the speed, which may allow the second a larger part.
   for (let round = 0; round < 2; round++) {
     const region = affordableRegion(picture, visible);
     if (isMostlyShown(region)) return;
-    const { blob, timings } = await upscaler.upscale(cover, { ...job, region });
+    // A still of a video is a PNG, which would count as clean.
+    const { blob, timings } = await upscaler.upscale(cover, { ...job, region, ...(clip && { noise }) });
     signal.throwIfAborted();
     recordSpeed(speedKey(picture), costOfPart(region, picture), timings);
-    latest.value = { item, key: previewKey.value, region, file: blob };
+    latest.value = { item, key: previewKey.value, region, file: blob, still: clip && cover };
     // What kept the job from its model is over.
     if (hasCode(item.failure.value, "download-failed", "model-missing", "bad-model")) item.forgive();
     previewFailure.value = undefined;

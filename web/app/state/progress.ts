@@ -1,9 +1,9 @@
 /** How far the running job has come. */
 
 import { computed, signal } from "@preact/signals";
-import type { Progress } from "kakudai";
+import type { VideoProgress } from "kakudai/video";
 
-interface Status extends Progress {
+interface Status extends VideoProgress {
   /** The place of the present picture in this run, from 0. */
   index: number;
   count: number;
@@ -25,8 +25,9 @@ export function reporter(
   index: number,
   expected: number | undefined,
   rest: () => { count: number; milliseconds: number },
-): (progress: Progress) => void {
-  let start: number | undefined;
+): (progress: VideoProgress) => void {
+  /** A video that is resumed starts with some of it done. */
+  let start: { at: number; fraction: number } | undefined;
   let shownAt = 0;
   return (progress) => {
     const isSameStage = status.value?.index === index && status.value.stage === progress.stage;
@@ -34,10 +35,9 @@ export function reporter(
     shownAt = performance.now();
     let left = expected;
     if (progress.stage === "infer") {
-      start ??= performance.now();
-      const elapsed = performance.now() - start;
-      const hasPace = progress.fraction > 0.05 || (progress.fraction > 0 && elapsed > 1500);
-      if (hasPace) left = elapsed * (1 / progress.fraction - 1);
+      start ??= { at: performance.now(), fraction: progress.fraction };
+      const [elapsed, done] = [performance.now() - start.at, progress.fraction - start.fraction];
+      if (done > 0.05 || (done > 0 && elapsed > 1500)) left = (elapsed * (1 - progress.fraction)) / done;
     }
     if (progress.stage === "encode") left = undefined;
     const later = rest();

@@ -1,6 +1,7 @@
 /** The pictures that the user has brought, and the ways in which they and their results come and go. */
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { isVideoSelected } from "./choices.ts";
 import { isOnline } from "./device.ts";
 import { copyOf, haveSameContent } from "./files.ts";
 import { Item } from "./item.ts";
@@ -133,6 +134,9 @@ function inspectNewItems(): void {
 export function startQueue(): Promise<void> {
   keepOneSelected();
   inspectNewItems();
+  effect(() => {
+    isVideoSelected.value = selected.value?.reading.value?.clip !== undefined;
+  });
   effect(() => {
     if (isOnline.value) untracked(() => batch(() => items.value.map((item) => item.forgive())));
   });

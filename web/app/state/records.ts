@@ -1,7 +1,8 @@
 /** What the page knows of a picture and of its results. All that it says or offers is derived from these. */
 
-import { formats, outputFormats, type UpscaleOptions, type UpscaleResult } from "kakudai";
+import { formats, type OutputFormat, outputFormats, type UpscaleOptions, type UpscaleResult } from "kakudai";
 import type { ArchiveNotice } from "kakudai/archive";
+import type { VideoInfo, VideoOptions } from "kakudai/video";
 
 export interface Picture {
   /** Ids sort in the order in which they were made. */
@@ -18,7 +19,7 @@ export interface Result {
   /** The job's options as JSON, equal for equal settings. */
   readonly key: string;
   /** What ran: for an archive, on its first page. */
-  readonly facts: Omit<UpscaleResult, "blob">;
+  readonly facts: Omit<UpscaleResult, "blob" | "format"> & { format: OutputFormat | VideoInfo["container"] };
   readonly notices: ArchiveNotice[];
   /** An archive's pages that were kept as they were. */
   readonly failedPages: string[];
@@ -33,7 +34,9 @@ export const keys = {
   result: ({ pictureId, id }: Result) => `${pictureId}/${id}`,
   /** Apart from the result, so that a large file is not written again. */
   saved: (result: Result) => `${keys.result(result)}/saved`,
-  /** Each page of an unfinished book is an `UpscaleResult`, under this and its index. */
+  /** A video's trim, and whether its result may lose tracks. */
+  edits: (pictureId: string) => `${pictureId}/video/edits`,
+  /** Each page of an unfinished book is an `UpscaleResult` under this and its index, and each part of a video a `VideoPart`. */
   pages: (pictureId: string, optionsKey: string) => `${pictureId}/pages/${encodeURIComponent(optionsKey)}/`,
 };
 
@@ -49,9 +52,17 @@ export function newId(): string {
 export const isArchive = ({ file }: Result) =>
   Object.values(formats).some(({ kind, mediaType }) => kind === "archive" && mediaType === file.type);
 
+export const isVideo = ({ facts }: Result) => formats[facts.format].kind === "video";
+
+/** Undefined for a video. */
+export const pictureFormatOf = (result: Result) =>
+  isVideo(result) ? undefined : (result.facts.format as OutputFormat);
+
 /** Whether these options would give the same file. The automatic format comes to one of the others. */
 export function isMadeWith(result: Result, optionsKey: string): boolean {
-  const { frames, format } = result.facts;
+  const format = pictureFormatOf(result);
+  if (!format) return result.key === optionsKey;
+  const { frames } = result.facts;
   const keepsFormat = isArchive(result) || (frames > 1 && outputFormats[format].holds === "animation");
   const resolved = (key: string) =>
     key.replace('"format":"auto"', `"format":"${keepsFormat ? "same" : "png"}"`);
@@ -65,5 +76,6 @@ export const ranAtOtherLevel = ({ notices }: Pick<UpscaleResult, "notices">) =>
 /** An own model is an object with its name. */
 export const optionsOf = ({
   key,
-}: Pick<Result, "key">): Omit<UpscaleOptions, "model"> & { model: string | { name: string } } =>
-  JSON.parse(key);
+}: Pick<Result, "key">): Omit<UpscaleOptions & VideoOptions, "model"> & {
+  model: string | { name: string };
+} => JSON.parse(key);

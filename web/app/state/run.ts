@@ -8,7 +8,7 @@ import { device, getUpscaler, refreshModels } from "./device.ts";
 import { keepAwakeAndOpen } from "./guard.ts";
 import type { Item } from "./item.ts";
 import { askForPersistence } from "./keeping.ts";
-import { make } from "./making.ts";
+import { make, makeVideo } from "./making.ts";
 import { pathOf, pickedSides } from "./offers.ts";
 import { reporter, status } from "./progress.ts";
 import { addResult, items, selected } from "./queue.ts";
@@ -35,7 +35,9 @@ export const working = computed(() => running.value?.tried.at(-1));
 export const tiles = signal<{ item: Item; canvas: TileCanvas; resultId?: string }>();
 export const clickToPicture = signal<{ resultId: string; milliseconds: number }>();
 
-const lacks = (item: Item, key: string) => !item.resultFor(key);
+/** A video has settings of its own. They are known only once it is read, and cannot be changed during a run. */
+const keyIn = (item: Item, key: string) => (item.videoJob.value ? item.key.value : key);
+const lacks = (item: Item, key: string) => !item.resultFor(keyIn(item, key));
 
 /** What "Upscale" would take. */
 export const pending = computed(() => items.value.filter((item) => lacks(item, optionsKey.value)));
@@ -114,25 +116,31 @@ async function runItem(item: Item, run: Run, start: number): Promise<void> {
     tiles.value = { item, canvas };
     onProgress({ stage: "decode", fraction: 0 });
   });
+  let { key } = run;
   async function makeAndStore(): Promise<void> {
     const [reading] = await Promise.all([item.inspect(), caughtUp()]);
     if (!reading || !lacks(item, run.key)) return dropTiles();
-    const job = { ...run.options, signal: stop.signal, onProgress, onTile: canvas.draw };
-    const made = await make(item.picture, reading, job, run.key);
+    key = keyIn(item, run.key);
+    const [watching, videoJob] = [{ signal: stop.signal, onProgress }, item.videoJob.value];
+    if (videoJob) dropTiles();
+    const made = await (videoJob
+      ? makeVideo(item.picture, { ...videoJob, ...watching }, key)
+      : make(item.picture, reading, { ...run.options, ...watching, onTile: canvas.draw }, key));
     performance.mark("kakudai:result", { detail: made.facts.timings });
-    if (made.facts.frames === 1) recordSpeed(speedKey(reading.info), reading.info, made.facts.timings);
+    if (made.facts.frames === 1 && !videoJob)
+      recordSpeed(speedKey(reading.info), reading.info, made.facts.timings);
     const view = fitsImage(made.facts) ? undefined : await canvas.toBlob();
     stop.signal.throwIfAborted();
     const result: Result = {
       ...made,
       id: newId(),
       pictureId: item.picture.id,
-      key: run.key,
+      key,
       view,
       isSaved: false,
     };
     const keeping = batch(() => {
-      tiles.value = { item, canvas, resultId: result.id };
+      if (!videoJob) tiles.value = { item, canvas, resultId: result.id };
       return store(item, result);
     });
     void markPainted(result.id, canvas.drawn, start);
@@ -143,7 +151,7 @@ async function runItem(item: Item, run: Run, start: number): Promise<void> {
     await alone(item.picture.id + run.key, stop.signal, makeAndStore);
   } catch (error) {
     dropTiles();
-    if (!stop.signal.aborted) item.fail(error, run.key);
+    if (!stop.signal.aborted) item.fail(error, key);
   } finally {
     stopWatching();
   }

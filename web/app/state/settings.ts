@@ -20,6 +20,7 @@ const listed = {
   metadata: table.metadata.choices,
   unit: ["px", "cm", "in"],
   names: ["marked", "kept"],
+  codec: ["auto", "h264", "hevc", "vp9", "av1"],
 } as const;
 
 /**
@@ -40,6 +41,8 @@ export type Ranged = Record<keyof typeof ranges, number>;
 export interface Settings extends Listed, Ranged {
   /** Where this model is not on offer, the best one for the kind of picture is used. */
   model: string;
+  /** Likewise, with tiny for the best. */
+  videoModel: string;
 }
 
 /** The first is the default. */
@@ -50,6 +53,8 @@ export function valuesOf<Name extends keyof Listed>(name: Name): readonly Listed
 const defaults: Settings = {
   kind: "art",
   model: "",
+  videoModel: "",
+  codec: "auto",
   noise: table.noise.default,
   scale: 2,
   width: 0,
@@ -72,7 +77,8 @@ const defaults: Settings = {
 
 function isValid(name: string, value: unknown): boolean {
   if (Object.hasOwn(listed, name)) return listed[name as keyof Listed].some((each) => each === value);
-  if (!Object.hasOwn(ranges, name)) return name === "model" && typeof value === "string";
+  if (!Object.hasOwn(ranges, name))
+    return ["model", "videoModel"].includes(name) && typeof value === "string";
   const { min, max, whole } = ranges[name as keyof Ranged];
   return typeof value === "number" && value >= min && value <= max && (!whole || Number.isInteger(value));
 }

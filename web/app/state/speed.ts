@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Size, Timings } from "kakudai";
-import { model, options, scaleOf } from "./choices.ts";
+import { model, modelFor, options, optionsFor, type Shape, scaleOf } from "./choices.ts";
 import { device } from "./device.ts";
 import type { Reading } from "./item.ts";
 
@@ -16,9 +16,9 @@ const runs = signal<Record<string, { pixels: number; milliseconds: number }>>({}
 const pixelsOf = ({ width, height }: Size) => (width + CONTEXT) * (height + CONTEXT);
 
 /** Names the settings that decide the time for a pixel of this picture. */
-export function speedKey(picture: Size): string {
-  const { backend, tta } = options.value;
-  return [model.value, backend, tta, device.value?.threads, Math.ceil(scaleOf(picture))].join();
+export function speedKey(picture: Shape): string {
+  const { backend, tta } = optionsFor(picture);
+  return [modelFor(picture.isVideo), backend, tta, device.value?.threads, Math.ceil(scaleOf(picture))].join();
 }
 
 /** swin_unet sees so far that a part of a picture takes as long as a picture this much wider and higher. */
@@ -41,19 +41,22 @@ export function recordSpeed(key: string, area: Size, timings: Timings): void {
   runs.value = { ...runs.value, [key]: { pixels, milliseconds: timings.infer + timings.encode } };
 }
 
-export function millisecondsPerPixel(picture: Size): number | undefined {
+export function millisecondsPerPixel(picture: Shape): number | undefined {
   const run = runs.value[speedKey(picture)];
   return run && run.milliseconds / run.pixels;
 }
 
-/** The time for these files with the present settings, once a speed is known. An animation may take much less. */
+/** The time for these files with the present settings, once a speed is known. An animation or a drawn video may take much less. */
 export function estimate(files: Reading[]): number | undefined {
   const rates = files.map(({ info }) => millisecondsPerPixel(info));
-  const known = rates.find((rate) => rate !== undefined);
-  if (known === undefined) return undefined;
-  const countOf = ({ info, pages }: Reading) => pages * (options.value.frames === "all" ? info.frames : 1);
-  return files.reduce(
-    (sum, file, index) => sum + countOf(file) * pixelsOf(file.info) * (rates[index] ?? known),
-    0,
+  // Videos have a model of their own.
+  const known = files.map(
+    ({ info }, index) =>
+      rates[index] ??
+      rates.find((rate, other) => rate !== undefined && files[other]!.info.isVideo === info.isVideo),
   );
+  if (known.length === 0 || known.includes(undefined)) return undefined;
+  const countOf = ({ info, pages, clip }: Reading) =>
+    clip?.frames ?? pages * (options.value.frames === "all" ? info.frames : 1);
+  return files.reduce((sum, file, index) => sum + countOf(file) * pixelsOf(file.info) * known[index]!, 0);
 }

@@ -3,11 +3,12 @@
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
 import { formats, outputFormats, type PictureInfo, type Size } from "kakudai";
 import { fitsImage, reducedSize } from "../viewer/limits.ts";
+import { stillAt } from "./clip.ts";
 import { getUpscaler, isOnline, threads } from "./device.ts";
 import { coverOf, hasCode } from "./item.ts";
 import { pickedResult } from "./offers.ts";
 import { selected } from "./queue.ts";
-import { isArchive, type Result } from "./records.ts";
+import { isArchive, isVideo, optionsOf, pictureFormatOf, type Result } from "./records.ts";
 
 /** Without one, the left side shows the original and the right the preview. */
 export const leftResult = computed(() => pickedResult("left"));
@@ -30,7 +31,7 @@ async function showableResult(result: Result, signal: AbortSignal): Promise<Blob
   const { file, view, facts } = result;
   if (view) return view;
   const picture = isArchive(result) ? (await coverOf(file, signal)).cover : file;
-  const isShowable = outputFormats[facts.format].isShownByBrowsers && facts.frames === 1;
+  const isShowable = outputFormats[pictureFormatOf(result)!].isShownByBrowsers && facts.frames === 1;
   return isShowable ? picture : asPng(picture, facts, signal);
 }
 
@@ -58,8 +59,10 @@ function loaded<Subject>(
   return computed(() => (latest.value?.subject === subject.value ? latest.value?.blob : undefined));
 }
 
-export const original = loaded(
-  computed(() => (selected.value?.reading.value ? selected.value : undefined)),
+export const clip = computed(() => selected.value?.reading.value?.clip);
+
+const originalPicture = loaded(
+  computed(() => (selected.value?.reading.value && !clip.value ? selected.value : undefined)),
   async (item, signal) => {
     const { cover, info } = item.reading.value!;
     try {
@@ -71,12 +74,44 @@ export const original = loaded(
   },
 );
 
+export const original = computed(() => clip.value?.still.value.file ?? originalPicture.value);
+
+/** A result's own times may be rounded to milliseconds. */
+const TIME_ROUNDING_SECONDS = 0.001;
+
+/** A video's frame at the user's position. The last one stays until the next has come. */
+function frameOf(side: ReadonlySignal<Result | undefined>) {
+  const latest = signal<{ id: string; file: Blob }>();
+  effect(() => {
+    const [result, time] = [side.value, clip.value?.still.value.time];
+    if (!result || time === undefined || !isVideo(result)) return;
+    const { start = 0, end = Number.POSITIVE_INFINITY } = optionsOf(result);
+    if (time < start - TIME_ROUNDING_SECONDS || time >= end) {
+      latest.value = undefined;
+      return;
+    }
+    let isStale = false;
+    untracked(() => stillAt(result.file, time - start + TIME_ROUNDING_SECONDS)).then(
+      (file) => {
+        if (!isStale) latest.value = { id: result.id, file };
+      },
+      () => undefined,
+    );
+    return () => {
+      isStale = true;
+    };
+  });
+  return computed(() => (latest.value?.id === side.value?.id ? latest.value?.file : undefined));
+}
+
 /** By id, because keeping or saving a result replaces its record. */
 function viewOf(side: ReadonlySignal<Result | undefined>) {
-  return loaded(
-    computed(() => side.value?.id),
+  const picture = loaded(
+    computed(() => (side.value && !isVideo(side.value) ? side.value.id : undefined)),
     (_, signal) => showableResult(side.value!, signal),
   );
+  const frame = frameOf(side);
+  return computed(() => picture.value ?? frame.value);
 }
 
 export const leftView = viewOf(leftResult);

@@ -2,21 +2,21 @@
 
 import {
   type ErrorCode,
+  type FormatName,
   formats,
   KakudaiError,
   type ModelTraits,
   type NoiseLevel,
   noiseKind,
-  type OutputFormat,
 } from "kakudai";
 import type { ArchiveNotice } from "kakudai/archive";
 import { device } from "../state/device.ts";
 import { optionsOf, type Result, ranAtOtherLevel } from "../state/records.ts";
-import { formatSize } from "./format.ts";
+import { formatSize, formatTime } from "./format.ts";
 import { text } from "./text.ts";
 
 /** The names of formats are the same in every language. */
-export const describeFormat = (format: OutputFormat | "same") =>
+export const describeFormat = (format: FormatName | "same") =>
   format === "same" ? text.values.format.same : formats[format].label;
 
 export const codeOf = (failure: unknown): ErrorCode =>
@@ -63,6 +63,7 @@ const FURTHER = [
   "frames",
   "metadata",
   "dpi",
+  "codec",
 ] as const;
 /** The model, the size and the format come first, and are always named. */
 const MAIN_PARTS = 3;
@@ -85,6 +86,9 @@ function partsOf({ key, facts }: Described): (string | undefined)[] {
     facts && describeFormat(facts.format),
     traits && (traits.order ?? "rgb").toUpperCase(),
     traits && `${text.ownModel.range}: ${traits.range ? `0–${traits.range}` : text.values.tile.auto}`,
+    own.start || own.end
+      ? `${formatTime(own.start ?? 0)}–${own.end ? formatTime(own.end) : ""}`
+      : own.codec && text.video.whole,
     ...FURTHER.map((name) =>
       own[name] === undefined ? undefined : `${text.labels[name]}: ${wordFor(name)}`,
     ),

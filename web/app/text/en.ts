@@ -1,6 +1,6 @@
 import type { ErrorCode, ModelName, NoiseKind, NoticeCode } from "kakudai";
 
-type Cause = ErrorCode | "offline" | "outdated";
+type Cause = ErrorCode | "offline" | "outdated" | "wouldDrop";
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -46,7 +46,7 @@ export const english = {
   noThreads: "Slower than it could be: this browser has no shared memory, so only one thread can run.",
   welcome: {
     title: "Make small pictures large and sharp",
-    hint: "Drop pictures or a folder here, or paste one.",
+    hint: "Drop pictures, videos or a folder here, or paste one.",
     choose: "Choose pictures",
     sample: "Try the sample",
     privacy: "It all happens on this device. Nothing is uploaded.",
@@ -71,6 +71,27 @@ export const english = {
     pause: "Pause",
     previousFrame: "Previous frame",
     nextFrame: "Next frame",
+  },
+  video: {
+    position: "Position",
+    trim: "Trim",
+    startHere: "Start here",
+    endHere: "End here",
+    whole: "Whole video",
+    rate: (rate: string) => `${rate} frames/s`,
+    partDone: (percent: string) => `${percent} done`,
+    wouldLose: (names: string) => `The result would lose ${names}. The kakudai command keeps them.`,
+    allowLoss: "Go on without",
+    cannotPlay: "This browser cannot play this video. Its frames can still be compared.",
+    extras: {
+      subtitles: "the subtitles",
+      chapters: "the chapters",
+      attachments: "the fonts and attachments",
+      sound: "a sound track",
+      video: "a further video track",
+      transparency: "the transparency",
+      tones: "the darkest and brightest tones",
+    },
   },
   queue: {
     title: "Queue",
@@ -117,6 +138,7 @@ export const english = {
     dpi: "DPI",
     frames: "Animations",
     metadata: "Date and camera",
+    codec: "Codec",
     names: "File names",
   },
   values: {
@@ -148,6 +170,7 @@ export const english = {
     unit: { px: "Pixels", cm: "cm", in: "Inches" },
     frames: { all: "All frames", first: "First frame" },
     metadata: { none: "Remove", keep: "Keep", "keep-with-location": "Keep, with the place" },
+    codec: { auto: "As the original", h264: "H.264", hevc: "HEVC", vp9: "VP9", av1: "AV1" },
     names: { marked: "Add “-upscaled”", kept: "Keep" },
   },
   models: {
@@ -253,6 +276,7 @@ export const english = {
     crashed: "The work stopped unexpectedly",
     disposed: "The work was interrupted",
     internal: "Something went wrong",
+    wouldDrop: "Waiting for your answer on what it would lose",
     offline: "You are offline",
     outdated: "Kakudai has been updated",
   } satisfies Record<Cause, string>,

@@ -25,3 +25,9 @@ export function formatDuration(milliseconds: number): string {
   if (total < 90) return seconds(total);
   return total < 90 * 60 ? minutes(total / 60) : hours(total / 3600);
 }
+
+/** A place in a video, such as 1:02.5. */
+export function formatTime(seconds: number): string {
+  const clock = new Date(Math.round(seconds * 10) * 100).toISOString().slice(11, 21);
+  return clock.replace(/^(00:)?0?/, "");
+}

@@ -5,9 +5,10 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { useBlobUrl } from "../blob-url.ts";
 import type { Item } from "../state/item.ts";
 import { clipTo, placementOf, wholeOf } from "../state/placement.ts";
+import { isPlayingVideo, screens } from "../state/playback.ts";
 import { shownFrames } from "../state/player.ts";
 import { preview } from "../state/preview.ts";
-import type { Result } from "../state/records.ts";
+import { optionsOf, type Result } from "../state/records.ts";
 import { dropTiles, tiles, working } from "../state/run.ts";
 import { leftResult, leftView, original, rightResult, rightView } from "../state/views.ts";
 import { text } from "../text/text.ts";
@@ -90,9 +91,39 @@ function Made({ picture, frame, result, view }: SideProps & { result: Result; vi
   );
 }
 
+/** Lies over a side's still while a video plays. */
+function Playing({
+  item,
+  picture,
+  side,
+  result,
+}: SideProps & { item: Item; side: "left" | "right"; result?: Result }) {
+  const video = useRef<HTMLVideoElement>(null);
+  const start = (result && optionsOf(result).start) ?? 0;
+  useLayoutEffect(() => {
+    screens[side].value = { video: video.current!, start };
+    return () => {
+      screens[side].value = undefined;
+    };
+  }, [side, start]);
+  return (
+    <div class="layer" style={placed(result ? placementOf(picture, result).area : wholeOf(picture))}>
+      <video
+        ref={video}
+        src={useBlobUrl(result?.file ?? item.picture.file)}
+        muted={side === "left"}
+        playsInline
+        preload="auto"
+      />
+    </div>
+  );
+}
+
 /** The preview, unless a job or a result has taken its place. */
 export function shownPreview(item: Item) {
-  return working.value === item || rightResult.value || shownFrames.value?.index ? undefined : preview.value;
+  return working.value === item || rightResult.value || shownFrames.value?.index || isPlayingVideo.value
+    ? undefined
+    : preview.value;
 }
 
 /** Until there is a result: the original as it will be cropped or padded, under the preview or the job's tiles. */
@@ -131,6 +162,7 @@ export function Layers({ item, picture }: { item: Item; picture: PictureInfo }) 
         ) : (
           <Original picture={picture} frame={frames?.left} url={url} label={text.viewer.original} />
         )}
+        {isPlayingVideo.value && <Playing item={item} picture={picture} side="left" result={left} />}
       </div>
       <div class="after">
         {right ? (
@@ -138,6 +170,7 @@ export function Layers({ item, picture }: { item: Item; picture: PictureInfo }) 
         ) : (
           <Planned item={item} picture={picture} frame={frames?.right} url={url} />
         )}
+        {isPlayingVideo.value && <Playing item={item} picture={picture} side="right" result={right} />}
       </div>
       {part && <div class="layer frame" style={placed(clipTo(part.region, placementOf(picture).area))} />}
     </>

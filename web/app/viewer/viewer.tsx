@@ -6,7 +6,7 @@ import type { Item } from "../state/item.ts";
 import { placementOf } from "../state/placement.ts";
 import { frameCount, isAnimation, isPlaying, shownFrames, step } from "../state/player.ts";
 import { ranges } from "../state/settings.ts";
-import { leftResult, rightResult } from "../state/views.ts";
+import { clip, leftResult, rightResult } from "../state/views.ts";
 import { formatPercent } from "../text/format.ts";
 import { text } from "../text/text.ts";
 import { camera, fit, isMoved, magnification, stage, subject, zoomBy, zoomToActualSize } from "./camera.ts";
@@ -14,6 +14,7 @@ import { listenForGestures, ZOOM_STEP } from "./gestures.ts";
 import { Layers } from "./layers.tsx";
 import { SplitHandle, split } from "./split.tsx";
 import { Tags } from "./tags.tsx";
+import { Timeline } from "./timeline.tsx";
 
 /** From this magnification on, pixels are drawn as squares. */
 const CRISP_FROM = 3;
@@ -108,6 +109,7 @@ export function Viewer({ item, picture }: { item: Item; picture: PictureInfo }) 
         <SplitHandle />
         <Tags item={item} />
       </div>
+      {clip.value && <Timeline clip={clip.value} />}
       <div class="toolbars">
         <Player />
         <Toolbar />
