@@ -101,7 +101,11 @@ function Consent() {
       {text.video.allowLoss}
     </button>
   );
-  return <Note actions={button}>{text.video.wouldLose(new Intl.ListFormat(language).format(names))}</Note>;
+  return (
+    <div class="question">
+      <Note actions={button}>{text.video.wouldLose(new Intl.ListFormat(language).format(names))}</Note>
+    </div>
+  );
 }
 
 /** What has gone wrong, or needs an answer. It stands beside the button. */

@@ -134,6 +134,32 @@ std::array<FourFloats, 3> channelsOf(const Pixel* pixels) {
   depth > 8 ? store(reinterpret_cast<std::uint16_t*>(planes)) : store(planes);
 }
 
+float sumOf(FourFloats values) { return values[0] + values[1] + values[2]; }
+
+// Of 8-bit red, green and blue. A channel at either end may have been clipped, and so counts next to nothing.
+FourFloats trustIn(FourFloats pixel) {
+  constexpr float kDoubtful = 1e-4F;
+  return (pixel > 0) & (pixel < 255) ? FourFloats{} + 1 : FourFloats{} + kDoubtful;
+}
+
+// Each channel less luma, which the four pixels that share their chroma have in common.
+FourFloats tintOf(const std::array<FourFloats, 4>& block, FourFloats lumaShares) {
+  FourFloats sum{};
+  float weights = 0;
+  for (const FourFloats pixel : block) {
+    const FourFloats trust = trustIn(pixel);
+    const float weight = trust[0] * trust[1] * trust[2];
+    sum += (pixel - sumOf(pixel * lumaShares)) * weight;
+    weights += weight;
+  }
+  return sum / weights;
+}
+
+float lumaOf(FourFloats pixel, FourFloats tint, FourFloats lumaShares) {
+  const FourFloats weights = trustIn(pixel) * lumaShares;
+  return sumOf((pixel - tint) * weights) / sumOf(weights);
+}
+
 }  // namespace
 
 Samples rgbOfYuv(ByteView planes, const YuvLayout& layout, int matrix, bool isFullRange, int rgbDepth,
@@ -176,31 +202,36 @@ ByteBuffer recoverYuv(ByteView pixels, Size size, const RgbConversion& conversio
   const Quantisation chroma = chromaQuantisation(8, false);
   // The decoder's blue has only this share of what chroma should add, but its green is that of true blue.
   const float share = conversion.capsBlue ? std::min(2 * chroma.span / 255 / weights.blueGain(), 1.0F) : 1;
-  const float blueWeight = weights.blue / share;
-  const float sumOfWeights = 1 - weights.blue + blueWeight;
+  const FourFloats shares = FourFloats{weights.red, weights.green(), weights.blue / share, 0} /
+                            (1 - weights.blue + weights.blue / share);
   const auto [chromaWidth, chromaHeight] = layout.chromaSize();
+  const int redAt = conversion.isBlueFirst ? 2 : 0;
   ByteBuffer planes(layout.bytes());
   workers.forEach(chromaHeight, [&](int row) {
-    std::vector<float> lumas(size.width);
+    const std::array<std::size_t, 2> starts{
+        static_cast<std::size_t>(2 * row) * size.width,
+        static_cast<std::size_t>(std::min(2 * row + 1, size.height - 1)) * size.width};
+    std::array<std::vector<float>, 2> lumas;
+    for (std::vector<float>& line : lumas) line.resize(2 * chromaWidth);
     std::vector<float> blues(chromaWidth);
     std::vector<float> reds(chromaWidth);
-    for (const int wanted : {2 * row, 2 * row + 1}) {
-      const std::size_t first = static_cast<std::size_t>(std::min(wanted, size.height - 1)) * size.width;
-      for (int column = 0; column < 2 * chromaWidth; ++column) {
-        const int x = std::min(column, size.width - 1);
-        const std::uint8_t* const pixel = &pixels[4 * (first + x)];
-        const float red = pixel[conversion.isBlueFirst ? 2 : 0];
-        const float green = pixel[1];
-        const float blue = pixel[conversion.isBlueFirst ? 0 : 2];
-        lumas[x] = (weights.red * red + weights.green() * green + blueWeight * blue) / sumOfWeights;
-        blues[column / 2] += blue - lumas[x];
-        reds[column / 2] += red - lumas[x];
+    for (int column = 0; column < chromaWidth; ++column) {
+      std::array<FourFloats, 4> block{};
+      for (int at = 0; at < 4; ++at) {
+        const std::uint8_t* const pixel =
+            &pixels[4 * (starts[at / 2] + std::min(2 * column + at % 2, size.width - 1))];
+        block[at] = FourFloats{1.0F * pixel[redAt], 1.0F * pixel[1], 1.0F * pixel[2 - redAt], 0};
       }
-      storeSamples(lumas, 255, luma, 8, first, planes.data());
+      const FourFloats tint = tintOf(block, shares);
+      reds[column] = tint[0];
+      blues[column] = tint[2];
+      for (int at = 0; at < 4; ++at) lumas[at / 2][2 * column + at % 2] = lumaOf(block[at], tint, shares);
     }
+    for (const int line : {0, 1})
+      storeSamples(std::span(lumas[line]).first(size.width), 255, luma, 8, starts[line], planes.data());
     const std::size_t first = layout.lumaSamples() + static_cast<std::size_t>(row) * chromaWidth;
-    storeSamples(blues, 4 * 255 * share * weights.blueGain(), chroma, 8, first, planes.data());
-    storeSamples(reds, 4 * 255 * weights.redGain(), chroma, 8, first + layout.chromaSamples(), planes.data());
+    storeSamples(blues, 255 * share * weights.blueGain(), chroma, 8, first, planes.data());
+    storeSamples(reds, 255 * weights.redGain(), chroma, 8, first + layout.chromaSamples(), planes.data());
   });
   return planes;
 }

@@ -63,14 +63,16 @@ export function Timeline({ clip }: { clip: Clip }) {
           label={isPlaying ? text.viewer.pause : text.viewer.play}
           onClick={isPlaying ? pause : play}
         />
-        <input
-          type="range"
-          aria-label={text.video.position}
-          aria-valuetext={formatTime(position)}
-          max={frames - 1}
-          value={Math.round((position * frames) / duration)}
-          onInput={({ currentTarget }) => moveTo(currentTarget.valueAsNumber)}
-        />
+        <span class="track">
+          <input
+            type="range"
+            aria-label={text.video.position}
+            aria-valuetext={formatTime(position)}
+            max={frames - 1}
+            value={Math.round((position * frames) / duration)}
+            onInput={({ currentTarget }) => moveTo(currentTarget.valueAsNumber)}
+          />
+        </span>
         <span class="zoom">{`${formatTime(position)} / ${formatTime(duration)}`}</span>
       </div>
       <Trim clip={clip} />

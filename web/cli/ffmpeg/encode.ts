@@ -35,6 +35,7 @@ export interface Encoding {
   /** Ticks a second. A multiple of the source's where that can be, so that each frame's time stays exact. */
   clock: number;
   framesPerSecond: number;
+  isEven: boolean;
 }
 
 export async function chooseEncoder(
@@ -64,18 +65,22 @@ export async function chooseEncoder(
   });
 }
 
-export function timingOf({ picture }: Video, count: FrameCount): Pick<Encoding, "clock" | "framesPerSecond"> {
+export function timingOf(
+  { picture }: Video,
+  count: FrameCount,
+): Pick<Encoding, "clock" | "framesPerSecond" | "isEven"> {
   const own = Number(picture.time_base.split("/")[1]);
   const stated = quotientOf(picture.r_frame_rate);
-  const isStatedTrue = Math.abs(stated / count.framesPerSecond - 1) < 0.05;
+  const isEven = Math.abs(stated / count.framesPerSecond - 1) < 0.05;
   return {
     clock: own > CLOCKS.finest ? CLOCKS.usual : own * Math.ceil(CLOCKS.coarsest / own),
-    framesPerSecond: Math.min(Math.max(isStatedTrue ? stated : count.framesPerSecond, 1), 240),
+    framesPerSecond: Math.min(Math.max(isEven ? stated : count.framesPerSecond, 1), 240),
+    isEven,
   };
 }
 
 function encodeArguments(
-  { clock, arguments: codec }: Encoding,
+  { clock, isEven, arguments: codec }: Encoding,
   { colour, pixelAspect = 1 }: RawFrame,
 ): string[] {
   const { primaries, transfer, matrix } = colour;
@@ -97,6 +102,8 @@ function encodeArguments(
       "-color_range",
       "tv",
     ],
+    // With frames out of order at an uneven rate, ffmpeg writes a wrong length for the track.
+    ...(isEven ? [] : ["-bf", "0"]),
     ...["-color_primaries", `${primaries}`, "-color_trc", `${transfer}`, "-colorspace", `${matrix}`],
     ...[
       "-fps_mode",

@@ -19,6 +19,8 @@ const TEXT_CODECS: Record<Container, string> = {
   mkv: "srt",
 };
 const KINDS = { audio: "sound", subtitle: "subtitles", attachment: "attachments", video: "video" } as const;
+/** That of libopus, with which nearly all Opus is made. */
+const OPUS_DELAY_SECONDS = 312 / 48_000;
 const PLACE_TAG = /location|gps|xyz/i;
 const DATE_AND_CAMERA_TAG = /date|creation_?time|make|model|manufacturer|software/i;
 
@@ -78,7 +80,10 @@ export async function sortStreams(joining: Joining): Promise<{ carried: Carried[
   return { carried, lost };
 }
 
-async function streamArguments({ video, folder, options }: Joining, carried: Carried[]): Promise<string[]> {
+async function streamArguments(
+  { video, container, folder, options }: Joining,
+  carried: Carried[],
+): Promise<string[]> {
   const tracks = carried.filter(({ codec }) => codec !== "attach");
   const args = tracks.flatMap(({ stream, codec }, at) => [
     "-map",
@@ -86,6 +91,12 @@ async function streamArguments({ video, folder, options }: Joining, carried: Car
     `-c:${at + 1}`,
     codec,
   ]);
+  // Before ffmpeg 6, Opus's delay is taken from its times when Matroska is read, and not put back when it is written.
+  const losesDelay = video.libraryVersion < 60 && !/mp4|mov/.test(container);
+  for (const [at, { stream }] of tracks.entries()) {
+    if (losesDelay && stream.codec_name === "opus")
+      args.push(`-bsf:${at + 1}`, `setts=ts=TS+${OPUS_DELAY_SECONDS}/TB`);
+  }
   for (const [at, { stream }] of carried.filter(({ codec }) => codec === "attach").entries()) {
     const ending = stream.codec_name === "png" ? "png" : "jpeg";
     const { filename = `cover.${ending}`, mimetype = `image/${ending}` } = stream.tags ?? {};

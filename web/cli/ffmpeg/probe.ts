@@ -21,6 +21,8 @@ export interface Stream {
   color_primaries?: string;
   field_order?: string;
   time_base: string;
+  start_time?: string;
+  duration?: string;
   r_frame_rate: string;
   disposition: { attached_pic: number };
   tags?: Record<string, string>;
@@ -46,7 +48,8 @@ interface Report {
 export interface Video {
   /** As programs are given it. */
   path: string;
-  ffmpegVersion: string;
+  /** Of libavformat: 59.027 is ffmpeg 5.1's, and 60 starts with ffmpeg 6. */
+  libraryVersion: number;
   streams: Stream[];
   picture: Stream;
   tags: Record<string, string>;
@@ -66,7 +69,7 @@ const PRIMARIES = "- bt709 - - bt470m bt470bg smpte170m smpte240m film bt2020 sm
 const TRANSFERS =
   "- bt709 - - bt470m bt470bg smpte170m smpte240m linear log100 log316 iec61966-2-4 bt1361e iec61966-2-1 bt2020-10 " +
   "bt2020-12 smpte2084 smpte428 arib-std-b67";
-/** libavformat's in ffmpeg 5.1, the first with the options that are used here. */
+/** The first with the options that are used here. */
 const LEAST_LIBRARY_VERSION = 59.027;
 /** Its pictures are not YUV, and look purple and green without Dolby's own processing. */
 const DOLBY_ONLY_PROFILE = 5;
@@ -127,8 +130,8 @@ export async function probe(path: string, signal: AbortSignal): Promise<Video> {
   const report: Report = JSON.parse(output);
   const { streams, format } = report;
   const { major, minor } = report.library_versions.find(({ name }) => name === "libavformat")!;
-  const ffmpegVersion = report.program_version.version;
-  if (major + minor / 1000 < LEAST_LIBRARY_VERSION) throw needsFfmpeg(`this is ${ffmpegVersion}`);
+  const libraryVersion = major + minor / 1000;
+  if (libraryVersion < LEAST_LIBRARY_VERSION) throw needsFfmpeg(`this is ${report.program_version.version}`);
 
   const picture = streams.find((each) => each.codec_type === "video" && !each.disposition.attached_pic);
   if (!picture)
@@ -145,7 +148,7 @@ export async function probe(path: string, signal: AbortSignal): Promise<Video> {
   const hasAlphaStream = Object.entries(picture.tags ?? {}).some((tag) => /^alpha_mode,1$/i.test(tag.join()));
   return {
     path,
-    ffmpegVersion,
+    libraryVersion,
     streams,
     picture,
     tags: format.tags ?? {},
@@ -182,5 +185,8 @@ export async function countFrames(video: Video, span: Span, signal: AbortSignal)
   const isCut = /partial file|ended prematurely|exceeds containing master/.test(log);
   if (!succeeded) throw damagedAt(count.end, causeIn(log));
   if (isCut && span.end > count.lastTime) throw damagedAt(count.end, "the rest of the file is missing");
+  // Where frames are stored out of order, only the track's length tells how long the last one lasts.
+  const { start_time: startTime, duration } = video.picture;
+  if (video.canSeek && duration && !isCut) count.endAt(Number(startTime ?? 0) + Number(duration));
   return count;
 }

@@ -66,7 +66,7 @@ export async function upscaleVideoFile(
 
   const { size, mtimeNs } = statusOf(path)!;
   const shared = { ...pickShared(options), model: await identityOf(options.model), signal: undefined };
-  const job = [version, video.ffmpegVersion, basename(path), `${size} ${mtimeNs}`, span, encoding, shared];
+  const job = [version, video.libraryVersion, basename(path), `${size} ${mtimeNs}`, span, encoding, shared];
   const isFile = typeof destination === "string";
   const folder = isFile
     ? new WorkFolder(dirname(destination), basename(destination), job)

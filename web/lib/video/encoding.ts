@@ -1,6 +1,7 @@
 /** Chooses one of the browser's encoders, and encodes parts with it. */
 
 import { KakudaiError, type RawFrame, type Size } from "kakudai";
+import { keyFrameWithColour } from "./bitstream/vp9.ts";
 import { colourSpaceOf } from "./colour-names.ts";
 import { fractionOf } from "./pipeline/fraction.ts";
 import { CODEC_LABELS, type Codec, DEFAULT_QUALITY, quantizerOf } from "./pipeline/options.ts";
@@ -117,8 +118,11 @@ export function startPart(
 
   const encoder = new VideoEncoder({
     output(chunk) {
-      pieces.push(new Uint8Array(chunk.byteLength));
-      chunk.copyTo(pieces.at(-1)!);
+      const data = new Uint8Array(chunk.byteLength);
+      chunk.copyTo(data);
+      // Players believe VP9's header before the container. Firefox leaves it open, and Chromium goes by the primaries.
+      const isVp9Key = encoding.codec === "vp9" && chunk.type === "key";
+      pieces.push(isVp9Key ? (keyFrameWithColour(data, first.colour.matrix, false) as typeof data) : data);
       const time = times[Math.round(chunk.timestamp / NOMINAL_MICROSECONDS)]!;
       packets.push({ time, isKey: chunk.type === "key", bytes: chunk.byteLength });
     },

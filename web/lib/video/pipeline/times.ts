@@ -6,6 +6,8 @@ import { KakudaiError, type RawFrame } from "kakudai";
 export const TIME_TOLERANCE = 1e-4;
 
 const RATE_OF_ONE_FRAME = 25;
+/** A frame before 0 is one that an edit list hides. It counts only if it goes on showing for this long. */
+const HIDDEN_FRAME_SECONDS = 0.1;
 
 export interface TimedFrame {
   frame: RawFrame;
@@ -50,7 +52,8 @@ export async function* shownWithin<Timed extends { time: number }>(
       showing = timed;
       continue;
     }
-    if (showing && timed.time > start + TIME_TOLERANCE) yield { ...showing, time: start };
+    if (showing && timed.time > (start > 0 ? start + TIME_TOLERANCE : HIDDEN_FRAME_SECONDS))
+      yield { ...showing, time: start };
     showing = undefined;
     if (timed.time >= end - TIME_TOLERANCE) return;
     yield timed;
@@ -77,6 +80,10 @@ export class FrameCount {
     this.#all++;
     this.#firstTime = Math.min(this.#firstTime, time);
     if (time > this.lastTime) [this.lastTime, this.#lastDuration] = [time, duration];
+  }
+
+  endAt(time: number): void {
+    if (time > this.lastTime) this.#lastDuration = time - this.lastTime;
   }
 
   /** The mean of the whole video. */
