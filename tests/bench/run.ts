@@ -25,6 +25,7 @@ import { lite, quality } from "./sections/quality.ts";
 import { dense, denseMemory, denseSeams, photos } from "./sections/realesrgan.ts";
 import { start } from "./sections/start.ts";
 import { swin, swinLarge, swinThreads } from "./sections/swin.ts";
+import { video } from "./sections/video.ts";
 import { type Section, Site } from "./site.ts";
 
 const SECTIONS = {
@@ -42,6 +43,7 @@ const SECTIONS = {
   "dense-seams": denseSeams,
   lite,
   frames,
+  video,
   large,
   cores,
   pools,

@@ -10,6 +10,7 @@ import { filesIn } from "../../web/build/dist.ts";
 import { distFolder, root, skipUnless, testModel } from "../support/data.ts";
 import { pattern, toSharp } from "../support/pictures.ts";
 import { scratchFolder } from "../support/scratch.ts";
+import { makeClip, moving, needsFfmpeg } from "../support/videos.ts";
 
 async function exampleFolder(): Promise<string> {
   const folder = scratchFolder();
@@ -21,6 +22,7 @@ async function exampleFolder(): Promise<string> {
     await toSharp(pattern(40, 32)).toFile(at(file));
   }
   writeFileSync(at("book.cbz"), zipSync({ "1.png": readFileSync(at("in.png")) }));
+  if (!needsFfmpeg) makeClip("in.mkv", moving(1), folder);
   cpSync(join(root, "models/lite/scale2x.onnx"), at("model.onnx"));
   cpSync(join(root, "package.json"), at("node_modules/kakudai/package.json"));
   cpSync(join(distFolder, "lib"), at("node_modules/kakudai/dist/lib"), { recursive: true });
@@ -48,7 +50,9 @@ for (const { file, text } of pages) {
   for (const { 1: language = "", 2: block = "", index } of text.matchAll(/^```(js|sh)\n(.*?)^```$/gms)) {
     const code = language === "sh" ? block.match(/^.*\bkakudai (?:.*\\\n)*.*$/gm)?.join("\n") : block;
     if (!code) continue;
-    const skip = /cunet|upconv|cugan/.test(code) && skipUnless(testModel("waifu2x"), testModel("realcugan"));
+    const lacksModels =
+      /cunet|upconv|cugan/.test(code) && skipUnless(testModel("waifu2x"), testModel("realcugan"));
+    const skip = lacksModels || (code.includes("in.mkv") && needsFfmpeg);
     test(`the example at ${file}:${text.slice(0, index).split("\n").length} runs`, { skip }, async () => {
       await RUNNERS[language]!(code, await exampleFolder());
     });

@@ -41,6 +41,10 @@ const LABELS = { avc: "H.264", hevc: "HEVC", vp8: "VP8", vp9: "VP9", av1: "AV1",
 /** EXIF's numbers for a turn clockwise, and for that turn and then a mirroring. */
 const ORIENTATIONS = { 0: [1, 2], 90: [6, 5], 180: [3, 4], 270: [8, 7] };
 
+/** BT.601 has two numbers. */
+const isSameMatrix = (one: number, other: number) =>
+  one === other || [one, other].every((code) => code === 5 || code === BT601);
+
 const causeOf = (error: unknown) =>
   (error instanceof Error ? error.message : String(error)).replace(/\.$/, "");
 
@@ -155,7 +159,10 @@ export class VideoSource implements Disposable {
       if (canNameMatrix(codec)) config.kakudaiMatrix = traits.colour.matrix;
       const matrix = config.kakudaiMatrix ?? (codec === "vp8" ? BT601 : (taggedMatrix ?? BT709));
       traits.conversion = { matrix: matrix || BT709, capsBlue: habits.capsBlue };
-      if (traits.colour.fullRange && habits.ignoresRange) this.extras.push({ kind: "tones" });
+      const isClipped = traits.colour.fullRange
+        ? habits.ignoresRange
+        : !isSameMatrix(matrix, traits.colour.matrix);
+      if (isClipped) this.extras.push({ kind: "tones" });
     }
     // Frames that a GPU has decoded may not be readable as planes.
     const inSoftware = { hardwareAcceleration: "prefer-software" } as const;

@@ -3,7 +3,7 @@
 import { KakudaiError } from "kakudai";
 
 export interface Extra {
-  /** "tones" are the darkest and brightest of a full-range video, in a browser that clips them. */
+  /** "tones" are the darkest and brightest of the picture, where a browser's decoder clips them. */
   kind: "subtitles" | "chapters" | "attachments" | "sound" | "video" | "transparency" | "tones";
   /** A track's codec or name. */
   detail?: string;
