@@ -121,7 +121,7 @@ test("after a reload, a job goes on from its last finished part", async ({ user,
   await user.open();
   await user.choose(fileOf(source));
   await user.button("Upscale").click();
-  await expect(page.locator(".status")).toContainText(/frames\/s.*left/);
+  await expect(page.locator(".actions")).toContainText(/left.*frames\/s/);
   await expect.poll(() => user.storedCount(), { intervals: [50] }).toBeGreaterThan(1);
   await page.reload();
   await expect(user.states()).toContainText(/(32|64)% done/);

@@ -228,7 +228,8 @@ test("a folder's videos and pictures each keep their kind, whatever their names"
   for (const name of names) copyFileSync(clip, join(input, name));
   copyFileSync(clip, Buffer.from(`${input}/\x83\x41.mp4`, "latin1"));
   makeClip("old.avi", `${moving(0.2)} ${tone(0.2)} -c:v mpeg4 -bf 2`, input);
-  writeFileSync(join(input, "code.ts"), "export {};");
+  makeClip("song.m4a", `${tone(0.2)} -brand isom`, input);
+  writeFileSync(join(input, "code.mts"), "export {};");
   writeFileSync(join(input, "picture.png"), await encodePng(pattern(8, 8)));
   const { status, stderr } = await runCommand(["-i", ".", "-o", output, "-m", "tiny", "--codec", "h264"], {
     cwd: input,

@@ -11,6 +11,7 @@ import {
   type Upscaler,
 } from "kakudai";
 import { archiveKindOf } from "kakudai/archive";
+import { isContainer } from "../lib/video/pipeline/options.ts";
 import { type Input, startOf, statusOf } from "./inputs.ts";
 import { isNamedLike } from "./names.ts";
 import { STANDARD_STREAM } from "./paths.ts";
@@ -36,8 +37,9 @@ export async function withArchiveKind(input: Input): Promise<Input> {
 /** Likewise, so a picture with a video's ending is a picture, and a video with a wrecked start is a damaged video. */
 export function withVideoKind(input: Input): Input {
   const { path } = input;
-  const format =
-    canBeReadTwice(path) && (formatOfContent(startOf(path, SIGNATURE_BYTES)) ?? formatOfName(path));
+  // The other endings have other uses too, such as .mts for TypeScript.
+  const named = [formatOfName(path)].find(isContainer);
+  const format = canBeReadTwice(path) && (formatOfContent(startOf(path, SIGNATURE_BYTES)) ?? named);
   return format && formats[format].kind === "video" ? { ...input, video: format } : input;
 }
 

@@ -117,6 +117,9 @@ export async function runTask(
     await write(blob.stream()).catch(cannotWrite);
     return { ...result, notices: [...notices, ...result.notices] };
   } catch (error) {
+    // Sound files use the containers of video.
+    if (task.found && task.video && describeError(error).reason === "not-a-picture")
+      return { skipped: "not-a-picture" };
     return { error: describeError(error) };
   }
 }

@@ -40,10 +40,10 @@ function JobProgress() {
         <span>
           {count > 1 && `${index + 1}/${count} · `}
           {text.stages[stage]} {isMeasured && formatPercent(fraction)}
-          {framesPerSecond && ` · ${text.video.rate(framesPerSecond.toFixed(1))}`}
         </span>
         <span>{millisecondsLeft ? text.timeLeft(formatDuration(millisecondsLeft)) : ""}</span>
       </p>
+      {framesPerSecond && <p class="status">{text.video.rate(framesPerSecond.toFixed(1))}</p>}
       <progress value={done} aria-label={text.progress} />
     </>
   );

@@ -99,7 +99,10 @@ async function makePreview(
     const region = affordableRegion(picture, visible);
     if (isMostlyShown(region)) return;
     // A still of a video is a PNG, which would count as clean.
-    const { blob, timings } = await upscaler.upscale(cover, { ...job, region, ...(clip && { noise }) });
+    const upscale = () => upscaler.upscale(cover, { ...job, region, ...(clip && { noise }) });
+    let { blob, timings } = await upscale();
+    // A video's estimate multiplies this time by thousands, and a short first run is mostly warming up.
+    if (clip && timings.total < BUDGET_MILLISECONDS / 3) ({ timings } = await upscale());
     signal.throwIfAborted();
     recordSpeed(speedKey(picture), costOfPart(region, picture), timings);
     latest.value = { item, key: previewKey.value, region, file: blob, still: clip && cover };

@@ -57,7 +57,10 @@ export function Timeline({ clip }: { clip: Clip }) {
   }
   return (
     <div class="toolbars timeline">
-      <div class="toolbar scrubber" style={{ "--start": start / duration, "--end": end / duration }}>
+      <div
+        class="toolbar scrubber"
+        style={end - start < duration ? { "--start": start / duration, "--end": end / duration } : {}}
+      >
         <IconButton
           icon={isPlaying ? "pause" : "play"}
           label={isPlaying ? text.viewer.pause : text.viewer.play}

@@ -166,7 +166,7 @@ const table = {
     isInCore: true,
     standIn: "png",
   },
-  mov: video("MOV", "video/quicktime", ["mov"], /^.{4}(ftypqt|(moov|mdat|wide)\0)/s),
+  mov: video("MOV", "video/quicktime", ["mov"], /^(.{4}ftypqt|\0.{3}(moov|mdat|wide))/s),
   // Canon's raw photos and Apple's sound files use the container too.
   mp4: video("MP4", "video/mp4", ["mp4", "m4v", "3gp"], /^.{4}ftyp(?!crx|M4[ABP])/s),
   webm: video("WebM", "video/webm", ["webm"], /^\x1a\x45\xdf\xa3.{0,40}webm/s),
