@@ -3,7 +3,7 @@ import { expect, type Page } from "@playwright/test";
 import { testModel } from "../support/data.ts";
 import { test } from "../support/library-site.ts";
 import { pattern } from "../support/pictures.ts";
-import { beforeWorker, type Sabotage } from "../support/sabotage.ts";
+import { beforeWorker, GLUE_EXPORT, type Sabotage } from "../support/sabotage.ts";
 import { firstStage, standIns } from "../support/stand-ins.ts";
 import { userNetwork } from "../support/user-networks.ts";
 import { expectSame, onRead, ortFiles, withSoftwareAdapter } from "./gpu-support.ts";
@@ -143,11 +143,11 @@ test.describe("on a software WebGPU adapter", () => {
   const slowEngine = (workerCode: string): Sabotage => ({
     file: /^(worker|core-\w+)\.js$/,
     rewrite: (source) =>
-      source.includes("export default createCore")
+      GLUE_EXPORT.test(source)
         ? source.replace(
-            "export default createCore",
+            GLUE_EXPORT,
             `export default async (options) => {
-              const core = await createCore(options);
+              const core = await $1(options);
               const { start, advance } = core.Engine.prototype;
               let end = 0;
               core.Engine.prototype.start = function (...args) { end = performance.now() + 500; start.apply(this, args); };

@@ -6,6 +6,9 @@ export interface Sabotage {
   rewrite(source: string): string;
 }
 
+/** The function that starts a core, under its minified name. */
+export const GLUE_EXPORT = /export default ([\w$]+)/;
+
 const THREADED_GLUE = /^core-(relaxed|simd)\.js$/;
 
 /** Once a pool thread waits for work, its table of functions is emptied, so that it traps inside its first task. */
@@ -32,7 +35,7 @@ const TRAP = [
 
 const TRAPPING_DECODER = `export default async (options) => {
   const trap = await WebAssembly.instantiate(new Uint8Array([${TRAP}]));
-  const core = await createCore(options);
+  const core = await $1(options);
   core.Decoder.prototype.still = () => trap.instance.exports.f();
   return core;
 }`;
@@ -49,7 +52,7 @@ export const sabotages: Record<string, Sabotage> = {
   "a trap in a pool thread": { file: THREADED_GLUE, rewrite: (source) => EMPTY_TABLE + source },
   "a trap in a decoder": {
     file: THREADED_GLUE,
-    rewrite: (source) => source.replace("export default createCore", TRAPPING_DECODER),
+    rewrite: (source) => source.replace(GLUE_EXPORT, TRAPPING_DECODER),
   },
   "a worker that ends without a word": {
     file: /^worker\.js$/,

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { transformSync } from "esbuild";
 import { wasmProject } from "../../wasm/toolchain/cmake.mjs";
 import { root } from "../../wasm/toolchain/system.mjs";
 import { bundle, withoutNodeImports } from "./bundle.ts";
@@ -15,9 +16,11 @@ export async function buildCores(dist: Dist, variants: string[], quick: boolean)
   const project = await wasmProject({ quick });
   project.build(variants.map((variant) => `core-${variant}`));
   for (const name of variants.map((variant) => `core-${variant}`)) {
+    const glue = withoutNodeImports(readFileSync(join(project.folder, `${name}.js`), "utf8"));
+    // Emscripten leaves its long local names, which are over a quarter of the glue's download.
     dist.write(
       `lib/${name}.js`,
-      withoutNodeImports(readFileSync(join(project.folder, `${name}.js`), "utf8")),
+      transformSync(glue, { minifyIdentifiers: true, minifyWhitespace: true }).code,
     );
     dist.copy(`lib/${name}.wasm`, join(project.folder, `${name}.wasm`));
   }

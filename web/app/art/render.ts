@@ -7,7 +7,7 @@ const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.u
 await sharp(path("sample.svg"), { density: 144 })
   .resize(320)
   .removeAlpha()
-  .png({ compressionLevel: 9, adaptiveFiltering: true })
+  .png({ compressionLevel: 9 })
   .toFile(path("../static/sample.png"));
 
 for (const side of [192, 512]) {
