@@ -11,7 +11,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(KAKUDAI_SOURCES "" CACHE PATH "The folder of third-party sources that wasm/toolchain/sources.mjs fills")
 include_directories(wasm)
 include_directories(SYSTEM ${KAKUDAI_SOURCES}/stb ${KAKUDAI_SOURCES}/zlib ${KAKUDAI_SOURCES}/protozero/include
-                    ${KAKUDAI_SOURCES}/libjpeg-turbo ${KAKUDAI_SOURCES}/doctest)
+                    ${KAKUDAI_SOURCES}/libjpeg-turbo ${KAKUDAI_SOURCES}/doctest
+                    ${KAKUDAI_SOURCES}/minizip/contrib ${KAKUDAI_SOURCES}/nlohmann-json/single_include)
 
 # Multiply-adds are fused only where a kernel asks for it, so that results do not depend on the optimiser.
 add_compile_options(-ffp-contract=off "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
@@ -20,8 +21,10 @@ add_compile_options(-ffp-contract=off "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-
 set_source_files_properties(wasm/codecs/stb.cpp PROPERTIES COMPILE_OPTIONS -ftrivial-auto-var-init=zero)
 
 # A variant is an interface library that holds flags. It takes the layers that it does not compile from its BASE.
-set(LAYERS zlib jpeg image codecs graph schedule kernels engine gpu upscale)
+set(LAYERS zlib minizip jpeg image codecs graph schedule kernels engine gpu upscale)
 set(codecs_USES image zlib jpeg)
+set(minizip_USES zlib)
+set(graph_USES minizip)
 set(schedule_USES graph)
 set(engine_USES schedule kernels)
 set(gpu_USES schedule)
@@ -32,6 +35,8 @@ set(upscale_USES image)
 function(add_layer layer variant type)
   if(layer STREQUAL zlib)
     file(GLOB sources ${KAKUDAI_SOURCES}/zlib/*.c)
+  elseif(layer STREQUAL minizip)
+    file(GLOB sources ${KAKUDAI_SOURCES}/minizip/contrib/minizip/*.c)
   elseif(layer STREQUAL jpeg)
     file(GLOB sources ${KAKUDAI_SOURCES}/libjpeg-turbo/*.c)
     # Programs, parts that other files include, and what is not configured.
@@ -44,7 +49,7 @@ function(add_layer layer variant type)
   # Not linked to its variant, whose link flags would then reach the variants that share this layer.
   target_compile_options(${layer}-${variant} PRIVATE ${${layer}_OPTIMISATION}
                          $<TARGET_PROPERTY:${variant},INTERFACE_COMPILE_OPTIONS>)
-  if(NOT layer MATCHES "zlib|jpeg|kernels")
+  if(NOT layer MATCHES "zlib|minizip|jpeg|kernels")
     set_target_properties(${layer}-${variant} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endif()
 endfunction()

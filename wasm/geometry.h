@@ -26,6 +26,9 @@ struct Geometry {
   // The margin ends at the picture's edges, so that tiles give what the picture in one piece would. Windows
   // that are cut short there differ from those over a repeated border.
   bool stopsAtEdges = false;
+  // The margin ends at the picture's edges too, so that its layers pad there as they do in PyTorch. No graph
+  // tells this.
+  bool padsItself = false;
   // Borders are mirrored and not replicated. No graph tells this.
   bool reflects = false;
 

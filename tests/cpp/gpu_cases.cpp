@@ -16,6 +16,8 @@ class GpuCase {
     if (family == "wide") wide(seed);
     if (family == "flat row") row(randomUpscaler(dice_), 12, true);
     if (family == "operator") oneOperator(seed);
+    if (family == "offsets") offsets(seed);
+    if (family == "any window") anyWindow(seed);
     if (family == "attention") attention(seed, 0.4F);
     if (family == "steep attention") attention(seed, 12);
     if (family == "graph") randomGraph();
@@ -138,6 +140,25 @@ class GpuCase {
     }
     whole(sketch.graph,
           dice_.tensor(1 + seed % 2, channels, factor * dice_.between(1, 6), factor * dice_.between(1, 6)));
+  }
+
+  // With the two activations that networks of this kind have.
+  void offsets(int seed) {
+    const int channels = seed % 2 == 0 ? 12 : 3;
+    Sketch sketch(channels);
+    sketch.offsetSample(dice_, channels, {1 + seed % 3, seed % 4 == 0 ? 4 : 3}, seed < 6 ? 1 : 30);
+    const ValueId mish = sketch.then(Activation{Activation::Kind::Mish});
+    const ValueId positive = sketch.add(Binary{Binary::Kind::Add}, {mish, sketch.add(Constant{{1}}, {})});
+    sketch.add(Activation{Activation::Kind::Root}, {positive});
+    whole(sketch.graph, dice_.tensor(1 + seed / 2 % 2, channels, 1 + 2 * seed, 21));
+  }
+
+  void anyWindow(int seed) {
+    const SpatialAttention op = dice_.attention(seed);
+    Sketch sketch(4);
+    sketch.then(Convolution{dice_.filter(4, 3 * op.heads * op.depth, 1)});
+    sketch.then(op);
+    whole(sketch.graph, dice_.tensor(1 + seed % 2, 4, op.side, 2 * op.side));
   }
 
   void attention(int seed, float scale) {

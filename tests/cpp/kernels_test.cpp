@@ -115,9 +115,28 @@ TEST_CASE("activations are right, far from zero too") {
       for (double& value : input.values) value *= size;
       checkAlone(Activation{Kind::Leaky, dice.numbers(channels)}, input);
       checkAlone(Activation{Kind::Clip, {}, -0.25F, 0.5F}, input);
-      for (const Kind kind : {Kind::Sigmoid, Kind::Swish, Kind::Tanh, Kind::Erf, Kind::Gelu})
+      for (const Kind kind :
+           {Kind::Sigmoid, Kind::Swish, Kind::Tanh, Kind::Erf, Kind::Gelu, Kind::Mish, Kind::Root})
         checkAlone(Activation{kind}, input);
     }
+  }
+}
+
+TEST_CASE("samples at offsets are right, beyond the map and beyond their reach too") {
+  Dice dice(21);
+  for (int variant = 0; variant < 12; ++variant) {
+    const int channels = variant % 2 == 0 ? 12 : 3;
+    Sketch sketch(channels);
+    sketch.offsetSample(dice, channels, {1 + variant % 3, variant % 4 == 0 ? 4 : 3}, variant < 6 ? 1 : 30);
+    EngineTester(sketch.graph).checkAgainstNaive(dice.tensor(2, channels, 1 + 2 * variant, 21), 12);
+  }
+}
+
+TEST_CASE("attention is right for any window, shifted or with overlapping keys") {
+  Dice dice(22);
+  for (int variant = 0; variant < 12; ++variant) {
+    const SpatialAttention op = dice.attention(variant);
+    checkAlone(op, dice.tensor(1 + variant % 2, 3 * op.heads * op.depth, op.side, 2 * op.side));
   }
 }
 

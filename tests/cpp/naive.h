@@ -72,6 +72,10 @@ inline double activate(const Activation& activation, double x, int channel) {
       return std::erf(x);
     case Activation::Kind::Gelu:
       return x * (1 + std::erf(x / std::sqrt(2.0))) / 2;
+    case Activation::Kind::Mish:
+      return x * std::tanh(std::log1p(std::exp(x)));
+    case Activation::Kind::Root:
+      return std::sqrt(std::max(x, 0.0));
     case Activation::Kind::Clip:
       break;
   }
@@ -101,6 +105,25 @@ inline double resizeAt(const Resize& resize, const Tensor& input, Place place) {
              input.at(place.image, place.channel, std::clamp(y, 0, input.shape.height - 1),
                       std::clamp(x, 0, input.shape.width - 1));
     }
+  }
+  return sum;
+}
+
+inline double sampleAt(const OffsetSample& op, const Tensor& input, const Tensor& offsets, Place p) {
+  const int f = op.factor;
+  const int group = p.channel / (input.shape.channels / op.groups);
+  const auto position = [&](int axis, int own, int length) {
+    const double offset =
+        offsets.at(p.image, ((axis * op.groups + group) * f + p.y % f) * f + p.x % f, p.y / f, p.x / f);
+    const double reach = OffsetSample::kReach;
+    return std::clamp(own + std::clamp(offset, -reach, reach), 0.0, length - 1.0);
+  };
+  const double column = position(0, p.x / f, input.shape.width);
+  const double row = position(1, p.y / f, input.shape.height);
+  double sum = 0;
+  for (auto y = static_cast<int>(row); y < row + 1; ++y) {
+    for (auto x = static_cast<int>(column); x < column + 1; ++x)
+      sum += (1 - std::abs(row - y)) * (1 - std::abs(column - x)) * input.at(p.image, p.channel, y, x);
   }
   return sum;
 }
@@ -159,6 +182,31 @@ inline double attendAt(const WindowAttention& op, const Tensor& input, Place p) 
   return sum / total;
 }
 
+inline double attendAt(const SpatialAttention& op, const Tensor& input, Place p) {
+  const int top = (p.y + op.shift) / op.side * op.side - op.shift;
+  const int left = (p.x + op.shift) / op.side * op.side - op.shift;
+  const int head = p.channel / op.depth;
+  const int channels = op.heads * op.depth;
+  const int farthest = op.side - 1 + op.overlap;
+  double total = 0;
+  double sum = 0;
+  for (int y = top - op.overlap; y < top + op.side + op.overlap; ++y) {
+    for (int x = left - op.overlap; x < left + op.side + op.overlap; ++x) {
+      if (op.overlap == 0 && !input.contains(y, x)) continue;
+      const auto at = [&](int channel) {
+        return input.contains(y, x) ? input.at(p.image, channel, y, x) : 0;
+      };
+      double score =
+          op.bias[(head * op.biasSide() + p.y - y + farthest) * op.biasSide() + p.x - x + farthest];
+      for (int c = head * op.depth; c < (head + 1) * op.depth; ++c)
+        score += input.at(p.image, c, p.y, p.x) * at(channels + c);
+      total += std::exp(score);
+      sum += std::exp(score) * at(2 * channels + p.channel);
+    }
+  }
+  return sum / total;
+}
+
 inline double valueAt(const Node& node, const std::vector<Tensor>& values, Place p) {
   const auto in = [&](int index) -> const Tensor& { return values[node.inputs[index]]; };
   return std::visit(
@@ -199,6 +247,8 @@ inline double valueAt(const Node& node, const std::vector<Tensor>& values, Place
             return in(0).at(p.image, p.channel / f / f, p.y * f + p.channel / f % f, p.x * f + p.channel % f);
           },
           [&](const Resize& op) { return resizeAt(op, in(0), p); },
+          [&](const OffsetSample& op) { return sampleAt(op, in(0), in(1), p); },
+          [&](const SpatialAttention& op) { return attendAt(op, in(0), p); },
           [&](const GlobalAverage&) { return meanOf(in(0), p.channel); },
           [&](const AveragePool& op) { return poolAt(op.factor, in(0), p); },
           [&](const LayerNorm& op) { return normaliseAt(op, in(0), p); },

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <random>
 
 #include "naive.h"
@@ -30,6 +31,17 @@ class Dice {
             pad,
             numbers(outputs * taps, std::sqrt(3.0F / static_cast<float>(taps))),
             numbers(outputs, 0.5F)};
+  }
+
+  // Consecutive variants have each side plain, shifted and overlapping. A bias of 100 overflows a float,
+  // unless the softmax takes off its peak.
+  SpatialAttention attention(int variant) {
+    const int side = std::array{3, 7, 8, 12}[variant / 3 % 4];
+    SpatialAttention op{1 + variant % 2, 4 * between(1, 3), side, variant % 3 == 1 ? side - side / 2 : 0,
+                        variant % 3 == 2 ? 2 : 0};
+    op.bias = numbers(op.heads * op.biasSide() * op.biasSide(), 2);
+    for (float& bias : op.bias) bias += variant == 4 ? 100 : 0;
+    return op;
   }
 
   naive::Tensor tensor(int batch, int channels, int height, int width) {
@@ -66,6 +78,14 @@ struct Sketch {
     then(Activation{Activation::Kind::Gelu});
     return add(Binary{Binary::Kind::Add},
                {middle, then(Convolution{dice.filter(2 * channels, channels, 1)})});
+  }
+
+  // DySample, with offsets of about so many pixels.
+  ValueId offsetSample(Dice& dice, int channels, OffsetSample op, float size) {
+    const ValueId map = last();
+    Filter offsets = dice.filter(channels, 2 * op.offsetsPerAxis(), 1);
+    for (float& weight : offsets.weights) weight *= size;
+    return add(op, {map, then(Convolution{offsets})});
   }
 
   // Squeeze and excitation.

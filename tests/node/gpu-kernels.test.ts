@@ -109,6 +109,12 @@ for (const float16 of [false, true]) {
 
   test(`${type}: each other operator matches`, needs, () => check("operator", upTo(72), { float16 }));
 
+  test(`${type}: samples at offsets, Mish and roots match`, needs, () =>
+    check("offsets", upTo(12), { float16 }),
+  );
+
+  test(`${type}: attention in any window matches`, needs, () => check("any window", upTo(12), { float16 }));
+
   test(`${type}: attention and perceptrons match`, needs, () => check("attention", upTo(8), { float16 }));
 
   // Scores 30 times as steep magnify the rounding of stored queries and keys as much.

@@ -24,9 +24,15 @@ async function compilerFlags(): Promise<string[]> {
     ...["--target=wasm32-unknown-emscripten", `--sysroot=${cache}/sysroot`, "--no-default-config"],
     ...[`-isystem${cache}/sysroot/include/c++/v1`, `-isystem${cache}/sysroot/include/compat`],
     ...["-std=c++20", "-Iwasm", "-Wall", "-Wextra", "-Wno-missing-field-initializers", ...features],
-    ...["stb", "zlib", "libjpeg-turbo", "protozero/include", "doctest"].map(
-      (folder) => `-isystem${sources}/${folder}`,
-    ),
+    ...[
+      "stb",
+      "zlib",
+      "libjpeg-turbo",
+      "protozero/include",
+      "minizip/contrib",
+      "nlohmann-json/single_include",
+      "doctest",
+    ].map((folder) => `-isystem${sources}/${folder}`),
     ...includes.map((folder) => `-isystem${folder}`),
   ];
 }

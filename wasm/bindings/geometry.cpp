@@ -16,6 +16,7 @@ EMSCRIPTEN_BINDINGS(geometry) {
       .field("bytesPerPixel", &Geometry::bytesPerPixel)
       .field("fixed", &Geometry::fixed)
       .field("stopsAtEdges", &Geometry::stopsAtEdges)
+      .field("padsItself", &Geometry::padsItself)
       .field("reflects", &Geometry::reflects);
   emscripten::function("defaultGeometry", +[] { return Geometry(); });
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "bindings/glue.h"
+#include "graph/node_bytes.h"
 #include "graph/readers/ncnn_reader.h"
 #include "graph/readers/onnx_description.h"
 #include "graph/readers/onnx_reader.h"
@@ -22,6 +23,14 @@ std::shared_ptr<Network> fromNcnn(const BytesIn& param, const BytesIn& bin) {
 std::shared_ptr<Network> fromOnnx(const BytesIn& file) {
   return std::make_shared<Network>(readOnnx(asText(copyIn(file))));
 }
+
+// Takes the graph that another module has built and checked, a node at a time.
+struct GraphReceiver {
+  Graph graph;
+
+  void add(const BytesIn& node) { graph.nodes.push_back(nodeFromBytes(asText(copyIn(node)))); }
+  std::shared_ptr<Network> finish() { return std::make_shared<Network>(std::move(graph)); }
+};
 
 std::shared_ptr<Network> adapted(const Network& network, const PictureForm& form) {
   return std::make_shared<Network>(adapt(network.graph, form));
@@ -66,6 +75,10 @@ EMSCRIPTEN_BINDINGS(network) {
       .function("adapted(form)", &adapted, kNeverNull)
       .function("mixedWith(other, share)", &mixed, kNeverNull)
       .function("writeOnnx(options)", &toOnnx);
+  class_<GraphReceiver>("GraphReceiver")
+      .constructor()
+      .function("add(node)", &GraphReceiver::add)
+      .function("finish", &GraphReceiver::finish, kNeverNull);
 
   emscripten::function("readNcnn(param, bin)", &fromNcnn, kNeverNull);
   emscripten::function("readOnnx(file)", &fromOnnx, kNeverNull);

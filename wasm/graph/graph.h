@@ -15,9 +15,11 @@
 #include "graph/operators/global_average.h"
 #include "graph/operators/input.h"
 #include "graph/operators/layer_norm.h"
+#include "graph/operators/offset_sample.h"
 #include "graph/operators/pixel_shuffle.h"
 #include "graph/operators/pixel_unshuffle.h"
 #include "graph/operators/resize.h"
+#include "graph/operators/spatial_attention.h"
 #include "graph/operators/window_attention.h"
 
 namespace kakudai {
@@ -28,9 +30,9 @@ using ValueId = int;
 template <Operator... Operators>
 using AnyOf = std::variant<Operators...>;
 
-using Operation =
-    AnyOf<Input, Constant, Convolution, Deconvolution, DepthwiseConvolution, Activation, Binary, Crop, Concat,
-          PixelShuffle, PixelUnshuffle, Resize, GlobalAverage, AveragePool, LayerNorm, WindowAttention>;
+using Operation = AnyOf<Input, Constant, Convolution, Deconvolution, DepthwiseConvolution, Activation, Binary,
+                        Crop, Concat, PixelShuffle, PixelUnshuffle, Resize, GlobalAverage, AveragePool,
+                        LayerNorm, WindowAttention, OffsetSample, SpatialAttention>;
 
 struct Node {
   Operation operation;

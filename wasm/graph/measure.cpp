@@ -123,7 +123,7 @@ Geometry measure(const Graph& graph) {
     const int period = graph.nodes[id].window().period;
     const auto [pixels, inputs] = densities[id];
     result.multiple = std::lcm(result.multiple, inputs * period / std::gcd(period, pixels));
-    result.stopsAtEdges |= period > 1;
+    result.stopsAtEdges |= std::holds_alternative<WindowAttention>(graph.nodes[id].operation);
     if (result.multiple > bounds::multiple) throw UnsupportedModel("its strides are too large");
   }
   for (const Gate& gate : findGates(graph)) result.gateChannels += gate.channels;

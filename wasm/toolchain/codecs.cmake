@@ -1,4 +1,4 @@
-# A module for each file of wasm/codecs/on_demand/ and one for colour, on the libraries that codec-libraries/ has built.
+# A module for each file of wasm/codecs/on_demand/, one for colour and one for checkpoints, on the libraries that codec-libraries/ has built.
 set(gif_LIBRARIES gif)
 set(tiff_LIBRARIES tiff)
 set(webp_LIBRARIES webp)
@@ -64,3 +64,8 @@ endforeach()
 
 file(GLOB colour_sources CONFIGURE_DEPENDS wasm/image/colour/on_demand/*.cpp)
 add_module(colour SOURCES ${colour_sources} LIBRARIES colour-bindings lcms)
+
+# It is only the graph layer, which is sanitized and fuzzed natively.
+add_executable(checkpoint EXCLUDE_FROM_ALL wasm/bindings/on_demand/checkpoint_module.cpp wasm/bindings/values.cpp)
+target_link_libraries(checkpoint PRIVATE module embind)
+link_layers(checkpoint single graph)

@@ -20,6 +20,7 @@ target_link_libraries(relaxed INTERFACE simd)
 target_compile_options(relaxed INTERFACE -mrelaxed-simd)
 
 set(zlib_OPTIMISATION -O3)
+set(minizip_OPTIMISATION -Os)
 set(jpeg_OPTIMISATION -Os)
 set(image_OPTIMISATION -O3)
 set(codecs_OPTIMISATION -O3)

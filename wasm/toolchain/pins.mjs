@@ -57,6 +57,22 @@ export const CORE_SOURCES = {
     keep: /^(LICENSE\.\w+|include\/.*\.hpp)$/,
     sha256: "91cba025e2628fb256f50509fd1a4a20824a273aaf0e53b3fd74624ecaaf33e2",
   },
+  minizip: {
+    urls: [
+      "https://github.com/madler/zlib/releases/download/v1.3.1/zlib-1.3.1.tar.gz",
+      `${DEBIAN}/z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz`,
+    ],
+    keep: /^(LICENSE|contrib\/minizip\/(unzip|ioapi)\.[ch])$/,
+    sha256: "4f69b6a74cf520b9a0060061f598bfd614c3e90fe6f0dc62e621622f0904300d",
+  },
+  "nlohmann-json": {
+    urls: [
+      "https://github.com/nlohmann/json/archive/refs/tags/v3.11.3.tar.gz",
+      `${DEBIAN}/n/nlohmann-json3/nlohmann-json3_3.11.3.orig.tar.gz`,
+    ],
+    keep: /^(LICENSE\.MIT|single_include\/nlohmann\/json\.hpp)$/,
+    sha256: "7765774fcf0066d6766359bde2011a51133f9c98e361d43d579b9128ebf083ec",
+  },
   doctest: {
     urls: [
       "https://github.com/doctest/doctest/archive/refs/tags/v2.4.11.tar.gz",

@@ -7,7 +7,7 @@ GateSampler::GateSampler(const Picture& picture, std::span<PassSetup> setups, Wo
       setup_(setups.back()),
       earlier_(setups.first(setups.size() - 1)),
       workers_(workers),
-      rects_(planSamples(setup_.geometry, setup_.inputSize)) {}
+      rects_(planSamples(setup_)) {}
 
 bool GateSampler::done() const {
   return !setup_.colourGates.empty() && (!setup_.alphaNetwork || !setup_.alphaGates.empty());

@@ -38,7 +38,8 @@ struct PassSetup {
 
   // What the network is given for a tile. A picture that wraps has no edges to stop at.
   [[nodiscard]] Rect inputFor(Rect delivered) const {
-    const bool stops = geometry.stopsAtEdges && (border == Border::Replicate || border == Border::Reflect);
+    const bool stops = (geometry.stopsAtEdges || geometry.padsItself) &&
+                       (border == Border::Replicate || border == Border::Reflect);
     const auto side = [&](int distanceToEdge) {
       return geometry.crop() + (stops ? std::min(distanceToEdge, geometry.margin) : geometry.margin);
     };

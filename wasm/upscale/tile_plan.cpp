@@ -10,7 +10,8 @@
 namespace kakudai {
 namespace {
 
-constexpr int kExactGatesArea = 312 * 312;
+constexpr int kExactGatesSide = 312;
+constexpr int kExactGatesArea = kExactGatesSide * kExactGatesSide;
 constexpr int kSampleSide = 12;
 // A row of tiles is held whole until it is finished: at most 64 MiB of pixels, where the width allows.
 constexpr std::int64_t kBandPixels = 8 << 20;
@@ -101,6 +102,26 @@ std::vector<Span> cover(const Geometry& geometry, Span grid, Span wanted, int si
   return tiles;
 }
 
+// A network that pads averages over a patch's padded border too, which spoils a small patch. So it gets 3×3
+// large ones, within the picture, that cost as much as the largest picture with exact gates.
+std::vector<Rect> largeSamples(Size picture, int multiple) {
+  constexpr int kCount = 3;
+  const auto spanOf = [&](int index, int length) {
+    const int whole = ceilTo(length, multiple);
+    const int side = std::min(floorTo(kExactGatesSide / kCount, multiple), whole);
+    const int centred = whole / (2 * kCount) * (2 * index + 1) - side / 2;
+    const int start = floorTo(std::clamp(centred, 0, whole - side), multiple);
+    return Span{start, start + side};
+  };
+  std::vector<Rect> patches(kCount * kCount);
+  for (int index = 0; index < kCount * kCount; ++index) {
+    const Span across = spanOf(index % kCount, picture.width);
+    const Span down = spanOf(index / kCount, picture.height);
+    patches[index] = {across.start, down.start, across.length(), down.length()};
+  }
+  return patches;
+}
+
 }  // namespace
 
 TilePlan planTiles(const PassSetup& setup, Rect wanted) {
@@ -123,12 +144,15 @@ bool hasExactGates(const Geometry& geometry, Size picture) {
   return areaOf(align(picture, geometry.multiple), geometry.context) <= kExactGatesArea;
 }
 
-std::vector<Rect> planSamples(const Geometry& geometry, Size picture) {
+std::vector<Rect> planSamples(const PassSetup& setup) {
+  const Geometry& geometry = setup.geometry;
+  const Size picture = setup.inputSize;
   const int context = geometry.context;
   if (hasExactGates(geometry, picture)) {
     const Size whole = align(picture, geometry.multiple);
-    return {{-context, -context, whole.width + 2 * context, whole.height + 2 * context}};
+    return {setup.inputFor({0, 0, whole.width, whole.height})};
   }
+  if (geometry.padsItself) return largeSamples(picture, geometry.multiple);
   // From 3×3 to 5×5 patches, which keeps their cost to a few percent of the picture's.
   const std::int64_t area = areaOf(picture, 0);
   const int count = 3 + static_cast<int>(area >= 300'000) + static_cast<int>(area >= 600'000);

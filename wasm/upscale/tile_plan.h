@@ -20,6 +20,6 @@ TilePlan planTiles(const PassSetup& setup, Rect wanted);
 bool hasExactGates(const Geometry& geometry, Size picture);
 
 // The patches, context included, that a picture's gates are taken from. They do not depend on the tiles.
-std::vector<Rect> planSamples(const Geometry& geometry, Size picture);
+std::vector<Rect> planSamples(const PassSetup& setup);
 
 }  // namespace kakudai

@@ -11,6 +11,7 @@ import { startUpscaler } from "./state/device.ts";
 import { guardWork } from "./state/guard.ts";
 import { acceptDropsAndPastes } from "./state/intake.ts";
 import { followOwnModels } from "./state/own-model.ts";
+import { inspectOwnModels } from "./state/own-model-facts.ts";
 import { previewWhileChoosing } from "./state/preview.ts";
 import { startQueue } from "./state/queue.ts";
 import { settings } from "./state/settings.ts";
@@ -28,6 +29,7 @@ async function start(): Promise<void> {
   void startQueue();
   guardWork();
   acceptDropsAndPastes();
+  inspectOwnModels();
   previewWhileChoosing();
   makeThumbnails();
   document.documentElement.lang = language;

@@ -36,7 +36,7 @@ const sitePaths = Object.keys(files);
 
 /** What every visit needs. The rest of the library, and the benchmark, are kept once they have been used. */
 const isShell = (path: string) => !/^(lib|bench)\//.test(path) || /^lib\/(kakudai|worker)\.js$/.test(path);
-const isCodec = (path: string) => /^lib\/(\w+-(de|en)coder|colour|archive|video)\./.test(path);
+const isCodec = (path: string) => /^lib\/(\w+-(de|en)coder|colour|checkpoint|archive|video)\./.test(path);
 /** For a licence, or a limit on a file's size. */
 const mayBeLeftOut = (path: string) => /^lib\/(heic-decoder|ort-webgpu)\./.test(path);
 const absenceOf = (path: string) => `absent/${path}`;

@@ -32,12 +32,14 @@ export const MODULES = readdirSync(join(root, "wasm/codecs/on_demand"))
   .map((file) => file.replace(".cpp", "").replace("_", "-"))
   .concat("colour");
 
-export const codecFiles = MODULES.flatMap((name) => [`${name}.js`, `${name}.wasm`]);
+const ON_DEMAND = [...MODULES, "checkpoint"];
+
+export const codecFiles = ON_DEMAND.flatMap((name) => [`${name}.js`, `${name}.wasm`]);
 
 export async function buildCodecs(dist: Dist): Promise<void> {
   const project = await wasmProject({ codecs: true });
-  project.build(MODULES);
-  for (const name of MODULES) {
+  project.build(ON_DEMAND);
+  for (const name of ON_DEMAND) {
     await bundle(dist, join(project.folder, `${name}.js`), `lib/${name}.js`);
     dist.copy(`lib/${name}.wasm`, join(project.folder, `${name}.wasm`));
   }

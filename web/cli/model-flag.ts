@@ -43,9 +43,11 @@ async function modelOf(flag: string | undefined): Promise<ChosenModel> {
   if (byFolder && others.length === 0)
     return { model: byFolder.name, folder: existsSync(flag) ? pathToFileURL(flag) : undefined };
   if (ext.toLowerCase() === ".onnx") return { model: { name: base, onnx: await readModelFile(flag) } };
+  if (/^\.(pth?|ckpt|safetensors)$/i.test(ext))
+    return { model: { name: base, checkpoint: await readModelFile(flag) } };
   if (ext === ".param" || ext === ".bin") return { model: await readNcnnPair(join(dir, name)) };
   throw new UsageError(
-    `"${flag}" is not a model. Choose from ${names.join(", ")}, or give an .onnx or .param file.`,
+    `"${flag}" is not a model. Choose from ${names.join(", ")}, or give a .pth, .safetensors, .onnx or .param file.`,
   );
 }
 

@@ -52,7 +52,8 @@ export class Report {
         printLine(`${path}: went on after the ${outcome.resumedFrames} frames that were finished`);
       const kind = passes > 0 ? noiseKind(model, noise) : "none";
       const level = kind === "graded" ? noise : `${noise} (${kind})`;
-      const details = `${width}×${height}, ${model}, noise ${level}, ${gpu ? `${gpu}, ` : ""}${(timings.total / 1000).toFixed(1)} s`;
+      const family = outcome.architecture ? ` (${outcome.architecture} ${outcome.modelScale}×)` : "";
+      const details = `${width}×${height}, ${model}${family}, noise ${level}, ${gpu ? `${gpu}, ` : ""}${(timings.total / 1000).toFixed(1)} s`;
       if (this.#flags.verbose) printLine(`${path} -> ${output} done (${details})`);
       if (this.#flags.verbose && whyNoGpu && whyNoGpu !== this.#whyNoGpu)
         printLine(`No GPU was used: ${whyNoGpu}`);

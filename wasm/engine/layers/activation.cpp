@@ -1,3 +1,4 @@
+#include <cmath>
 #include <numbers>
 
 #include "engine/layers/shared/linear_pair_layer.h"
@@ -62,6 +63,22 @@ void geluRow(const FeatureMap& input, const FeatureMap& output, RowIndex row) {
   mapRow(input, output, row, [gelu = Gelu()](Float4 x, int) { return gelu(x); });
 }
 
+// With e = exp(x), tanh(log(1 + e)) is n / (n + 2), where n = e (e + 2).
+void mishRow(const FeatureMap& input, const FeatureMap& output, RowIndex row) {
+  mapRow(input, output, row, [power = PowerOfTwo()](Float4 x, int) {
+    const Float4 e = power(minimum(x * std::numbers::log2e_v<float>, splat(30)));
+    const Float4 n = e * (e + 2);
+    return x * (n / (n + 2));
+  });
+}
+
+void rootRow(const FeatureMap& input, const FeatureMap& output, RowIndex row) {
+  mapRow(input, output, row, [](Float4 x, int) {
+    for (int lane = 0; lane < kLanes; ++lane) x[lane] = x[lane] < 0 ? 0 : std::sqrt(x[lane]);
+    return x;
+  });
+}
+
 void clipRow(const FeatureMap& input, float low, float high, const FeatureMap& output, RowIndex row) {
   mapRow(input, output, row, [=](Float4 x, int) { return minimum(maximum(x, splat(low)), splat(high)); });
 }
@@ -87,6 +104,10 @@ std::unique_ptr<Layer> makeLayer(const Activation& activation, const LayerSource
         return erfRow(call.input(), call.output, call.row);
       case Activation::Kind::Gelu:
         return geluRow(call.input(), call.output, call.row);
+      case Activation::Kind::Mish:
+        return mishRow(call.input(), call.output, call.row);
+      case Activation::Kind::Root:
+        return rootRow(call.input(), call.output, call.row);
       case Activation::Kind::Clip:
         return clipRow(call.input(), activation.low, activation.high, call.output, call.row);
     }

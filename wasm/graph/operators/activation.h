@@ -7,7 +7,8 @@
 namespace kakudai {
 
 struct Activation {
-  enum class Kind : std::uint8_t { Leaky, Sigmoid, Swish, Tanh, Clip, Erf, Gelu };
+  // Root is the square root, and 0 below 0.
+  enum class Kind : std::uint8_t { Leaky, Sigmoid, Swish, Tanh, Clip, Erf, Gelu, Mish, Root };
   Kind kind = Kind::Leaky;
   std::vector<float> slopes;  // Leaky: one for all channels (0 is ReLU), or one for each (PReLU)
   float low = 0;              // Clip

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <protozero/pbf_writer.hpp>
 #include <variant>
 #include <vector>
@@ -26,6 +27,7 @@ using Names = std::vector<std::string>;
 
 constexpr int irVersion = 7;
 constexpr int opsetVersion = 13;
+constexpr int opsetWithGridSample = 16;
 
 struct Attribute {
   const char* name;
@@ -65,7 +67,7 @@ class OnnxWriter {
   // Declares a float32 input, and gives the name of its value in the type that the graph computes in.
   std::string input(const std::string& name, int channels, const char* height, const char* width) {
     declare(graph::input, name, channels, height, width);
-    return float16_ ? add("Cast", {name}, {{"to", static_cast<int>(ElementType::Float16)}}) : name;
+    return float16_ ? cast(name, ElementType::Float16) : name;
   }
 
   void output(const std::string& value, int channels) {
@@ -120,6 +122,8 @@ class OnnxWriter {
               return add("AveragePool", inputs, {{"kernel_shape", sides}, {"strides", sides}});
             },
             [&](const LayerNorm& layer) { return normalise(layer, inputs[0], channels); },
+            [&](const OffsetSample& layer) { return sample(layer, inputs[0], inputs[1], channels); },
+            [&](const SpatialAttention& layer) { return attend(layer, inputs[0], channels); },
             [](const WindowAttention&) -> std::string {
               throw UnsupportedModel("its attention can only run from its own file");
             },
@@ -159,6 +163,10 @@ class OnnxWriter {
         const std::string erf = add("Erf", {add("Div", {value, reals({std::numbers::sqrt2_v<float>}, {})})});
         return add("Mul", {add("Mul", {value, add("Add", {erf, reals({1}, {})})}), reals({0.5F}, {})});
       }
+      case Activation::Kind::Mish:
+        return add("Mul", {value, add("Tanh", {add("Softplus", {value})})});
+      case Activation::Kind::Root:
+        return add("Sqrt", {add("Relu", {value})});
       case Activation::Kind::Leaky:
         break;
     }
@@ -197,6 +205,109 @@ class OnnxWriter {
                {{"mode", modes.at(static_cast<size_t>(layer.kind))},
                 {"coordinate_transformation_mode", coordinates},
                 {"nearest_mode", "floor"}});
+  }
+
+  // GridSample's coordinates along one axis of `value`, from -1 to 1, as [group][row][column][1].
+  std::string sampledPlaces(const OffsetSample& layer, const std::string& value, const std::string& offsets,
+                            std::int64_t axis) {
+    const auto number = [&](float of) { return initializer(ElementType::Float, std::vector{of}, {}); };
+    const std::string side = cast(sideOf(value, axis), ElementType::Float);
+    const std::string centres =
+        reshape(add("Range", {number(0.5F), side, number(1)}), axis == 3 ? Integers{1, -1} : Integers{-1, 1});
+    const std::int64_t first = axis == 3 ? 0 : layer.offsetsPerAxis();
+    const std::string own = add("Clip", {slice(offsets, {1}, {first}, {first + layer.offsetsPerAxis()}),
+                                         number(-OffsetSample::kReach), number(OffsetSample::kReach)});
+    const std::string doubled = add("Div", {add("Add", {own, centres}), add("Div", {side, number(2)})});
+    const std::string spread = add("DepthToSpace", {add("Sub", {doubled, number(1)})},
+                                   {{"blocksize", layer.factor}, {"mode", "CRD"}});
+    return transpose(spread, {1, 2, 3, 0});
+  }
+
+  // Always in float32, as float16 cannot tell the pixels of a large tile apart. Each group is an image.
+  std::string sample(const OffsetSample& layer, std::string value, std::string offsets, int channels) {
+    if (float16_) {
+      value = cast(value, ElementType::Float);
+      offsets = cast(offsets, ElementType::Float);
+    }
+    const std::string grid =
+        add("Concat", {sampledPlaces(layer, value, offsets, 3), sampledPlaces(layer, value, offsets, 2)},
+            {{"axis", 3}});
+    const std::string groups = reshape(value, {layer.groups, channels / layer.groups, 0, 0});
+    const std::string sampled = add("GridSample", {groups, grid}, {{"padding_mode", "border"}});
+    const std::string result = reshape(sampled, {1, channels, 0, 0});
+    return float16_ ? cast(result, ElementType::Float16) : result;
+  }
+
+  // Cuts a map of `heads` × `depth` channels into [row][column][head][pixel][depth], for windows that take
+  // `more` pixels around them.
+  std::string windowsOf(const SpatialAttention& layer, const std::string& map, int heads, int depth,
+                        int more) {
+    const int before = layer.shift + more;
+    const int after = (layer.side - layer.shift) % layer.side + more;
+    Integers taps(layer.side + 2 * more);
+    std::iota(taps.begin(), taps.end(), 0);
+    std::string value = add("Pad", {map, integers({0, 0, before, before, 0, 0, after, after})});
+    for (const int axis : {3, 2}) {
+      const std::string end = add("Sub", {sideOf(value, axis), integer(2 * more)});
+      const std::string starts = reshape(add("Range", {integer(0), end, integer(layer.side)}), {-1, 1});
+      value = add("Gather", {value, add("Add", {starts, integers(taps)})}, {{"axis", axis}});
+    }
+    return reshape(transpose(reshape(value, {heads, depth, 0, 0, 0, 0}), {2, 4, 0, 3, 5, 1}),
+                   {0, 0, 0, -1, depth});
+  }
+
+  // [head][query][key]
+  std::string positionBias(const SpatialAttention& layer) {
+    const int keys = layer.keySide() * layer.keySide();
+    Integers places(layer.side * layer.side * keys);
+    for (int pair = 0; pair < std::ssize(places); ++pair) {
+      const int query = pair / keys;
+      const int key = pair % keys;
+      places[pair] = layer.biasIndex(query / layer.side, key / layer.keySide()) * layer.biasSide() +
+                     layer.biasIndex(query % layer.side, key % layer.keySide());
+    }
+    const std::string table = reals(layer.bias, {layer.heads, layer.biasSide() * layer.biasSide()});
+    return reshape(add("Gather", {table, integers(places)}, {{"axis", 1}}), {layer.heads, -1, keys});
+  }
+
+  std::string attend(const SpatialAttention& layer, const std::string& value, int channels) {
+    const auto part = [&](int index) {
+      return windowsOf(layer, slice(value, {1}, {index * channels}, {(index + 1) * channels}), layer.heads,
+                       layer.depth, index == 0 ? 0 : layer.overlap);
+    };
+    const Integers swapped{0, 1, 2, 4, 3};
+    std::string scores =
+        add("Add", {add("MatMul", {part(0), transpose(part(1), swapped)}), positionBias(layer)});
+    if (layer.shift > 0) {
+      // Lowering all that is padding, within float16's range, leaves it no weight.
+      const std::string far = reals({10'000}, {});
+      const std::string inside = add("Add", {add("Mul", {slice(value, {1}, {0}, {1}), reals({0}, {})}), far});
+      scores = add("Add", {scores, add("Sub", {transpose(windowsOf(layer, inside, 1, 1, 0), swapped), far})});
+    }
+    std::string result = add("MatMul", {add("Softmax", {scores}), part(2)});
+    result = transpose(reshape(result, {0, 0, 0, layer.side, layer.side, layer.depth}), {2, 5, 0, 3, 1, 4});
+    result = reshape(reshape(result, {0, 0, 0, 0, -1}), {1, 1, channels, -1, 0});
+    result = add("Squeeze", {result, integers({0})});
+    if (layer.shift == 0) return result;
+    return slice(result, {2, 3}, Integers(2, layer.shift), Integers(2, layer.shift - layer.side));
+  }
+
+  std::string reshape(const std::string& value, const Integers& dims) {
+    return add("Reshape", {value, integers(dims)});
+  }
+
+  std::string transpose(const std::string& value, const Integers& order) {
+    return add("Transpose", {value}, {{"perm", order}});
+  }
+
+  std::string sideOf(const std::string& value, std::int64_t axis) {
+    return add("Gather", {add("Shape", {value}), integer(axis)});
+  }
+
+  std::string integer(std::int64_t value) { return initializer(ElementType::Int64, Integers{value}, {}); }
+
+  std::string cast(const std::string& value, ElementType type) {
+    return add("Cast", {value}, {{"to", static_cast<int>(type)}});
   }
 
   std::string integers(const Integers& values) {
@@ -307,7 +418,9 @@ std::string writeOnnx(const Graph& graph, OnnxOptions options) {
   pbf_writer file(bytes);
   file.add_int64(model::irVersion, irVersion);
   file.add_string(model::producer, "kakudai");
-  pbf_writer(file, model::opset).add_int64(opset::version, opsetVersion);
+  const bool samples = std::ranges::any_of(
+      graph.nodes, [](const Node& node) { return std::holds_alternative<OffsetSample>(node.operation); });
+  pbf_writer(file, model::opset).add_int64(opset::version, samples ? opsetWithGridSample : opsetVersion);
   writeGraph(pbf_writer(file, model::graph), graph, options);
   return bytes;
 }

@@ -30,6 +30,9 @@ function jobFacts({ id, facts: result }: Result): Fact[] {
       text.labels.model,
       result.passes > 0 || result.model === "nearest" ? result.model : text.details.onlyResized,
     ],
+    ...(result.architecture
+      ? [[text.ownModel.family, `${result.architecture} ${result.modelScale}×`] satisfies Fact]
+      : []),
     ...(result.engineRefusal ? [[text.details.engineRefusal, result.engineRefusal] satisfies Fact] : []),
     [text.labels.noise, result.passes > 0 ? describeNoise(result.model, result.noise) : text.noiseKinds.none],
     ...STAGES.map((stage): Fact => [text.stages[stage], formatMilliseconds(result.timings[stage])]),

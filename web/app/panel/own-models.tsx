@@ -2,7 +2,14 @@ import { modelTraits } from "kakudai";
 import { FileButton } from "../file-button.tsx";
 import { IconButton } from "../icon.tsx";
 import { ownModelInUse } from "../state/choices.ts";
-import { addOwnModels, changeTraits, nameOf, ownModels, removeOwnModel } from "../state/own-model.ts";
+import {
+  addOwnModels,
+  changeTraits,
+  MODEL_ENDINGS,
+  nameOf,
+  ownModels,
+  removeOwnModel,
+} from "../state/own-model.ts";
 import type { OwnModel } from "../state/own-model-store.ts";
 import { text } from "../text/text.ts";
 import { Select } from "./controls.tsx";
@@ -35,7 +42,7 @@ export function OwnModelSettings() {
         <FileButton
           label={text.ownModel.load}
           icon="plus"
-          accept=".onnx,.param,.bin"
+          accept={MODEL_ENDINGS.join()}
           onFiles={addOwnModels}
         />
         <p class="hint">{text.ownModel.hint}</p>

@@ -16,6 +16,7 @@ import {
 } from "../state/choices.ts";
 import { device } from "../state/device.ts";
 import { nameOf, ownModels } from "../state/own-model.ts";
+import { ownModelFacts } from "../state/own-model-facts.ts";
 import { selected } from "../state/queue.ts";
 import { change, ranges, settings } from "../state/settings.ts";
 import { describeFormat, describeNoise } from "../text/describe.ts";
@@ -72,6 +73,7 @@ function ModelSettings() {
     };
   });
   const manner = MANNERS[model.value as ModelName];
+  const facts = ownModelFacts.value;
   const missing = missingModels.value;
   return (
     <div>
@@ -81,6 +83,9 @@ function ModelSettings() {
         choices={choices}
         onPick={(model) => change(isVideoSelected.value ? { videoModel: model } : { model })}
       />
+      {facts?.architecture && (
+        <p class="hint">{`${text.ownModel.family}: ${facts.architecture} ${facts.scale}×`}</p>
+      )}
       {manner && <p class="hint">{text.manners[manner]}</p>}
       {isStandIn.value && <p class="hint">{isListUnsure.value ? text.noModelList : text.standIn}</p>}
       {missing.length > 0 && !isListUnsure.value && <MoreModels missing={missing} />}

@@ -8,7 +8,7 @@ const CACHE_NAME = "kakudai-own-models-v1";
 
 export interface OwnModel {
   id: `own-${string}`;
-  /** An .onnx, or a .param and its .bin. */
+  /** A checkpoint, an .onnx, or a .param and its .bin. */
   files: File[];
   traits: ModelTraits;
 }

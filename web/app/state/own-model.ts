@@ -11,7 +11,13 @@ export const ownModels = signal<OwnModel[]>([]);
 /** With the files that were last given. */
 export const ownModelProblem = signal<"incomplete" | "notKept">();
 
-export const isModelFile = ({ name }: File) => /\.(onnx|param|bin)$/i.test(name);
+const CHECKPOINT_ENDINGS = [".pth", ".pt", ".ckpt", ".safetensors"];
+export const MODEL_ENDINGS = [...CHECKPOINT_ENDINGS, ".onnx", ".param", ".bin"];
+
+const endsIn = (endings: string[]) => (file: File) =>
+  endings.some((end) => file.name.toLowerCase().endsWith(end));
+const isCheckpoint = endsIn(CHECKPOINT_ENDINGS);
+export const isModelFile = endsIn(MODEL_ENDINGS);
 export const nameOf = ({ files }: OwnModel) => files[0]!.name;
 
 export function asOption(own: OwnModel): UserModel & Pick<OwnModel, "id"> {
@@ -23,7 +29,7 @@ export function asOption(own: OwnModel): UserModel & Pick<OwnModel, "id"> {
     name: nameOf(own),
     ...(range && { range }),
     ...(order === "bgr" && { order }),
-    ...(bin ? { param: first!, bin } : { onnx: first! }),
+    ...(bin ? { param: first!, bin } : isCheckpoint(first!) ? { checkpoint: first! } : { onnx: first! }),
   };
 }
 
@@ -58,8 +64,8 @@ async function put(model: OwnModel): Promise<void> {
 
 /** A lone .param and a lone .bin belong together, whatever their names. */
 function groupFiles(files: File[]): File[][] {
-  const [onnx, params, bins] = ["onnx", "param", "bin"].map((end) =>
-    files.filter(({ name }) => name.toLowerCase().endsWith(`.${end}`)),
+  const [whole, params, bins] = [[...CHECKPOINT_ENDINGS, ".onnx"], [".param"], [".bin"]].map((endings) =>
+    files.filter(endsIn(endings)),
   );
   const stemOf = ({ name }: File) => name.replace(/\.\w+$/, "");
   const pairs = params!.flatMap((param) => {
@@ -69,7 +75,7 @@ function groupFiles(files: File[]): File[][] {
         : bins!.find((file) => stemOf(file) === stemOf(param));
     return bin ? [[param, bin]] : [];
   });
-  return [...onnx!.map((file) => [file]), ...pairs];
+  return [...whole!.map((file) => [file]), ...pairs];
 }
 
 export async function addOwnModels(given: File[]): Promise<void> {

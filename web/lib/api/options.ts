@@ -25,10 +25,16 @@ export const modelTraits = {
   },
 };
 
+/** The fields of a user's model that hold its files. */
+export function modelFileKeys(model: object): string[] {
+  const single = ["onnx", "checkpoint"].find((key) => key in model);
+  return single ? [single] : ["param", "bin"];
+}
+
 function isUserModel(value: unknown): boolean {
   return (
     isObject(value) &&
-    ("onnx" in value ? isBytes(value.onnx) : isBytes(value.param) && isBytes(value.bin)) &&
+    modelFileKeys(value).every((key) => isBytes(value[key])) &&
     Object.entries(modelTraits).every(
       ([name, { accepts }]) => value[name] === undefined || accepts(value[name]),
     )
@@ -48,14 +54,14 @@ export const upscaleOptions = {
     ...either(
       oneOf<ModelName>(...catalogue.map((model) => model.name), "nearest"),
       rule<UserModel>(
-        "{ onnx } or { param, bin } with the files' contents, and perhaps a range of 1 or 255 and an order of rgb or bgr",
+        "{ onnx }, { checkpoint } or { param, bin } with the files' contents, and perhaps a range of 1 or 255 and an order of rgb or bgr",
         isUserModel,
       ),
     ),
     flag: {
       short: "m",
       argument: "model",
-      help: "a name from `kakudai models list`, or an .onnx or .param file",
+      help: "a name from `kakudai models list`, or a .pth, .safetensors, .onnx or .param file",
     },
   },
   noise: {

@@ -7,6 +7,7 @@ import type {
   Diagnosis,
   Frame,
   FramesResult,
+  ModelFacts,
   ModelInfo,
   ModelName,
   ModelTraits,
@@ -42,7 +43,7 @@ export interface PictureFile {
   isDisplayP3?: boolean;
 }
 
-export type ModelFiles = { onnx: Content } | { param: Content; bin: Content };
+export type ModelFiles = { onnx: Content } | { checkpoint: Content } | { param: Content; bin: Content };
 
 /** A user's own model. */
 export interface SentModel extends ModelTraits {
@@ -72,13 +73,14 @@ export interface FramesRequest extends JobRequest {
   depth: 8 | 10;
 }
 
-/** What a worker can do. It is given one `upscale`, `upscaleFrames` or `prepare` at a time, and the others at any time. */
+/** What a worker can do. It is given one `upscale`, `upscaleFrames`, `prepare` or `inspectModel` at a time, and the others at any time. */
 export interface Calls {
   start(startUp: StartUp): { build: BuildName; threads: number };
   upscale(request: UpscaleRequest): UpscaleResult | PixelResult | SendModel;
   upscaleFrames(request: FramesRequest): FramesResult | SendModel;
   stillOfFrame(frame: RawFrame): Blob;
   prepare(request: JobRequest): undefined | SendModel;
+  inspectModel(model: SentModel): ModelFacts | SendModel;
   inspect(picture: PictureFile): PictureInfo;
   readFrame(request: { id: number; index: number; picture?: PictureFile }): Frame | undefined;
   keepModel(name: ModelName): undefined;

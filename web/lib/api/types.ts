@@ -4,7 +4,7 @@ import type { OutputFormat } from "./formats.ts";
 import type { ValuesOf } from "./option-rules.ts";
 import type { BACKENDS, upscaleOptions } from "./options.ts";
 import type { RawFrame } from "./raw-frames.ts";
-import type { Bytes, ModelName, NoiseLevel, Size } from "./values.ts";
+import type { Bytes, ModelName, NoiseLevel, Size, UserModel } from "./values.ts";
 
 export type { RawFormat, VideoColour } from "./raw-frames.ts";
 export type * from "./values.ts";
@@ -56,6 +56,9 @@ export interface UpscaleResult {
   /** The number of frames or pages. */
   frames: number;
   model: string;
+  /** A checkpoint's family, such as "ESRGAN", and the scale of one of its passes. */
+  architecture?: string;
+  modelScale?: number;
   /** How often the model ran. It is 0 where the picture was only resized. */
   passes: number;
   noise: NoiseLevel;
@@ -124,6 +127,14 @@ export interface ModelInfo {
   backends: BackendName[];
 }
 
+/** What a user's model turns out to be. */
+export interface ModelFacts {
+  /** A checkpoint's family. */
+  architecture?: string;
+  /** Of one pass. */
+  scale: number;
+}
+
 export interface UpscalerOptions {
   threads?: number;
   modelsUrl?: string | URL;
@@ -180,6 +191,8 @@ export interface Upscaler {
   /** A video's frame as an upright PNG in sRGB. It does not wait for a running job. */
   stillOfFrame(frame: RawFrame): Promise<Blob>;
   inspect(picture: Bytes, options?: Pick<UpscaleOptions, "signal">): Promise<PictureInfo>;
+  /** Loads a user's model, in its turn among the jobs. A job with the same `Blob`s finds it loaded. */
+  inspectModel(model: UserModel, options?: Pick<UpscaleOptions, "signal">): Promise<ModelFacts>;
   /** Decodes a frame or page, counted from 0. Reading a `Blob`'s frames in order is quick. */
   readFrame(picture: Bytes, index: number, options?: Pick<UpscaleOptions, "signal">): Promise<Frame>;
   /** Loads and warms up what a job with these options needs, so that it starts at once. */

@@ -21,13 +21,14 @@ export type Bytes = Blob | ArrayBuffer | Uint8Array;
 
 /** The form of input that a user's network expects. */
 export interface ModelTraits {
-  /** The value of white. Where it is absent, a test picture tells. */
+  /** The value of white. Where it is absent, a test picture tells, or a checkpoint's family. */
   range?: 1 | 255;
   order?: "rgb" | "bgr";
 }
 
-/** A user's own network: an ONNX file, or an ncnn pair. */
-export type UserModel = { name?: string } & ModelTraits & ({ onnx: Bytes } | { param: Bytes; bin: Bytes });
+/** A user's own network: an ONNX file, a PyTorch or safetensors checkpoint, or an ncnn pair. */
+export type UserModel = { name?: string } & ModelTraits &
+  ({ onnx: Bytes } | { checkpoint: Bytes } | { param: Bytes; bin: Bytes });
 
 export type NoiseLevel = -1 | 0 | 1 | 2 | 3;
 

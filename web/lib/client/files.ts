@@ -2,7 +2,8 @@
 
 import { badOption, KakudaiError, messageOf, naming } from "../api/errors.ts";
 import { isBytes } from "../api/option-rules.ts";
-import type { JobRequest, PictureFile, SendModel, SentModel } from "../api/protocol.ts";
+import { modelFileKeys } from "../api/options.ts";
+import type { JobRequest, ModelFiles, PictureFile, SendModel, SentModel } from "../api/protocol.ts";
 import type { Bytes, ModelName, UserModel } from "../api/types.ts";
 
 /** A file must fit in the core's heap beside what it decodes to. */
@@ -85,7 +86,8 @@ export type HeldModel = <T>(call: (model: Held<JobRequest["model"]>) => Promise<
 
 export function holdModel(model: ModelName | UserModel | undefined): HeldModel {
   if (typeof model !== "object") return (call) => call({ read: async () => [model, []] }) as Promise<never>;
-  const given = "onnx" in model ? [model.onnx] : [model.param, model.bin];
+  const keys = modelFileKeys(model);
+  const given = keys.map((key): Bytes => Reflect.get(model, key));
   const name = String(model.name ?? nameOf(given[0]!) ?? "custom");
   const blobs = given.map(toBlob);
   const isNew = blobs.some((blob) => !ids.has(blob));
@@ -95,8 +97,7 @@ export function holdModel(model: ModelName | UserModel | undefined): HeldModel {
       const contents = await naming(name, () =>
         Promise.all(blobs.map((blob) => contentOf(blob, "bad-model"))),
       );
-      const [first, bin] = contents;
-      const files = bin ? { param: first!, bin } : { onnx: first! };
+      const files = Object.fromEntries(keys.map((key, index) => [key, contents[index]])) as ModelFiles;
       return [{ ...sent, files }, contents.map((content) => content.buffer)];
     },
   };

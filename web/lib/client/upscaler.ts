@@ -9,6 +9,7 @@ import type {
   JobRequest,
   Method,
   PictureFile,
+  SentModel,
   StartUp,
 } from "../api/protocol.ts";
 import { settingsOf } from "../api/settings.ts";
@@ -22,6 +23,7 @@ import type {
   UpscaleResult,
   Upscaler,
   UpscalerOptions,
+  UserModel,
 } from "../api/types.ts";
 import { type CallOptions, Connection, Interrupted } from "./connection.ts";
 import { type Held, holdModel, holdPicture, nameOf } from "./files.ts";
@@ -229,6 +231,19 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     );
   }
 
+  async function inspectModel(model: UserModel, options?: UpscaleOptions) {
+    if (typeof model !== "object") throw badOption("Only a model of your own can be inspected.");
+    settingsOf({ model });
+    const withModel = holdModel(model);
+    return client.supervise({ signal: options?.signal }, (stop) =>
+      queue.run(
+        (signal) =>
+          withModel((held) => client.call("inspectModel", (held as Held<SentModel>).read, { signal })),
+        stop,
+      ),
+    );
+  }
+
   async function readFrame(bytes: Bytes, index: number, options?: UpscaleOptions) {
     if (!whole(0).accepts(index)) throw badOption(`A frame's index must be ${whole(0).expected}.`);
     const { id, read } = holdPicture(bytes);
@@ -279,6 +294,7 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
     prepare,
     keepModel,
     inspect,
+    inspectModel,
     models: () => client.call("models", NO_ARGUMENT),
     diagnose: () => client.call("diagnose", NO_ARGUMENT),
     dispose: () => client.dispose(),

@@ -48,6 +48,7 @@ export async function startService({
     upscaleFrames: (request, monitor) => jobs.upscaleFrames(request, monitor),
     stillOfFrame: (frame) => stillOfFrame(core, frame),
     prepare: (request, monitor) => jobs.prepare(request, monitor),
+    inspectModel: (model, monitor) => jobs.inspectModel(model, monitor),
     inspect: (file, monitor) => naming(file.name, () => inspect(core, file, monitor)),
     readFrame: (request, { signal }) =>
       naming(request.picture?.name, () => unlessAborted(frameReaders.read(request), signal)),

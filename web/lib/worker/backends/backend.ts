@@ -12,6 +12,8 @@ export interface LoadedNetwork {
   /** For messages. */
   name: string;
   geometry: Geometry;
+  /** A checkpoint's family. */
+  architecture?: string;
   /** Where the core could read it. */
   graph?: Network;
   /** Its own file, where the core could not read it or cannot write it. */

@@ -25,8 +25,10 @@ export function describeRun(core: Core, { model: { plan, opened } }: Session, mo
   if (core.build === "single" && plan.passes.length > 0) monitor.notify(singleThread());
   const { backendName: backend, gpuName: gpu, whyNoGpu } = opened.dispatcher;
   const engineRefusal = opened.networks.find((network) => network.engineRefusal)?.engineRefusal;
+  const architecture = opened.networks[0]?.architecture;
   return {
     model: plan.model,
+    ...(architecture && { architecture, modelScale: opened.networks[0]!.geometry.scale }),
     passes: plan.passes.length,
     noise: plan.noise,
     backend,

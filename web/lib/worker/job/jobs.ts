@@ -1,4 +1,4 @@
-import type { Answer, FramesRequest, JobRequest, UpscaleRequest } from "../../api/protocol.ts";
+import type { Answer, FramesRequest, JobRequest, SentModel, UpscaleRequest } from "../../api/protocol.ts";
 import type { Devices } from "../backends/dispatch/devices.ts";
 import type { Core } from "../core/core.ts";
 import type { Planner } from "../models/planner.ts";
@@ -25,6 +25,13 @@ export class Jobs {
   async upscaleFrames(request: FramesRequest, monitor: JobMonitor): Promise<Answer<"upscaleFrames">> {
     if (this.#tools.planner.lacksFiles(request.model)) return "send-model";
     return upscaleFrames(this.#tools, request, monitor);
+  }
+
+  async inspectModel(model: SentModel, monitor: JobMonitor): Promise<Answer<"inspectModel">> {
+    const { planner } = this.#tools;
+    if (planner.lacksFiles(model)) return "send-model";
+    const { architecture, geometry } = await planner.read(model, monitor);
+    return { ...(architecture && { architecture }), scale: geometry.scale };
   }
 
   /** With no picture to ask, it assumes an opaque one without noise, enlarged by the default scale. */

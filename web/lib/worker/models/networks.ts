@@ -9,6 +9,7 @@ import type { Devices } from "../backends/dispatch/devices.ts";
 import type { JobContext } from "../context.ts";
 import type { Core } from "../core/core.ts";
 import { RecentlyUsed } from "../recently-used.ts";
+import { readCheckpoint } from "./checkpoints.ts";
 import { digestOf } from "./digest.ts";
 import { Downloads } from "./downloads.ts";
 import { inPlainForm } from "./forms.ts";
@@ -92,6 +93,10 @@ export class Networks {
     const { key } = this.#lastSent!;
     this.#loaded.trim([]);
     const network = await naming(name, async () => {
+      if ("checkpoint" in files!) {
+        const read = await readCheckpoint(this.#core, files.checkpoint, model);
+        return { ...read, key: [key, range, order].join(), kind: key, name };
+      }
       const read = {
         ...(await readUserNetwork(this.#core, this.#prober, files!, context)),
         key,

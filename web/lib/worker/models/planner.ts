@@ -3,7 +3,7 @@ import { badOption, hasCode, type KakudaiError } from "../../api/errors.ts";
 import type { ModelStore } from "../../api/model-store.ts";
 import { noiseKind } from "../../api/noise-kinds.ts";
 import { NOISE_LEVELS } from "../../api/options.ts";
-import type { JobRequest } from "../../api/protocol.ts";
+import type { JobRequest, SentModel } from "../../api/protocol.ts";
 import type { ModelName, NoiseLevel } from "../../api/types.ts";
 import type { LoadedNetwork } from "../backends/backend.ts";
 import type { JobContext } from "../context.ts";
@@ -75,9 +75,13 @@ export class Planner {
     return typeof model === "object" && !model.files && !this.#networks.sentBefore(model);
   }
 
+  read(model: SentModel, context: JobContext): Promise<LoadedNetwork> {
+    return this.#networks.fromUser(model, context);
+  }
+
   /** Reads a user's model, whose scale a job must know before it can say what it needs. */
   async resolve(model: JobRequest["model"], context: JobContext): Promise<Model> {
-    return typeof model === "object" ? this.#networks.fromUser(model, context) : model;
+    return typeof model === "object" ? this.read(model, context) : model;
   }
 
   async plan(model: Model, need: Need, context: JobContext): Promise<ModelPlan> {

@@ -68,7 +68,7 @@ export async function readCatalogueNetwork(
 export async function readUserNetwork(
   core: Core,
   prober: Prober,
-  files: ModelFiles,
+  files: Exclude<ModelFiles, { checkpoint: Content }>,
   context: JobContext,
 ): Promise<Parsed> {
   if (!("onnx" in files)) return measured(core.readNcnn(files.param, files.bin));

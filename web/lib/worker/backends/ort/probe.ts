@@ -180,6 +180,7 @@ export async function probeGeometry(run: RunTile, description: OnnxDescription):
     fixed: sizes.isFixed ? size : square(0),
     channels,
     stopsAtEdges: false,
+    padsItself: false,
     reflects: false,
     gateChannels: 0,
     bytesPerPixel: 0,

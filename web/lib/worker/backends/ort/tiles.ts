@@ -18,7 +18,9 @@ export function tileGeometry(core: Core, network: LoadedNetwork, tile: number, s
     const { width, height } = core.describeOnnx(network.onnx!);
     geometry = { ...blended(geometry), fixed: { width: width || height, height: height || width } };
   }
-  return shapes === "dynamic" ? geometry : { ...geometry, fixed: inputSize(geometry, tile || STATIC_SIDE) };
+  if (shapes === "dynamic") return geometry;
+  // A tile of a fixed size cannot end where the picture does.
+  return { ...geometry, padsItself: false, fixed: inputSize(geometry, tile || STATIC_SIDE) };
 }
 
 /** An inference's output. It fails rather than give one that would paste wrongly. */

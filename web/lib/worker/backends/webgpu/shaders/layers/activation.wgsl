@@ -7,6 +7,8 @@ fn activated(x: vec4f, slice: i32) -> vec4f {
     case ACTIVATION_TANH: { return 2 * sigmoid(2 * x) - 1; }
     case ACTIVATION_CLIP: { return clamp(x, vec4f(call.low), vec4f(call.high)); }
     case ACTIVATION_ERF: { return erf(x); }
+    case ACTIVATION_MISH: { return mish(x); }
+    case ACTIVATION_ROOT: { return sqrt(select(x, vec4f(), x < vec4f())); }
     case ACTIVATION_GELU, default: { return gelu(x); }
   }
 }

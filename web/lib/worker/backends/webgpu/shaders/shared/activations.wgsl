@@ -23,6 +23,13 @@ fn erf(x: vec4f) -> vec4f {
   return sign(x) * (1 - 2 * normalTail(abs(x) * sqrt(2)));
 }
 
+// With e = exp(x), tanh(log(1 + e)) is n / (n + 2), where n = e (e + 2).
+fn mish(x: vec4f) -> vec4f {
+  let e = exp(min(x, vec4f(20)));
+  let n = e * (e + 2);
+  return x * (n / (n + 2));
+}
+
 // WGSL leaves open what an overflow gives.
 fn sigmoid(x: vec4f) -> vec4f {
   return 1 / (1 + exp(min(-x, vec4f(80))));

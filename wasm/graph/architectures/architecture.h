@@ -1,0 +1,30 @@
+#pragma once
+
+#include "graph/architectures/shared/weights.h"
+#include "graph/graph.h"
+
+// A checkpoint has named tensors and no graph. Each family knows its graph, and reads its sizes from them.
+namespace kakudai::checkpoint {
+
+struct BuiltNetwork {
+  Graph graph;
+  // In PyTorch, a picture is mirrored at its right and bottom until its sides are multiples of this.
+  int multiple = 1;
+};
+
+struct Architecture {
+  const char* name;
+  bool (*detect)(const Weights& weights);
+  BuiltNetwork (*build)(Weights& weights);
+};
+
+Architecture compact();
+Architecture esrgan();
+Architecture hat();
+Architecture mosr();
+Architecture rcan();
+Architecture realPlksr();
+Architecture span();
+Architecture swinIr();
+
+}  // namespace kakudai::checkpoint

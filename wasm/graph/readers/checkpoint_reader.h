@@ -1,0 +1,16 @@
+#pragma once
+
+#include "graph/architectures/architecture.h"
+#include "graph/readers/checkpoint_file.h"
+
+namespace kakudai::checkpoint {
+
+struct Checkpoint : BuiltNetwork {
+  std::string architecture;
+};
+
+// Tells the container by its content, and the family by its tensors' names. Throws BadModel or
+// UnsupportedModel.
+Checkpoint readCheckpoint(const File& file);
+
+}  // namespace kakudai::checkpoint
