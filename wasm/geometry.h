@@ -1,8 +1,27 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <string_view>
+
 #include "size.h"
 
 namespace kakudai {
+
+// What a network is given beyond a picture's edges.
+enum class Filling : std::uint8_t {
+  Repeated,
+  Mirrored,
+  Black,  // at the right and the bottom
+  None,   // a network that pads itself takes a picture of any size
+};
+
+// As TypeScript and the catalogue know them.
+constexpr std::array<std::string_view, 4> kFillingNames{"repeated", "mirrored", "black", "none"};
+
+constexpr std::string_view nameOf(Filling filling) {
+  return kFillingNames[static_cast<std::size_t>(filling)];
+}
 
 // How to cut tiles for a network. Lengths are in input pixels.
 struct Geometry {
@@ -29,8 +48,11 @@ struct Geometry {
   // The margin ends at the picture's edges too, so that its layers pad there as they do in PyTorch. No graph
   // tells this.
   bool padsItself = false;
-  // Borders are mirrored and not replicated. No graph tells this.
-  bool reflects = false;
+  // No graph tells this.
+  Filling filling = Filling::Repeated;
+  // Its largest maps lie before layers that read far, so a device saves no memory by cutting a tile in
+  // pieces.
+  bool isIndivisible = false;
 
   // The pixels on each side for which the network gives no output.
   [[nodiscard]] int crop() const { return context - margin; }

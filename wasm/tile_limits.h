@@ -14,9 +14,9 @@ constexpr int kTileWidthStep = 6;
 constexpr int kTileBytes = 186 << 20;
 
 // The most input pixels, context included, in an automatic tile. Larger tiles repeat less context.
-constexpr int largestTileArea(int bytesPerPixel) {
+constexpr int largestTileArea(int bytesPerPixel, int tileBytes = kTileBytes) {
   constexpr int kPixels = 100'000;
-  return std::min(kPixels, kTileBytes / std::max(bytesPerPixel, 1));
+  return std::min(kPixels, tileBytes / std::max(bytesPerPixel, 1));
 }
 
 }  // namespace kakudai

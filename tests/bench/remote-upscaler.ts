@@ -22,14 +22,19 @@ export async function openUpscaler(
       }),
     [library, options] as const,
   );
+  /** What every job gets beside its own options. */
+  const common = await page.evaluateHandle((): Kakudai.UpscaleOptions => ({}));
   const upscale = (url: string, job: JobOptions, keepsFile = false) =>
     handle.evaluate(
-      async (upscaler, [url, job, keepsFile]) => {
-        const { blob, timings } = await upscaler.upscale(await (await fetch(url)).blob(), job);
+      async (upscaler, [url, job, keepsFile, common]) => {
+        const { blob, timings } = await upscaler.upscale(await (await fetch(url)).blob(), {
+          ...common,
+          ...job,
+        });
         const bytes = new Uint8Array(keepsFile ? await blob.arrayBuffer() : new ArrayBuffer(0));
         return { ...timings, base64: (bytes as Uint8Array & { toBase64(): string }).toBase64() };
       },
-      [url, job, keepsFile] as const,
+      [url, job, keepsFile, common] as const,
     );
   return {
     upscale,
@@ -67,7 +72,22 @@ export async function openUpscaler(
         },
         [url, job, delay] as const,
       ),
-    prepare: (job: JobOptions) => handle.evaluate((upscaler, job) => upscaler.prepare(job), job),
+    prepare: (job: JobOptions) =>
+      handle.evaluate((upscaler, [job, common]) => upscaler.prepare({ ...common, ...job }), [
+        job,
+        common,
+      ] as const),
+    /** Makes it the model of later jobs, and gives the time that reading it takes. */
+    useCheckpoint: (url: string) =>
+      handle.evaluate(
+        async (upscaler, [url, common]) => {
+          common.model = { checkpoint: new Blob([await (await fetch(url)).arrayBuffer()]) };
+          const start = performance.now();
+          await upscaler.inspectModel(common.model);
+          return performance.now() - start;
+        },
+        [url, common] as const,
+      ),
     models: () => handle.evaluate((upscaler) => upscaler.models()),
     dispose: () => handle.evaluate((upscaler) => upscaler.dispose()),
     diagnose: () =>

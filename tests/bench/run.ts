@@ -11,6 +11,7 @@ import { chart, markdown, type Table } from "./report.ts";
 import { against } from "./sections/against.ts";
 import { animation } from "./sections/animation.ts";
 import { baseline, threads } from "./sections/baseline.ts";
+import { checkpoints } from "./sections/checkpoints.ts";
 import { clicks, cold } from "./sections/click.ts";
 import { cores } from "./sections/cores.ts";
 import { frames } from "./sections/frames.ts";
@@ -50,6 +51,7 @@ const SECTIONS = {
   swin,
   "swin-threads": swinThreads,
   "swin-large": swinLarge,
+  checkpoints,
   ncnn,
   node,
   tiles,

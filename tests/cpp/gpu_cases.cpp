@@ -18,6 +18,8 @@ class GpuCase {
     if (family == "operator") oneOperator(seed);
     if (family == "offsets") offsets(seed);
     if (family == "any window") anyWindow(seed);
+    if (family == "channels") acrossChannels(seed);
+    if (family == "whole map") wholeMap(seed);
     if (family == "attention") attention(seed, 0.4F);
     if (family == "steep attention") attention(seed, 12);
     if (family == "graph") randomGraph();
@@ -158,7 +160,23 @@ class GpuCase {
     Sketch sketch(4);
     sketch.then(Convolution{dice_.filter(4, 3 * op.heads * op.depth, 1)});
     sketch.then(op);
-    whole(sketch.graph, dice_.tensor(1 + seed % 2, 4, op.side, 2 * op.side));
+    const int side = op.longer().side;
+    const int ragged = seed / 18;
+    whole(sketch.graph, dice_.tensor(1 + seed % 2, 4, side + ragged, 2 * side - 2 * ragged));
+  }
+
+  void acrossChannels(int seed) {
+    const int side = 1 + seed / 3;
+    Sketch sketch(5);
+    sketch.acrossChannels(dice_, 5, seed, side);
+    whole(sketch.graph, dice_.tensor(1 + seed / 2 % 2, 5, 6 * side, 15 * side));
+  }
+
+  void wholeMap(int seed) {
+    const int side = 1 + seed / 3;
+    Sketch sketch(6);
+    sketch.wholeMapGate(dice_, 6, seed, side);
+    whole(sketch.graph, dice_.tensor(2, 6, 2 * side, 5 * side));
   }
 
   void attention(int seed, float scale) {

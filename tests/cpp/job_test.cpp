@@ -108,7 +108,7 @@ TEST_CASE("random sizes, tiles and windows give the pixels of the job in one pie
     Dice dice(seed);
     const Picture picture = noise(dice, {dice.between(1, 30), dice.between(1, 30)}, dice.between(3, 4));
     Geometry geometry = Network(graph).geometry;
-    geometry.reflects = dice.between(0, 1) == 1;
+    geometry.filling = static_cast<Filling>(dice.between(0, 2));
     JobSpec spec = specFor(picture, geometry, dice.between(1, 2));
     spec.wraps = dice.between(0, 2) == 0;
     spec.tta = seed % 10 == 0 ? 8 : 1;

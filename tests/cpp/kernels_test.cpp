@@ -134,9 +134,45 @@ TEST_CASE("samples at offsets are right, beyond the map and beyond their reach t
 
 TEST_CASE("attention is right for any window, shifted or with overlapping keys") {
   Dice dice(22);
-  for (int variant = 0; variant < 12; ++variant) {
+  for (int variant = 0; variant < 36; ++variant) {
     const SpatialAttention op = dice.attention(variant);
-    checkAlone(op, dice.tensor(1 + variant % 2, 3 * op.heads * op.depth, op.side, 2 * op.side));
+    const int side = op.longer().side;
+    const int ragged = variant / 18;
+    checkAlone(op,
+               dice.tensor(1 + variant % 2, 3 * op.heads * op.depth, side + ragged, 2 * side - 2 * ragged));
+  }
+}
+
+TEST_CASE("large filters are right in pieces of 3×3, with each padding") {
+  Dice dice(25);
+  for (const int kernel : {5, 6, 9, 17}) {
+    for (const Padding padding : {Padding::Zeros, Padding::Replicate, Padding::Reflect}) {
+      Filter filter = dice.filter(kernel == 17 ? 16 : 6, 18, kernel);
+      filter.pad = (kernel - 1) / 2;
+      filter.padding = padding;
+      checkAlone(Convolution{filter}, dice.tensor(1, filter.inputs, 11, 20));
+    }
+  }
+}
+
+TEST_CASE("attention across channels is right, in windows and over the whole map") {
+  Dice dice(23);
+  for (int variant = 0; variant < 12; ++variant) {
+    const int side = 1 + variant / 3;
+    Sketch sketch(5);
+    sketch.acrossChannels(dice, 5, variant, side);
+    EngineTester(sketch.graph).checkAgainstNaive(dice.tensor(1 + variant / 2 % 2, 5, 2 * side, 5 * side), 4);
+  }
+}
+
+TEST_CASE(
+    "grid shuffles, pooling and resizing to a map's size are right, on maps smaller than the pool too") {
+  Dice dice(24);
+  for (int variant = 0; variant < 12; ++variant) {
+    const int side = 1 + variant / 3;
+    Sketch sketch(6);
+    sketch.wholeMapGate(dice, 6, variant, side);
+    EngineTester(sketch.graph).checkAgainstNaive(dice.tensor(2, 6, 2 * side, 5 * side));
   }
 }
 

@@ -183,21 +183,25 @@ inline double attendAt(const WindowAttention& op, const Tensor& input, Place p) 
 }
 
 inline double attendAt(const SpatialAttention& op, const Tensor& input, Place p) {
-  const int top = (p.y + op.shift) / op.side * op.side - op.shift;
-  const int left = (p.x + op.shift) / op.side * op.side - op.shift;
+  const int top = (p.y + op.down.shift) / op.down.side * op.down.side - op.down.shift;
+  const int left = (p.x + op.across.shift) / op.across.side * op.across.side - op.across.shift;
+  const int longer = std::max(op.down.side, op.across.side);
   const int head = p.channel / op.depth;
   const int channels = op.heads * op.depth;
-  const int farthest = op.side - 1 + op.overlap;
+  const int rows = op.down.side - 1 + op.overlap;
+  const int columns = op.across.side - 1 + op.overlap;
   double total = 0;
   double sum = 0;
-  for (int y = top - op.overlap; y < top + op.side + op.overlap; ++y) {
-    for (int x = left - op.overlap; x < left + op.side + op.overlap; ++x) {
-      if (op.overlap == 0 && !input.contains(y, x)) continue;
+  for (int y = top - op.overlap; y < top + op.down.side + op.overlap; ++y) {
+    for (int x = left - op.overlap; x < left + op.across.side + op.overlap; ++x) {
+      const bool isFilled = y >= 0 && x >= 0 && y < roundUp(input.shape.height, longer) &&
+                            x < roundUp(input.shape.width, longer);
+      if (op.overlap == 0 && !isFilled) continue;
       const auto at = [&](int channel) {
         return input.contains(y, x) ? input.at(p.image, channel, y, x) : 0;
       };
       double score =
-          op.bias[(head * op.biasSide() + p.y - y + farthest) * op.biasSide() + p.x - x + farthest];
+          op.bias[(head * (2 * rows + 1) + p.y - y + rows) * (2 * columns + 1) + p.x - x + columns];
       for (int c = head * op.depth; c < (head + 1) * op.depth; ++c)
         score += input.at(p.image, c, p.y, p.x) * at(channels + c);
       total += std::exp(score);
@@ -205,6 +209,95 @@ inline double attendAt(const SpatialAttention& op, const Tensor& input, Place p)
     }
   }
   return sum / total;
+}
+
+// For a query's channel, the share of each key of its head, over these pixels.
+inline std::vector<double> sharesOf(const ChannelHeads& op, const Tensor& input, int query,
+                                    const std::vector<Place>& pixels) {
+  const auto dot = [&](int first, int second) {
+    double sum = 0;
+    for (const Place p : pixels)
+      sum += input.at(p.image, first, p.y, p.x) * input.at(p.image, second, p.y, p.x);
+    return sum;
+  };
+  const auto norm = [&](int channel) { return std::max(std::sqrt(dot(channel, channel)), 1e-12); };
+  const int head = query / op.depth;
+  std::vector<double> shares(op.depth);
+  double total = 0;
+  for (int index = 0; index < op.keys; ++index) {
+    const int key = op.channels() + head * op.depth + index;
+    total += shares[index] = std::exp(op.temperatures[head] * dot(query, key) / norm(query) / norm(key));
+  }
+  for (double& share : shares) share /= total;
+  return shares;
+}
+
+inline double shareAt(const ChannelShares& op, const Tensor& input, int channel) {
+  const int matrix = channel / op.depth / op.depth;
+  const int place = matrix / op.heads();
+  std::vector<Place> pixels;
+  for (int image = 0; image < input.batch; ++image) {
+    for (int y = place / op.side; y < input.shape.height; y += op.side) {
+      for (int x = place % op.side; x < input.shape.width; x += op.side) pixels.push_back({image, 0, y, x});
+    }
+  }
+  return sharesOf(op, input, matrix % op.heads() * op.depth + channel % op.depth,
+                  pixels)[channel / op.depth % op.depth];
+}
+
+inline double mixAt(const ChannelMix& op, const Tensor& input, const Tensor& shares, Place p) {
+  const int place = p.y % op.side * op.side + p.x % op.side;
+  double sum = 0;
+  for (int index = 0; index < op.depth; ++index) {
+    const int key = p.channel / op.depth * op.depth + index;
+    sum += shares.values[(place * input.shape.channels + key) * op.depth + p.channel % op.depth] *
+           input.at(p.image, key, p.y, p.x);
+  }
+  return sum;
+}
+
+inline double attendAt(const WindowChannelAttention& op, const Tensor& input, Place p) {
+  std::vector<Place> pixels(op.side * op.side);
+  for (int index = 0; index < op.side * op.side; ++index)
+    pixels[index] = {p.image, 0, floorTo(p.y, op.side) + index / op.side,
+                     floorTo(p.x, op.side) + index % op.side};
+  const std::vector<double> shares = sharesOf(op, input, p.channel, pixels);
+  double sum = 0;
+  for (int key = 0; key < op.depth; ++key)
+    sum += shares[key] * input.at(p.image, 2 * op.channels() + floorTo(p.channel, op.depth) + key, p.y, p.x);
+  return sum;
+}
+
+inline double shuffleAt(const GridShuffle& op, const Tensor& input, Place p) {
+  const auto source = [&](int at, int length) {
+    const int part = length / op.side;
+    return op.undoes ? at % part * op.side + at / part : at % op.side * part + at / op.side;
+  };
+  return input.at(p.image, p.channel, source(p.y, input.shape.height), source(p.x, input.shape.width));
+}
+
+inline double peakAt(const MaxPool& op, const Tensor& input, Place p) {
+  double peak = -HUGE_VAL;
+  for (int y = p.y * op.stride; y < p.y * op.stride + op.kernel; ++y) {
+    for (int x = p.x * op.stride; x < p.x * op.stride + op.kernel; ++x) {
+      if (input.contains(y, x)) peak = std::max(peak, input.at(p.image, p.channel, y, x));
+    }
+  }
+  return peak;
+}
+
+inline double stretchAt(const Shape& like, const Tensor& input, Place p) {
+  const auto weight = [](int pixel, int at, int from, int to) {
+    return std::max(1 - std::abs(std::clamp((at + 0.5) * from / to - 0.5, 0.0, from - 1.0) - pixel), 0.0);
+  };
+  double sum = 0;
+  for (int y = 0; y < input.shape.height; ++y) {
+    for (int x = 0; x < input.shape.width; ++x) {
+      sum += weight(y, p.y, input.shape.height, like.height) * weight(x, p.x, input.shape.width, like.width) *
+             input.at(p.image, p.channel, y, x);
+    }
+  }
+  return sum;
 }
 
 inline double valueAt(const Node& node, const std::vector<Tensor>& values, Place p) {
@@ -249,6 +342,12 @@ inline double valueAt(const Node& node, const std::vector<Tensor>& values, Place
           [&](const Resize& op) { return resizeAt(op, in(0), p); },
           [&](const OffsetSample& op) { return sampleAt(op, in(0), in(1), p); },
           [&](const SpatialAttention& op) { return attendAt(op, in(0), p); },
+          [&](const ChannelShares& op) { return shareAt(op, in(0), p.channel); },
+          [&](const ChannelMix& op) { return mixAt(op, in(0), in(1), p); },
+          [&](const WindowChannelAttention& op) { return attendAt(op, in(0), p); },
+          [&](const GridShuffle& op) { return shuffleAt(op, in(0), p); },
+          [&](const MaxPool& op) { return peakAt(op, in(0), p); },
+          [&](const ResizeLike&) { return stretchAt(in(0).shape, in(1), p); },
           [&](const GlobalAverage&) { return meanOf(in(0), p.channel); },
           [&](const AveragePool& op) { return poolAt(op.factor, in(0), p); },
           [&](const LayerNorm& op) { return normaliseAt(op, in(0), p); },

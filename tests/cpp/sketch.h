@@ -33,13 +33,17 @@ class Dice {
             numbers(outputs, 0.5F)};
   }
 
-  // Consecutive variants have each side plain, shifted and overlapping. A bias of 100 overflows a float,
+  // Consecutive variants have each size plain, shifted and overlapping. A bias of 100 overflows a float,
   // unless the softmax takes off its peak.
   SpatialAttention attention(int variant) {
-    const int side = std::array{3, 7, 8, 12}[variant / 3 % 4];
-    SpatialAttention op{1 + variant % 2, 4 * between(1, 3), side, variant % 3 == 1 ? side - side / 2 : 0,
+    const auto [height, width] = std::array<std::pair<int, int>, 6>{
+        {{3, 3}, {7, 7}, {8, 8}, {12, 12}, {4, 16}, {12, 3}}}[variant / 3 % 6];
+    const auto axis = [&](int side) {
+      return SpatialAttention::Axis{side, variant % 3 == 1 ? side - side / 2 : 0};
+    };
+    SpatialAttention op{1 + variant % 2, 4 * between(1, 3), axis(height), axis(width),
                         variant % 3 == 2 ? 2 : 0};
-    op.bias = numbers(op.heads * op.biasSide() * op.biasSide(), 2);
+    op.bias = numbers(op.heads * op.biasArea(), 2);
     for (float& bias : op.bias) bias += variant == 4 ? 100 : 0;
     return op;
   }
@@ -86,6 +90,27 @@ struct Sketch {
     Filter offsets = dice.filter(channels, 2 * op.offsetsPerAxis(), 1);
     for (float& weight : offsets.weights) weight *= size;
     return add(op, {map, then(Convolution{offsets})});
+  }
+
+  // Attention across channels: over the whole map for even variants, and in windows for odd ones.
+  ValueId acrossChannels(Dice& dice, int channels, int variant, int side) {
+    const int depth = 4 * (1 + variant % 3);
+    const ChannelHeads heads{depth, depth - variant / 2 % 3, side, dice.numbers(1 + variant / 4 % 2, 6)};
+    const ValueId map = last();
+    const auto parts = [&](int count) {
+      return add(Convolution{dice.filter(channels, count * heads.channels(), 1)}, {map});
+    };
+    if (variant % 2 == 1) return add(WindowChannelAttention{heads}, {parts(3)});
+    const ValueId shares = add(ChannelShares{heads}, {parts(2)});
+    return add(ChannelMix{depth, side}, {parts(1), shares});
+  }
+
+  // A map times a single channel that has been through each operator that reads the whole map.
+  ValueId wholeMapGate(Dice& dice, int channels, int variant, int side) {
+    const ValueId map = last();
+    const ValueId shuffled = then(GridShuffle{side, variant % 2 == 1});
+    add(ResizeLike{}, {shuffled, then(MaxPool{2 + variant % 6, 1 + variant % 3})});
+    return add(Binary{Binary::Kind::Multiply}, {map, then(Convolution{dice.filter(channels, 1, 1)})});
   }
 
   // Squeeze and excitation.

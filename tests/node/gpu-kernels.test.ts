@@ -113,7 +113,11 @@ for (const float16 of [false, true]) {
     check("offsets", upTo(12), { float16 }),
   );
 
-  test(`${type}: attention in any window matches`, needs, () => check("any window", upTo(12), { float16 }));
+  test(`${type}: attention in any window matches`, needs, () => check("any window", upTo(36), { float16 }));
+
+  test(`${type}: attention across channels matches`, needs, () => check("channels", upTo(12), { float16 }));
+
+  test(`${type}: operators on the whole map match`, needs, () => check("whole map", upTo(12), { float16 }));
 
   test(`${type}: attention and perceptrons match`, needs, () => check("attention", upTo(8), { float16 }));
 

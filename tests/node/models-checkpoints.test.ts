@@ -33,6 +33,8 @@ const FAMILIES: Record<string, string[]> = {
   MoSR: ["mosr-2x.pth"],
   HAT: ["hat-2x.safetensors"],
   SwinIR: ["swinir-2x-light.pth", "swinir-4x-real.pth"],
+  DAT: ["dat-2x.pth"],
+  OmniSR: ["omnisr-2x.pth"],
 };
 
 /** A software GPU takes long over these, so the other back ends get them only where variations are asked for. */
@@ -89,13 +91,11 @@ test("a picture too large for exact gates shows no seams either, however thin it
 });
 
 test("any other family is refused with the list of those that run", { skip }, async () => {
-  const others = ["other/dncnn_25.pth", "dat-2x.pth", "omnisr-2x.pth"];
-  for (const name of others) {
-    await assert.rejects(upscaler.upscale(read("input.png"), { model: { checkpoint: read(name), name } }), {
-      code: "unsupported-model",
-      message: RegExp(`^${name}: .*${Object.keys(FAMILIES).join("(,| and) ")}.*ONNX`),
-    });
-  }
+  const name = "other/dncnn_25.pth";
+  await assert.rejects(upscaler.upscale(read("input.png"), { model: { checkpoint: read(name), name } }), {
+    code: "unsupported-model",
+    message: RegExp(`^${name}: .*${Object.keys(FAMILIES).join("(,| and) ")}.*ONNX`),
+  });
 });
 
 const picture = pattern(75, 53);

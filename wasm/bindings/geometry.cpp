@@ -1,5 +1,8 @@
 #include "geometry.h"
 
+#include <algorithm>
+#include <string>
+
 #include "bindings/glue.h"
 
 namespace kakudai::bindings {
@@ -17,7 +20,13 @@ EMSCRIPTEN_BINDINGS(geometry) {
       .field("fixed", &Geometry::fixed)
       .field("stopsAtEdges", &Geometry::stopsAtEdges)
       .field("padsItself", &Geometry::padsItself)
-      .field("reflects", &Geometry::reflects);
+      .field("isIndivisible", &Geometry::isIndivisible)
+      .field(
+          "filling", +[](const Geometry& geometry) { return std::string(nameOf(geometry.filling)); },
+          +[](Geometry& geometry, const std::string& name) {
+            geometry.filling =
+                static_cast<Filling>(std::ranges::find(kFillingNames, name) - kFillingNames.begin());
+          });
   emscripten::function("defaultGeometry", +[] { return Geometry(); });
 }
 

@@ -12,6 +12,7 @@ EMSCRIPTEN_BINDINGS(packed_network) {
         return std::make_unique<PackedNetwork>(network, integers ? Products::Integer : Products::Float,
                                                pool());
       })
+      .function("usesIntegers", &PackedNetwork::usesIntegers)
       .function("byteLength", &PackedNetwork::bytes);
   emscripten::function("processorFavoursIntegers", &processorFavoursIntegers);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <list>
 #include <memory>
@@ -17,6 +18,7 @@ class PackedNetwork {
 
   [[nodiscard]] const Network& network() const { return *network_; }
   [[nodiscard]] std::size_t bytes() const;
+  [[nodiscard]] bool usesIntegers() const { return std::ranges::any_of(layers_, &Layer::usesIntegers); }
 
   // A plan's stages hold the state of the tile that runs, so threads that run tiles side by side each need
   // their own. The plan is valid until that thread's next call.

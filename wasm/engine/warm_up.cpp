@@ -4,8 +4,9 @@ namespace kakudai {
 
 void warmUp(Engine& engine, PackedNetwork& packed) {
   const Geometry& geometry = packed.network().geometry;
-  const int side =
-      roundUp(32, geometry.multiple) + 2 * (geometry.stopsAtEdges ? geometry.crop() : geometry.context);
+  // Where a margin is large or a network deep, computing it would warm nothing more.
+  const bool needsMargin = !geometry.stopsAtEdges && geometry.overlap == 0;
+  const int side = roundUp(32, geometry.multiple) + 2 * (needsMargin ? geometry.context : geometry.crop());
   Inference inference{.channels = geometry.channels, .size = {side, side}, .skipsFlatAreas = true};
   inference.wantAll(geometry);
   inference.allocateOutput(geometry);

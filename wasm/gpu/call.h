@@ -58,6 +58,10 @@ struct alignas(kCallBytes) Call {
   View cells;              // in the scratch, for Winograd's transforms
   alignas(8) Size extent;  // of the grid of places that the threads cover
   Point shift;             // of the result's first pixel, within the `spread` that are made together
+  // For attention and pooling, whose shaders say what they mean.
+  Point sides;
+  Point gridShift;
+  std::int32_t overlap = 0;
   std::int32_t slices = 0;
   std::int32_t taps = 1;
   std::int32_t stride = 1;

@@ -9,6 +9,7 @@ namespace kakudai::bounds {
 constexpr int nodes = 20'000;
 constexpr int nodeInputs = 64;
 constexpr int channels = 4096;
+constexpr int channelShares = 250'000;  // a GPU takes at most 65,535 vectors in one dispatch
 constexpr int kernel = 31;
 constexpr int factor = 16;  // of a stride, a shuffle, a resize and the whole network
 constexpr int multiple = 64;

@@ -34,7 +34,9 @@ ValueId GraphBuilder::add(Operation operation, std::vector<ValueId> inputs) {
   const std::vector<Shape> given = inputShapes(node, shapes_);
   std::visit([&](Operator auto& op) { check(op, given); }, node.operation);
   const Shape result = resultShape(node, given);
-  checkedSize(result.channels, 1, bounds::channels, "a layer's number of channels");
+  const bool isShares = std::holds_alternative<ChannelShares>(node.operation);
+  checkedSize(result.channels, 1, isShares ? bounds::channelShares : bounds::channels,
+              "a layer's number of channels");
   shapes_.push_back(result);
   graph_.nodes.push_back(std::move(node));
   return static_cast<ValueId>(graph_.nodes.size()) - 1;

@@ -16,6 +16,7 @@ std::vector<Gate> findGates(const Graph& graph) {
       for (const ValueId input : node.inputs) readByMap[input] = true;
     } else {
       averaged[id] = std::holds_alternative<GlobalAverage>(node.operation) ||
+                     std::holds_alternative<ChannelShares>(node.operation) ||
                      std::ranges::any_of(node.inputs, [&](ValueId input) -> bool { return averaged[input]; });
     }
   }

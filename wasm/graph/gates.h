@@ -6,8 +6,9 @@
 
 namespace kakudai {
 
-// A value that derives from a global average and that a spatial node reads. With all of them frozen
-// the network is local. A picture's frozen gates are stored as their channels, one gate after another.
+// A value that derives from sums over the whole map, such as a global average, and that a spatial node reads.
+// With all of them frozen the network is local. A picture's frozen gates are stored as their channels, one
+// gate after another.
 struct Gate {
   ValueId value = 0;
   int channels = 0;

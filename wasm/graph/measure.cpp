@@ -135,7 +135,11 @@ Geometry measure(const Graph& graph) {
       throw UnsupportedModel("its windows reach too far");
     }
   } else if (crop + result.margin > largestExactContext && result.margin > blendedMargin) {
-    result.margin = roundUp(blendedMargin, result.multiple);
+    // A margin of whole windows would be most of a tile, where they are large. Their overlap is as wide.
+    result.margin = result.multiple > blendedMargin ? 0 : roundUp(blendedMargin, result.multiple);
+    result.isIndivisible = std::ranges::any_of(graph.nodes, [](const Node& node) {
+      return std::holds_alternative<SpatialAttention>(node.operation);
+    });
     result.overlap = roundUp(blendedOverlap, result.multiple);
   }
   result.context = crop + result.margin;

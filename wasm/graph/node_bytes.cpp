@@ -21,7 +21,9 @@ void forEachParameter(Op& op, Visit& visit) {
   } else if constexpr (std::is_same_v<Op, WindowAttention>) {
     visit(op.heads, op.depth, op.shifted, op.scale);
   } else if constexpr (std::is_same_v<Op, SpatialAttention>) {
-    visit(op.heads, op.depth, op.side, op.shift, op.overlap);
+    visit(op.heads, op.depth, op.down, op.across, op.overlap);
+  } else if constexpr (std::is_base_of_v<ChannelHeads, Op>) {
+    visit(op.depth, op.keys, op.side);
   } else {
     static_assert(std::is_same_v<Op, Constant>, "List this operator's parameters here.");
   }

@@ -87,8 +87,14 @@ struct ConvolutionKernel {
   void (*run)(const ConvolutionCall& call, std::span<const Cell> cells, float* scratch);
 };
 
-// For a stride of 1, a kernel of at most 3×3, and at most so many inputs and columns.
-constexpr int kMostWinogradChannels = 512;
+// Winograd's kernel takes a filter in pieces of 3×3, so many along each side.
+constexpr int winogradPieces(const FilterShape& shape) { return divideUp(shape.kernel, 3); }
+constexpr int winogradDepth(const FilterShape& shape) {
+  return winogradPieces(shape) * winogradPieces(shape) * shape.inputs;
+}
+
+// For a stride of 1, and at most this depth and so many columns. RealPLKSR's 17×17 filters are the deepest.
+constexpr int kMostWinogradChannels = 576;
 extern const ConvolutionKernel kWinograd;
 extern const ConvolutionKernel kDirect;
 

@@ -1,6 +1,7 @@
 // A call transforms the rows of its cells' 8×8 windows into one matrix for each of the 64 positions. Then,
 // for one column of positions at a time, it transforms that, multiplies and transforms back, all in place. At
-// last it restores the rows.
+// last it restores the rows. A larger kernel is cut into pieces of 3×3, each of which sees the input shifted
+// and counts as further input channels.
 #include <algorithm>
 
 #include "kernels/convolution.h"
@@ -20,12 +21,12 @@ constexpr std::ptrdiff_t kStrip = kWindow * kSlot;
 
 // Each weight serves this many cells for one trip from L3. Half as many are up to 7% slower.
 int cellsPerCall(const FilterShape& shape) {
-  const int channels = std::max(shape.inputs, shape.columns);
+  const int channels = std::max(winogradDepth(shape), shape.columns);
   return kGroupRows * (channels <= 64 ? 4 : channels <= kMostWinogradChannels / 2 ? 2 : 1);
 }
 
 std::size_t packedSize(const FilterShape& shape) {
-  return kPositions * weightsSize(shape.inputs, shape.columns);
+  return kPositions * weightsSize(winogradDepth(shape), shape.columns);
 }
 
 // A position's products take the slot of the position before it, which is still in the cache.
@@ -46,13 +47,18 @@ Float4 readTap(const FilterShape& shape, const float* filter, int column, int y,
 }
 
 void pack(const FilterShape& shape, const float* filter, int firstColumn, float* packed) {
-  const std::ptrdiff_t stride = weightsSize(shape.inputs, shape.columns);
-  for (int input = 0; input < shape.inputs; ++input) {
+  const int depth = winogradDepth(shape);
+  const int pieces = winogradPieces(shape);
+  const std::ptrdiff_t stride = weightsSize(depth, shape.columns);
+  for (int level = 0; level < depth; ++level) {
+    const int piece = level / shape.inputs;
+    const Offset corner{piece / pieces * 3, piece % pieces * 3};
+    const float* const own = filter + level % shape.inputs;
     for (int column = firstColumn; column < firstColumn + kBlockColumns; column += kLanes) {
-      const auto tap = [&](int y, int x) { return readTap(shape, filter + input, column, y, x); };
+      const auto tap = [&](int y, int x) { return readTap(shape, own, column, corner.y + y, corner.x + x); };
       Line rows[3];
       for (int y = 0; y < 3; ++y) rows[y] = transformFilter(tap(y, 0), tap(y, 1), tap(y, 2));
-      float* const to = packed + weightOffset(input, column, shape.inputs);
+      float* const to = packed + weightOffset(level, column, depth);
       for (int x = 0; x < kWindow; ++x) {
         const Line line = transformFilter(rows[0][x], rows[1][x], rows[2][x]);
         for (int y = 0; y < kWindow; ++y) store(to + (x * kWindow + y) * stride, line[y]);
@@ -82,12 +88,11 @@ void pack(const FilterShape& shape, const float* filter, int firstColumn, float*
 // Row by row across all the cells, which reads the input in long runs. `part` has the channels from `first`
 // on.
 [[gnu::noinline]] void transformRows(const ConvolutionCall& call, const FeatureMap& part, int first,
-                                     std::span<const Cell> cells, float* pixels, float* spare) {
+                                     Offset pad, std::span<const Cell> cells, float* pixels, float* spare) {
   const InputTransform transform;
   const FeatureMap input = part;  // the compiler knows that stores cannot change a local copy
-  const Offset pad = call.pad;
   const int channels = input.pixelStride();
-  const std::ptrdiff_t groupSize = matrixSize(kGroupRows, call.shape.inputs);
+  const std::ptrdiff_t groupSize = matrixSize(kGroupRows, winogradDepth(call.shape));
   for (int row = 0; row < kWindow; ++row, pixels += kSlot) {
     for (const Cell& cell : cells)
       prefetchRun(input, {cell.image, cell.y - pad.y + row, cell.x - pad.x}, kCell);
@@ -152,9 +157,13 @@ template <Residual kResidual>
 }
 
 void run(const ConvolutionCall& call, std::span<const Cell> cells, float* scratch) {
-  const ProductShape shape{static_cast<int>(cells.size()), call.shape.inputs, call.shape.columns};
-  for (int part = 0, first = 0; part < call.inputCount; first += call.inputs[part++].pixelStride())
-    transformRows(call, call.inputs[part], first, cells, scratch + kSlot, scratch);
+  const ProductShape shape{static_cast<int>(cells.size()), winogradDepth(call.shape), call.shape.columns};
+  const int pieces = winogradPieces(call.shape);
+  for (int piece = 0, first = 0; piece < pieces * pieces; ++piece) {
+    const Offset pad{call.pad.y - piece / pieces * 3, call.pad.x - piece % pieces * 3};
+    for (int part = 0; part < call.inputCount; first += call.inputs[part++].pixelStride())
+      transformRows(call, call.inputs[part], first, pad, cells, scratch + kSlot, scratch);
+  }
   const float* weights = call.weights;
   for (float* products = scratch; products != scratch + kWindow * kStrip; products += kStrip) {
     float* const pixels = products + kSlot;

@@ -18,7 +18,8 @@ void widen(std::vector<Reach>& output, const std::vector<Reach>& input, int befo
   for (int index = 0; index < std::ssize(output); ++index) {
     const int first = window.firstTap(index);
     Reach& reach = output[index];
-    for (int tap = first; tap < first + window.taps; ++tap) {
+    // One tap beyond either end stands for all the padding there.
+    for (int tap = std::max(first, -1); tap < std::min(first + window.taps, length + 1); ++tap) {
       const Reach read = tap < 0 || tap >= length ? kPadding : input[before + tap];
       reach = {std::min(reach.first, read.first), std::max(reach.last, read.last)};
     }

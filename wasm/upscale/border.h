@@ -12,6 +12,7 @@ namespace kakudai {
 enum class Border : std::uint8_t {
   Replicate,
   Reflect,
+  Black,  // at the right and the bottom; otherwise, and for alpha, it replicates
   Wrap,
   Supplied,  // an earlier pass has computed it
 };
@@ -29,7 +30,7 @@ struct Span {
 constexpr int resolve(Border border, int position, int length) {
   if (border == Border::Supplied || (position >= 0 && position < length)) return position;
   if (border == Border::Wrap) return modulo(position, length);
-  if (border == Border::Replicate || length == 1) return std::clamp(position, 0, length - 1);
+  if (border != Border::Reflect || length == 1) return std::clamp(position, 0, length - 1);
   const int folded = modulo(position, 2 * (length - 1));
   return folded < length ? folded : 2 * (length - 1) - folded;
 }

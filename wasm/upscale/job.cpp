@@ -12,7 +12,8 @@ constexpr int kWidestHandedDown = 8192;
 
 Border borderOf(const JobSpec& spec, const Geometry& geometry, bool first) {
   if (spec.wraps) return first ? Border::Wrap : Border::Supplied;
-  return geometry.reflects ? Border::Reflect : Border::Replicate;
+  if (geometry.filling == Filling::Black) return Border::Black;
+  return geometry.filling == Filling::Mirrored ? Border::Reflect : Border::Replicate;
 }
 
 Size enlarged(Size size, const Geometry& geometry) {
@@ -48,6 +49,10 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
     }
     PassSetup setup;
     setup.geometry = geometry;
+    // No overlap joins a picture's opposite edges, so they need a margin.
+    if (spec.wraps && geometry.padsItself && geometry.margin == 0)
+      setup.geometry.context = setup.geometry.margin = geometry.overlap;
+    setup.wholeBytes = spec.abilities.wholeBytes;
     setup.colourNetwork = pass.colourNetwork;
     if (picture.hasAlpha() && geometry.scale > 1) setup.alphaNetwork = pass.alphaNetwork;
     setup.inputSize = size;

@@ -57,7 +57,10 @@ Placement Pass::place(const std::vector<Span>& spans, std::size_t index) const {
 Rect Pass::rectOf(std::size_t tile) const {
   const Span across = plan_.columns[tile % plan_.columns.size()];
   const Span down = plan_.rows[tile / plan_.columns.size()];
-  return {across.start, down.start, across.length(), down.length()};
+  if (!setup_.stops()) return {across.start, down.start, across.length(), down.length()};
+  const auto [width, height] = setup_.filledSize();
+  return {across.start, down.start, std::min(across.end, width) - across.start,
+          std::min(down.end, height) - down.start};
 }
 
 bool Pass::canStep() const {

@@ -1,6 +1,7 @@
 #include "upscale/pass_input.h"
 
 #include <algorithm>
+#include <span>
 
 namespace kakudai {
 
@@ -33,6 +34,8 @@ void PassInput::cut(Rect rect, Patch& patch) const {
       const bool inside = x >= 0 && x < size_.width;
       const int count = inside ? std::min(rect.right(), size_.width) - x : 1;
       readRow(row, {column, column + count}, out);
+      if (border_ == Border::Black && (x >= size_.width || y >= size_.height))
+        for (Pixel& pixel : std::span(out, count)) pixel = {0, 0, 0, pixel.alpha};
       out += count;
       x += count;
     }

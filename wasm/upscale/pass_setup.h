@@ -19,6 +19,7 @@ struct PassSetup {
   Border border = Border::Replicate;
   int tile = 0;
   int tta = 1;
+  int wholeBytes = 0;  // the most that the back end has for a tile in one piece; 0 if that is unknown
   bool grey = false;
   bool hasAlpha = false;
   // A tile need not compute the context that it shares with its left neighbour.
@@ -36,17 +37,27 @@ struct PassSetup {
   // The pixels that a tile reads beyond its delivered part: the network's context, or what bicubic needs.
   [[nodiscard]] int halo() const { return std::max(geometry.context, kBicubicRadius); }
 
-  // What the network is given for a tile. A picture that wraps has no edges to stop at.
+  // Whether tiles end at the picture's edges. A picture that wraps has none.
+  [[nodiscard]] bool stops() const {
+    return (geometry.stopsAtEdges || geometry.padsItself) && border != Border::Wrap &&
+           border != Border::Supplied;
+  }
+
+  // The picture with what it is filled up with.
+  [[nodiscard]] Size filledSize() const {
+    const int multiple = stops() && geometry.filling == Filling::None ? 1 : geometry.multiple;
+    return {ceilTo(inputSize.width, multiple), ceilTo(inputSize.height, multiple)};
+  }
+
+  // What the network is given for a tile.
   [[nodiscard]] Rect inputFor(Rect delivered) const {
-    const bool stops = (geometry.stopsAtEdges || geometry.padsItself) &&
-                       (border == Border::Replicate || border == Border::Reflect);
     const auto side = [&](int distanceToEdge) {
-      return geometry.crop() + (stops ? std::min(distanceToEdge, geometry.margin) : geometry.margin);
+      return geometry.crop() + (stops() ? std::min(distanceToEdge, geometry.margin) : geometry.margin);
     };
     const int left = side(delivered.x);
     const int top = side(delivered.y);
-    const int right = side(ceilTo(inputSize.width, geometry.multiple) - delivered.right());
-    const int bottom = side(ceilTo(inputSize.height, geometry.multiple) - delivered.bottom());
+    const int right = side(filledSize().width - delivered.right());
+    const int bottom = side(filledSize().height - delivered.bottom());
     return {delivered.x - left, delivered.y - top, left + delivered.width + right,
             top + delivered.height + bottom};
   }

@@ -28,8 +28,16 @@ Span align(Span span, int multiple) { return {floorTo(span.start, multiple), cei
 
 Size align(Size size, int multiple) { return {ceilTo(size.width, multiple), ceilTo(size.height, multiple)}; }
 
+// A transformer's tiles would be half context within the usual limit. On a GPU they must fit whole, though.
+int tileBytesOf(const PassSetup& setup) {
+  const bool isKnown = setup.geometry.isIndivisible && setup.wholeBytes > 0;
+  return isKnown ? std::min(setup.wholeBytes, 2 * kTileBytes) : kTileBytes;
+}
+
 // Tiles within the memory limit, in the grid that repeats the least work.
-Size automaticSize(const Geometry& geometry, Size area, bool handsAcross) {
+Size automaticSize(const PassSetup& setup, Size area) {
+  const Geometry& geometry = setup.geometry;
+  const bool handsAcross = setup.handsAcross;
   const int multiple = geometry.multiple;
   const int repeated = 2 * geometry.context + geometry.overlap;
   // With a handover, another column of tiles costs only some copying and waiting.
@@ -41,7 +49,8 @@ Size automaticSize(const Geometry& geometry, Size area, bool handsAcross) {
   std::int64_t leastWork = std::numeric_limits<std::int64_t>::max();
   for (int columns = 1; columns <= divideUp(area.width, smallest); ++columns) {
     const int width = std::min(ceilTo(divideUp(area.width, columns), widthStep), area.width);
-    const int fitting = largestTileArea(geometry.bytesPerPixel) / (width + repeated) - repeated;
+    const int fitting =
+        largestTileArea(geometry.bytesPerPixel, tileBytesOf(setup)) / (width + repeated) - repeated;
     if (fitting < std::min(smallest, area.height) && width > ceilTo(smallest, widthStep)) continue;
     const int tallest =
         std::max(floorTo(std::min({fitting, bandHeight, kTallestAutomaticSide}), multiple), smallest);
@@ -78,11 +87,13 @@ Size tileSize(const PassSetup& setup, Size area) {
   const int context = 2 * geometry.context;
   if (geometry.fixed.width > 0) return {geometry.fixed.width - context, geometry.fixed.height - context};
   // Sampling its gates takes the memory of one piece anyway.
-  if (side == 0 && geometry.gateChannels > 0 && hasExactGates(geometry, setup.inputSize)) return area;
+  if (side == 0 && geometry.gateChannels > 0 && hasExactGates(geometry, setup.inputSize) &&
+      tileBytesOf(setup) >= kTileBytes) {
+    return area;
+  }
   Size size{side, side};
   if (side == 0) {
-    size = geometry.stopsAtEdges ? automaticSizeWithin(setup, area)
-                                 : automaticSize(geometry, area, setup.handsAcross);
+    size = geometry.stopsAtEdges ? automaticSizeWithin(setup, area) : automaticSize(setup, area);
   }
   // A tile's two ramps must not meet.
   const int shortest = 2 * geometry.overlap;
@@ -149,7 +160,7 @@ std::vector<Rect> planSamples(const PassSetup& setup) {
   const Size picture = setup.inputSize;
   const int context = geometry.context;
   if (hasExactGates(geometry, picture)) {
-    const Size whole = align(picture, geometry.multiple);
+    const Size whole = setup.filledSize();
     return {setup.inputFor({0, 0, whole.width, whole.height})};
   }
   if (geometry.padsItself) return largeSamples(picture, geometry.multiple);

@@ -33,6 +33,8 @@ EMSCRIPTEN_BINDINGS(checkpoint) {
       .function(
           "multiple", +[](const Checkpoint& read) { return read.multiple; })
       .function(
+          "filling", +[](const Checkpoint& read) { return std::string(nameOf(read.filling)); })
+      .function(
           "nodeCount", +[](const Checkpoint& read) { return read.graph.nodes.size(); })
       .function("takeNode(index)", &takeNode);
 }

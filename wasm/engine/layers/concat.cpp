@@ -10,7 +10,11 @@ void copyChannelsRow(const FeatureMap& input, int firstChannel, const FeatureMap
   const bool last = firstChannel + input.channels == output.channels;
   for (int x = 0; x < output.width; ++x) {
     float* const to = output.at(row.image, row.y, x);
-    std::copy_n(input.at(row.image, row.y, x), input.channels, to + firstChannel);
+    const float* const from = input.at(row.image, row.y, x);
+    const int inVectors = floorTo(input.channels, kLanes);
+    copyVectors(from, inVectors, to + firstChannel);
+    for (int channel = inVectors; channel < input.channels; ++channel)
+      to[firstChannel + channel] = from[channel];
     if (last) std::fill(to + output.channels, to + output.pixelStride(), 0.0F);
   }
 }

@@ -23,6 +23,7 @@ class Layer {
   // The result may refer to the layer, but not to the schedule.
   [[nodiscard]] virtual Stages makeStages(const Schedule& schedule) const = 0;
   [[nodiscard]] virtual std::size_t bytes() const { return 0; }
+  [[nodiscard]] virtual bool usesIntegers() const { return false; }
 };
 
 using Layers = std::vector<std::unique_ptr<Layer>>;

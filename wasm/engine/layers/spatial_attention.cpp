@@ -12,7 +12,7 @@ namespace kakudai {
 namespace {
 
 constexpr int kQueries = 2 * kLanes;
-constexpr int kMostKeys = SpatialAttention::kLargestKeySide * SpatialAttention::kLargestKeySide;
+constexpr int kMostKeys = SpatialAttention::kMostKeys;
 
 // A number for each query.
 struct ForQueries {
@@ -32,17 +32,37 @@ struct Keys {
   std::array<int, kMostKeys + kLanes> biases;  // the place of the first query's
 };
 
-// `corner` is the first key's pixel, and `place` the first query's in its window.
-void listKeys(const SpatialAttention& op, const FeatureMap& input, int image, Offset corner, Offset place,
-              Keys& keys) {
+// A query along one axis. Pixels are counted in the input's view.
+struct Query {
+  // `position` counts from the start of the first group of the step's window, whose first tap is `firstTap`.
+  Query(const SpatialAttention& op, SpatialAttention::Axis axis, int position, int firstTap, int viewLength) {
+    const Window window = op.window();
+    const int inMap = position - window.shift;  // up to a multiple of the longer side
+    pixel = firstTap + window.pad + inMap;
+    place = modulo(inMap + axis.shift, axis.side);
+    firstKey = pixel - place - op.overlap;
+    filledEnd = viewLength + modulo(pixel - inMap - viewLength, window.spread);
+  }
+
+  [[nodiscard]] bool isFilled(int key) const { return firstKey + key >= 0 && firstKey + key < filledEnd; }
+
+  int pixel;
+  int place;  // in its window
+  int firstKey;
+  int filledEnd;  // of the map with the zeros that fill it up, where the view ends with the map
+};
+
+void listKeys(const SpatialAttention& op, const FeatureMap& input, int image, const Query& down,
+              const Query& across, Keys& keys) {
   static std::array<float, bounds::channels> zeros;
   keys.count = 0;
-  for (int y = 0; y < op.keySide(); ++y) {
-    for (int x = 0; x < op.keySide(); ++x) {
-      const bool isInside = input.contains(corner.y + y, corner.x + x);
-      if (!isInside && op.overlap == 0) continue;
-      keys.pixels[keys.count] = isInside ? input.at(image, corner.y + y, corner.x + x) : zeros.data();
-      keys.biases[keys.count++] = op.biasIndex(place.y, y) * op.biasSide() + op.biasIndex(place.x, x);
+  for (int y = 0; y < op.keySide(op.down); ++y) {
+    for (int x = 0; x < op.keySide(op.across); ++x) {
+      if (op.overlap == 0 && !(down.isFilled(y) && across.isFilled(x))) continue;
+      const float* const pixel =
+          input.atOrBeyond(image, down.firstKey + y, across.firstKey + x, Beyond::Zeros);
+      keys.pixels[keys.count] = pixel != nullptr ? pixel : zeros.data();
+      keys.biases[keys.count++] = op.biasIndex(down.place, across.place, y, x);
     }
   }
   // Scores are made for four keys at a time, and those beyond the count are never read.
@@ -96,16 +116,14 @@ void attendAlongRow(const SpatialAttention& op, const RowCall& call) {
   const FeatureMap input = call.input();
   const Taps taps = call.taps();
   const auto [image, row] = call.row;
-  const int y = row + taps.shift.y;
+  const Query down(op, op.down, row + taps.shift.y, taps.first.y, input.height);
   const int channels = call.output.channels;
   Keys keys;
   for (int column = 0, count = 0; column < call.output.width; column += count) {
-    const int x = column + taps.shift.x;
-    const Offset place{y % op.side, x % op.side};
-    const Offset corner{taps.first.y + y - place.y, taps.first.x + x - place.x};
-    count = std::min({kQueries, op.side - place.x, call.output.width - column});
-    listKeys(op, input, image, corner, place, keys);
-    const float* const from = input.at(image, taps.first.y + op.overlap + y, taps.first.x + op.overlap + x);
+    const Query across(op, op.across, column + taps.shift.x, taps.first.x, input.width);
+    count = std::min({kQueries, op.across.side - across.place, call.output.width - column});
+    listKeys(op, input, image, down, across, keys);
+    const float* const from = input.at(image, down.pixel, across.pixel);
     float* const to = call.output.at(image, row, column);
     for (int head = 0; head < op.heads; ++head) {
       std::array<ForQueries, SpatialAttention::kLargestDepth> vectors;
@@ -113,8 +131,7 @@ void attendAlongRow(const SpatialAttention& op, const RowCall& call) {
       const int first = head * op.depth;
       for (int index = 0; index < op.depth * kQueries; ++index)
         lanes[index] = from[std::min(index % kQueries, count - 1) * 3 * channels + first + index / kQueries];
-      attendWithHead(op, keys, &op.bias[head * op.biasSide() * op.biasSide()], channels + first,
-                     vectors.data());
+      attendWithHead(op, keys, &op.bias[head * op.biasArea()], channels + first, vectors.data());
       for (int index = 0; index < op.depth * kQueries; ++index) {
         if (index % kQueries < count)
           to[index % kQueries * channels + first + index / kQueries] = lanes[index];

@@ -4,8 +4,12 @@ namespace kakudai::gpu {
 
 Layer makeLayer(const SpatialAttention& op, const LayerSource& source) {
   return byVectors(source, Kernel{"spatialAttention"},
-                   {.bias = source.library.store(op.bias), .mode = op.depth / kSliceChannels},
-                   2 * op.keySide() * op.keySide());
+                   {.sides = {op.across.side, op.down.side},
+                    .gridShift = {op.across.shift, op.down.shift},
+                    .overlap = op.overlap,
+                    .bias = source.library.store(op.bias),
+                    .mode = op.depth / kSliceChannels},
+                   2 * op.keyCount());
 }
 
 }  // namespace kakudai::gpu

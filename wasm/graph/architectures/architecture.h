@@ -1,5 +1,6 @@
 #pragma once
 
+#include "geometry.h"
 #include "graph/architectures/shared/weights.h"
 #include "graph/graph.h"
 
@@ -8,8 +9,10 @@ namespace kakudai::checkpoint {
 
 struct BuiltNetwork {
   Graph graph;
-  // In PyTorch, a picture is mirrored at its right and bottom until its sides are multiples of this.
+  // In PyTorch, a picture is filled up at its right and bottom until its sides are multiples of this, and of
+  // what its layers need.
   int multiple = 1;
+  Filling filling = Filling::Mirrored;
 };
 
 struct Architecture {
@@ -19,9 +22,11 @@ struct Architecture {
 };
 
 Architecture compact();
+Architecture dat();
 Architecture esrgan();
 Architecture hat();
 Architecture mosr();
+Architecture omniSr();
 Architecture rcan();
 Architecture realPlksr();
 Architecture span();

@@ -21,13 +21,13 @@ ValueId hatConvolutions(Assembler& net, const std::string& name, ValueId x) {
 SpatialAttention overlappingAttention(Weights& weights, const std::string& layer) {
   SpatialAttention attention = withBiasTable(weights, layer, swinWindowSide(weights));
   const std::vector<float> table = attention.bias;
-  const int side = attention.biasSide();
+  const int side = attention.biasSide(attention.down);
   const int area = side * side;
   if (std::cmp_not_equal(table.size(), attention.heads * area))
     throw unknownVariant("its windows overlap unevenly");
   for (int index = 0; index < std::ssize(table); ++index) {
-    const int row = attention.side - index % area / side;
-    const int column = attention.side - index % side;
+    const int row = attention.down.side - index % area / side;
+    const int column = attention.across.side - index % side;
     attention.bias[index] = table[index / area * area + modulo(row * side + column, area)];
   }
   return attention;

@@ -4,7 +4,7 @@
 
 namespace kakudai {
 
-// Two inputs of one shape, or one that is 1×1 (with all channels or one) and is broadcast.
+// Two inputs of one shape. One may be 1×1, or have one channel, and is then broadcast.
 struct Binary {
   enum class Kind : std::uint8_t { Add, Subtract, Multiply, Divide };
   Kind kind = Kind::Add;
@@ -18,7 +18,7 @@ struct Binary {
     const Shape& right = inputs[1];
     const bool leftLeads = left.spatial == right.spatial ? left.channels >= right.channels : left.spatial;
     const Shape& other = leftLeads ? right : left;
-    if (left.channels != right.channels && (other.spatial || other.channels != 1)) {
+    if (left.channels != right.channels && other.channels != 1) {
       throw UnsupportedModel("a layer combines maps with different numbers of channels");
     }
     return leftLeads ? left : right;

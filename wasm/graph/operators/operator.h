@@ -63,6 +63,15 @@ struct Window {
 
 constexpr Window kPointwise;
 
+// For an operator that makes a square of pixels from the same square.
+constexpr Window squaresOf(int side) { return {side, side, 0, side, 0, 0, true, side}; }
+
+// For an operator whose pixels may each read any of its input's. Its result depends on the tile, so such
+// tiles are blended.
+constexpr Window wholeMap(int period = 1) {
+  return {2 * bounds::side + 1, 1, bounds::side, 1, 0, bounds::side, false, period};
+}
+
 // The lists of numbers that came from a file.
 using Numbers = std::vector<std::vector<float>*>;
 

@@ -21,7 +21,8 @@ TensorTable readContainer(const File& file) {
 }  // namespace
 
 Checkpoint readCheckpoint(const File& file) {
-  const std::array families{esrgan(), compact(), span(), realPlksr(), rcan(), mosr(), hat(), swinIr()};
+  const std::array families{esrgan(), compact(), span(),   realPlksr(), rcan(),
+                            mosr(),   hat(),     swinIr(), dat(),       omniSr()};
   Weights weights(file, readContainer(file));
   std::string names;
   for (const Architecture& family : families) {

@@ -123,7 +123,15 @@ class OnnxWriter {
             },
             [&](const LayerNorm& layer) { return normalise(layer, inputs[0], channels); },
             [&](const OffsetSample& layer) { return sample(layer, inputs[0], inputs[1], channels); },
-            [&](const SpatialAttention& layer) { return attend(layer, inputs[0], channels); },
+            [&](const SpatialAttention& layer) { return attend(layer, inputs[0]); },
+            [&](const ChannelShares& layer) { return sharesOverMap(layer, inputs[0]); },
+            [&](const ChannelMix& layer) { return mix(layer, inputs[0], inputs[1]); },
+            [&](const WindowChannelAttention& layer) { return attend(layer, inputs[0]); },
+            [&](const GridShuffle& layer) { return shuffle(layer, inputs[0]); },
+            [&](const MaxPool& layer) { return pool(layer, inputs[0]); },
+            [&](const ResizeLike&) {
+              return add("Resize", {inputs[1], "", "", add("Shape", {inputs[0]})}, {{"mode", "linear"}});
+            },
             [](const WindowAttention&) -> std::string {
               throw UnsupportedModel("its attention can only run from its own file");
             },
@@ -240,56 +248,125 @@ class OnnxWriter {
 
   // Cuts a map of `heads` × `depth` channels into [row][column][head][pixel][depth], for windows that take
   // `more` pixels around them.
-  std::string windowsOf(const SpatialAttention& layer, const std::string& map, int heads, int depth,
+  std::string windowsOf(const SpatialAttention& grid, const std::string& map, int heads, int depth,
                         int more) {
-    const int before = layer.shift + more;
-    const int after = (layer.side - layer.shift) % layer.side + more;
-    Integers taps(layer.side + 2 * more);
-    std::iota(taps.begin(), taps.end(), 0);
-    std::string value = add("Pad", {map, integers({0, 0, before, before, 0, 0, after, after})});
+    const auto before = [&](SpatialAttention::Axis axis) { return axis.shift + more; };
+    const auto after = [&](SpatialAttention::Axis axis) {
+      return (axis.side - axis.shift) % axis.side + more;
+    };
+    std::string value = add("Pad", {map, integers({0, 0, before(grid.down), before(grid.across), 0, 0,
+                                                   after(grid.down), after(grid.across)})});
     for (const int axis : {3, 2}) {
+      const int side = (axis == 3 ? grid.across : grid.down).side;
+      Integers taps(side + 2 * more);
+      std::iota(taps.begin(), taps.end(), 0);
       const std::string end = add("Sub", {sideOf(value, axis), integer(2 * more)});
-      const std::string starts = reshape(add("Range", {integer(0), end, integer(layer.side)}), {-1, 1});
+      const std::string starts = reshape(add("Range", {integer(0), end, integer(side)}), {-1, 1});
       value = add("Gather", {value, add("Add", {starts, integers(taps)})}, {{"axis", axis}});
     }
     return reshape(transpose(reshape(value, {heads, depth, 0, 0, 0, 0}), {2, 4, 0, 3, 5, 1}),
                    {0, 0, 0, -1, depth});
   }
 
+  // One of query, key and value, in windows.
+  std::string partOf(const SpatialAttention& grid, const std::string& map, int index) {
+    const int channels = grid.heads * grid.depth;
+    return windowsOf(grid, slice(map, {1}, {index * channels}, {(index + 1) * channels}), grid.heads,
+                     grid.depth, index == 0 ? 0 : grid.overlap);
+  }
+
+  std::string joinWindows(const SpatialAttention& grid, std::string windows) {
+    windows = reshape(windows, {0, 0, 0, grid.down.side, grid.across.side, grid.depth});
+    windows = reshape(transpose(windows, {2, 5, 0, 3, 1, 4}), {0, 0, 0, 0, -1});
+    return add("Squeeze", {reshape(windows, {1, 1, grid.heads * grid.depth, -1, 0}), integers({0})});
+  }
+
   // [head][query][key]
   std::string positionBias(const SpatialAttention& layer) {
-    const int keys = layer.keySide() * layer.keySide();
-    Integers places(layer.side * layer.side * keys);
+    const int keys = layer.keyCount();
+    const int width = layer.across.side;
+    const int keyWidth = layer.keySide(layer.across);
+    Integers places(layer.down.side * width * keys);
     for (int pair = 0; pair < std::ssize(places); ++pair) {
       const int query = pair / keys;
       const int key = pair % keys;
-      places[pair] = layer.biasIndex(query / layer.side, key / layer.keySide()) * layer.biasSide() +
-                     layer.biasIndex(query % layer.side, key % layer.keySide());
+      places[pair] = layer.biasIndex(query / width, query % width, key / keyWidth, key % keyWidth);
     }
-    const std::string table = reals(layer.bias, {layer.heads, layer.biasSide() * layer.biasSide()});
+    const std::string table = reals(layer.bias, {layer.heads, layer.biasArea()});
     return reshape(add("Gather", {table, integers(places)}, {{"axis", 1}}), {layer.heads, -1, keys});
   }
 
-  std::string attend(const SpatialAttention& layer, const std::string& value, int channels) {
-    const auto part = [&](int index) {
-      return windowsOf(layer, slice(value, {1}, {index * channels}, {(index + 1) * channels}), layer.heads,
-                       layer.depth, index == 0 ? 0 : layer.overlap);
-    };
+  std::string sidesOf(const std::string& map) { return slice(add("Shape", {map}), {0}, {2}, {4}); }
+
+  std::string padFarSides(const std::string& map, const std::string& amounts, const char* mode) {
+    return add("Pad", {map, add("Concat", {integers(Integers(6)), amounts}, {{"axis", 0}})},
+               {{"mode", mode}});
+  }
+
+  std::string attend(const SpatialAttention& layer, const std::string& map) {
+    const std::string sides = sidesOf(map);
+    const std::string missing = add("Mod", {add("Sub", {integer(0), sides}), integer(layer.longer().side)});
+    const std::string value = padFarSides(map, missing, "constant");
     const Integers swapped{0, 1, 2, 4, 3};
-    std::string scores =
-        add("Add", {add("MatMul", {part(0), transpose(part(1), swapped)}), positionBias(layer)});
-    if (layer.shift > 0) {
+    const std::string keys = transpose(partOf(layer, value, 1), swapped);
+    std::string scores = add("Add", {add("MatMul", {partOf(layer, value, 0), keys}), positionBias(layer)});
+    if (layer.down.shift > 0 || layer.across.shift > 0) {
       // Lowering all that is padding, within float16's range, leaves it no weight.
       const std::string far = reals({10'000}, {});
       const std::string inside = add("Add", {add("Mul", {slice(value, {1}, {0}, {1}), reals({0}, {})}), far});
       scores = add("Add", {scores, add("Sub", {transpose(windowsOf(layer, inside, 1, 1, 0), swapped), far})});
     }
-    std::string result = add("MatMul", {add("Softmax", {scores}), part(2)});
-    result = transpose(reshape(result, {0, 0, 0, layer.side, layer.side, layer.depth}), {2, 5, 0, 3, 1, 4});
-    result = reshape(reshape(result, {0, 0, 0, 0, -1}), {1, 1, channels, -1, 0});
-    result = add("Squeeze", {result, integers({0})});
-    if (layer.shift == 0) return result;
-    return slice(result, {2, 3}, Integers(2, layer.shift), Integers(2, layer.shift - layer.side));
+    const std::string result =
+        joinWindows(layer, add("MatMul", {add("Softmax", {scores}), partOf(layer, value, 2)}));
+    const std::string starts = integers({layer.down.shift, layer.across.shift});
+    return add("Slice", {result, starts, add("Add", {starts, sides}), integers({2, 3})});
+  }
+
+  // From queries and keys as [...][head][pixel][depth], with five axes, to [...][head][key][query].
+  std::string sharesOf(const ChannelHeads& layer, const std::string& queries, const std::string& keys) {
+    const auto unit = [&](const std::string& of) { return add("LpNormalization", {of}, {{"axis", 3}}); };
+    const std::string cosines = add("MatMul", {transpose(unit(keys), {0, 1, 2, 4, 3}), unit(queries)});
+    std::vector<float> lowering(layer.keys);
+    lowering.resize(layer.depth, -10'000);
+    const std::string scores = add("Mul", {cosines, reals(layer.temperatures, {layer.heads(), 1, 1})});
+    return add("Softmax", {add("Add", {scores, reals(lowering, {layer.depth, 1})})}, {{"axis", 3}});
+  }
+
+  std::string attend(const WindowChannelAttention& layer, const std::string& map) {
+    const SpatialAttention grid{layer.heads(), layer.depth, {layer.side}, {layer.side}};
+    const std::string shares = sharesOf(layer, partOf(grid, map, 0), partOf(grid, map, 1));
+    return joinWindows(grid, add("MatMul", {partOf(grid, map, 2), shares}));
+  }
+
+  std::string sharesOverMap(const ChannelShares& layer, const std::string& map) {
+    std::string parts = add("SpaceToDepth", {map}, {{"blocksize", layer.side}});
+    parts = transpose(reshape(parts, {layer.side * layer.side, 2, layer.heads(), layer.depth, -1}),
+                      {0, 1, 2, 4, 3});
+    return reshape(sharesOf(layer, slice(parts, {1}, {0}, {1}), slice(parts, {1}, {1}, {2})), {1, -1, 1, 1});
+  }
+
+  std::string mix(const ChannelMix& layer, const std::string& map, const std::string& shares) {
+    const std::string places = add("SpaceToDepth", {map}, {{"blocksize", layer.side}});
+    const std::string heads = reshape(reshape(places, {0, 0, -1}), {-1, layer.depth, 0});
+    const std::string matrices = transpose(reshape(shares, {-1, layer.depth, layer.depth}), {0, 2, 1});
+    const std::string mixed = add("Reshape", {add("MatMul", {matrices, heads}), add("Shape", {places})});
+    return add("DepthToSpace", {mixed}, {{"blocksize", layer.side}});
+  }
+
+  std::string shuffle(const GridShuffle& layer, std::string map) {
+    for (const int axis : {2, 3}) {
+      const std::string pixels = add("Range", {integer(0), sideOf(map, axis), integer(1)});
+      const std::string runs =
+          reshape(pixels, layer.undoes ? Integers{-1, layer.side} : Integers{layer.side, -1});
+      map = add("Gather", {map, reshape(transpose(runs, {1, 0}), {-1})}, {{"axis", axis}});
+    }
+    return map;
+  }
+
+  std::string pool(const MaxPool& layer, const std::string& map) {
+    const std::string missing = add("Max", {add("Sub", {integer(layer.kernel), sidesOf(map)}), integer(0)});
+    return add("MaxPool", {padFarSides(map, missing, "edge")},
+               {{"kernel_shape", Integers(2, layer.kernel)}, {"strides", Integers(2, layer.stride)}});
   }
 
   std::string reshape(const std::string& value, const Integers& dims) {

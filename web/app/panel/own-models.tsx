@@ -1,7 +1,7 @@
 import { modelTraits } from "kakudai";
 import { FileButton } from "../file-button.tsx";
 import { IconButton } from "../icon.tsx";
-import { ownModelInUse } from "../state/choices.ts";
+import { isVideoSelected, ownModelInUse } from "../state/choices.ts";
 import {
   addOwnModels,
   changeTraits,
@@ -43,7 +43,7 @@ export function OwnModelSettings() {
           label={text.ownModel.load}
           icon="plus"
           accept={MODEL_ENDINGS.join()}
-          onFiles={addOwnModels}
+          onFiles={(files) => addOwnModels(files, isVideoSelected.value)}
         />
         <p class="hint">{text.ownModel.hint}</p>
         {ownModels.value.map((model) => (

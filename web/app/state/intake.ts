@@ -1,6 +1,7 @@
 /** The ways in: picker, drop, paste and the sample. */
 
 import { signal } from "@preact/signals";
+import { isVideoSelected } from "./choices.ts";
 import { addOwnModels, isModelFile } from "./own-model.ts";
 import { add, type Brought } from "./queue.ts";
 
@@ -33,7 +34,11 @@ function bring(brought: Brought[]): void {
   const ordered = inFolders ? brought.toSorted((a, b) => byPath.compare(a.path, b.path)) : brought;
   // In a folder, a .bin may be anything.
   const isModel = ({ file, path }: Brought) => path === file.name && isModelFile(file);
-  if (brought.some(isModel)) void addOwnModels(brought.filter(isModel).map(({ file }) => file));
+  if (brought.some(isModel))
+    void addOwnModels(
+      brought.filter(isModel).map(({ file }) => file),
+      isVideoSelected.value,
+    );
   alreadyListed.value = 0;
   void gather(async () => {
     alreadyListed.value = await add(ordered.filter((each) => isVisible(each) && !isModel(each)));

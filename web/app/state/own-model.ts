@@ -78,14 +78,14 @@ function groupFiles(files: File[]): File[][] {
   return [...whole!.map((file) => [file]), ...pairs];
 }
 
-export async function addOwnModels(given: File[]): Promise<void> {
+export async function addOwnModels(given: File[], isForVideo: boolean): Promise<void> {
   const groups = groupFiles(given);
   ownModelProblem.value = groups.flat().length < given.length ? "incomplete" : undefined;
   const stored = groups.map(async (files) => {
     const id =
       `own-${encodeURIComponent(files.map(({ name, size, lastModified }) => [name, size, lastModified]).join())}` as const;
     show(find(id) ?? { id, files, traits: {} });
-    change({ model: id });
+    change(isForVideo ? { videoModel: id } : { model: id });
     const copies = await Promise.all(files.map(copyOf));
     // It may have been changed or removed meanwhile.
     const model = find(id);

@@ -20,7 +20,7 @@ export interface CatalogueFile {
 }
 
 /** Fields of wasm/geometry.h. */
-type StatedGeometry = Record<string, number | boolean>;
+type StatedGeometry = Record<string, number | boolean | string>;
 
 export interface CatalogueNetwork {
   scale: number;

@@ -18,6 +18,7 @@ class CellLayer : public Layer {
   };
 
   [[nodiscard]] Stages makeStages(const Schedule& schedule) const override;
+  [[nodiscard]] bool usesIntegers() const override { return first().usesIntegers() || last().usesIntegers(); }
   [[nodiscard]] ConvolutionCall callIn(const Workspace& workspace) const;
   [[nodiscard]] ValueId result() const { return step_.result; }
 

@@ -11,8 +11,10 @@ PackedFilter packFilter(LoweredFilter filter, bool direct, const LayerSource& so
                       .beyond = beyondOf(filter.padding),
                       .bias = std::move(filter.bias),
                       .unpacked = std::move(filter.weights)};
-  const bool large = filter.taps > 3 || std::max(filter.inputs, filter.columns) > kMostWinogradChannels;
-  packed.kernel = direct || large ? &kDirect : &kWinograd;
+  const bool large = std::max(winogradDepth(packed.shape), filter.columns) > kMostWinogradChannels;
+  // Each piece of a larger filter transforms the input anew, which few columns do not repay.
+  const bool narrow = filter.taps > 3 && (filter.taps < 5 || filter.columns < 16);
+  packed.kernel = direct || large || narrow ? &kDirect : &kWinograd;
   if (packed.kernel == &kWinograd && source.sparesMemory) return packed;
   if (packed.kernel == &kDirect && source.products == Products::Integer &&
       suitsIntegers(filter.inputs * filter.taps * filter.taps, filter.columns)) {

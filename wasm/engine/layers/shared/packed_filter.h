@@ -20,6 +20,7 @@ struct PackedFilter {
   Buffer weights;
   std::vector<float> unpacked;
 
+  [[nodiscard]] bool usesIntegers() const { return shape.multiplier == &kIntegerMultiplier; }
   [[nodiscard]] int blocks() const { return divideUp(shape.columns, kBlockColumns); }
   void packBlock(int block, float* packed) const {
     kernel->pack(shape, unpacked.data(), block * kBlockColumns, packed);

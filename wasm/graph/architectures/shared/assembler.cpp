@@ -45,6 +45,12 @@ Filter someOutputs(const Filter& filter, int first, int count) {
           {bias, bias + count}};
 }
 
+void appendOutputs(Filter& filter, const Filter& more) {
+  filter.outputs += more.outputs;
+  filter.weights.insert(filter.weights.end(), more.weights.begin(), more.weights.end());
+  filter.bias.insert(filter.bias.end(), more.bias.begin(), more.bias.end());
+}
+
 Filter repeatingChannels(int channels, int repeats) {
   Filter filter{channels, channels * repeats, 1, 1, 0, std::vector<float>(channels * channels * repeats)};
   for (int output = 0; output < filter.outputs; ++output)

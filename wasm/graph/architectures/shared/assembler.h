@@ -59,6 +59,9 @@ int shuffleFactor(int manyChannels, int fewChannels);
 // map.
 Filter someOutputs(const Filter& filter, int first, int count);
 
+// Gives a filter the outputs of another with the same inputs too.
+void appendOutputs(Filter& filter, const Filter& more);
+
 // A 1×1 convolution that gives each channel so many times in a row.
 Filter repeatingChannels(int channels, int repeats);
 

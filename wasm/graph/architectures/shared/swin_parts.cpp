@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "graph/architectures/shared/attention_heads.h"
+
 namespace kakudai::checkpoint {
 namespace {
 
@@ -14,23 +16,14 @@ int sideOfBiasTable(const Weights& weights, const std::string& layer) {
   return side;
 }
 
-// Fills each run of so many numbers up with zeros.
-std::vector<float> padRuns(const std::vector<float>& numbers, int length, int padded) {
-  std::vector<float> result(numbers.size() / length * padded);
-  for (std::size_t index = 0; index < numbers.size(); ++index)
-    result[index / length * padded + index % length] = numbers[index];
-  return result;
-}
+}  // namespace
 
-// One convolution, or three that narrow the map in between, or none.
 ValueId closeGroup(Assembler& net, const std::string& layer, ValueId x) {
   if (net.weights().has(layer + ".weight")) return net.convolve(layer, x);
   if (!net.weights().has(layer + ".0.weight")) return x;
   for (const int index : {0, 2}) x = net.leaky({0.2F}, net.convolve(nth(layer, index), x));
   return net.convolve(nth(layer, 4), x);
 }
-
-}  // namespace
 
 int swinWindowSide(const Weights& weights) {
   return (sideOfBiasTable(weights, swinBlock(0, 0) + ".attn") + 1) / 2;
@@ -40,32 +33,19 @@ SpatialAttention withBiasTable(Weights& weights, const std::string& layer, int s
   const int tableSide = sideOfBiasTable(weights, layer);
   const int heads = weights.matrixSize(layer + kBiasTable, 1);
   return {.heads = heads,
-          .side = side,
+          .down = {side},
+          .across = {side},
           .overlap = (tableSide + 1) / 2 - side,
           .bias = swapChannels(weights.values(layer + kBiasTable), tableSide * tableSide, heads)};
 }
 
 ValueId attendBetweenLinears(Assembler& net, const std::string& layer, SpatialAttention attention,
                              ValueId x) {
-  Filter widen = net.weights().linear(layer + ".qkv");
-  Filter narrow = net.weights().linear(layer + ".proj");
-  const int channels = narrow.inputs;
-  if (widen.outputs != 3 * channels || channels % attention.heads != 0)
-    throw unknownVariant("its heads do not fit its channels");
-  const int depth = channels / attention.heads;
-  const float scale = 1 / std::sqrt(static_cast<float>(depth));
-  for (float& weight : std::span(widen.weights).first(channels * widen.inputs)) weight *= scale;
-  for (float& bias : std::span(widen.bias).first(channels)) bias *= scale;
-
-  // Channels of zeros make each head whole vectors, and change no score.
-  attention.depth = roundUp(depth, SpatialAttention::kDepthMultiple);
-  narrow.inputs = attention.heads * attention.depth;
-  narrow.weights = padRuns(narrow.weights, depth, attention.depth);
-  widen.outputs = 3 * narrow.inputs;
-  widen.weights = padRuns(widen.weights, depth * widen.inputs, attention.depth * widen.inputs);
-  widen.bias = padRuns(widen.bias, depth, attention.depth);
-  x = net.convolve(std::move(widen), x);
-  return net.convolve(std::move(narrow), net.add(std::move(attention), {x}));
+  const HeadLayout layout(net.channelsOf(x), attention.heads);
+  attention.depth = layout.paddedDepth();
+  x = net.convolve(layout.forAttention(net.weights().linear(layer + ".qkv")), x);
+  x = net.add(std::move(attention), {x});
+  return net.convolve(layout.padInputs(net.weights().linear(layer + ".proj")), x);
 }
 
 ValueId swinAttention(Assembler& net, int group, int block, ValueId x) {
@@ -76,7 +56,7 @@ ValueId swinAttention(Assembler& net, int group, int block, ValueId x) {
   weights.ignore(name + ".attn.relative_position_index");
   const int side = swinWindowSide(weights);
   SpatialAttention attention = withBiasTable(weights, name + ".attn", side);
-  if (block % 2 == 1) attention.shift = (side - side / 2) % side;
+  if (block % 2 == 1) attention.down.shift = attention.across.shift = (side - side / 2) % side;
   return attendBetweenLinears(net, name + ".attn", std::move(attention), x);
 }
 

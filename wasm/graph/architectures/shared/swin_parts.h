@@ -2,7 +2,7 @@
 
 #include "graph/architectures/shared/assembler.h"
 
-// What SwinIR and HAT have in common.
+// What SwinIR, HAT and DAT have in common.
 namespace kakudai::checkpoint {
 
 inline std::string swinGroup(int group) { return nth("layers", group) + ".residual_group"; }
@@ -30,6 +30,9 @@ ValueId swinPerceptron(Assembler& net, const std::string& block, ValueId x);
 
 // Adds a colour picture's usual mean, times `sign`. It is in no tensor.
 ValueId shiftByMean(Assembler& net, float sign, ValueId x);
+
+// One convolution, or three that narrow the map in between, or none.
+ValueId closeGroup(Assembler& net, const std::string& layer, ValueId x);
 
 // `conv_first`, groups of what `blocks` builds, and the convolutions and residual sums around them.
 ValueId swinBody(Assembler& net, const std::string& first, ValueId (*blocks)(Assembler&, int group, ValueId),

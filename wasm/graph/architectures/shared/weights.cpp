@@ -51,6 +51,12 @@ std::vector<float> Weights::values(const std::string& name) {
   return readValues(file_, tensor(name));
 }
 
+std::vector<float> Weights::values(const std::string& name, int count) {
+  std::vector<float> all = values(name);
+  if (std::ssize(all) != count) throw unknownVariant("the tensor " + printable(name) + " has another shape");
+  return all;
+}
+
 Filter Weights::filter(const std::string& layer) {
   const int kernel = size(layer + ".weight", 2);
   return filled({inputsOf(layer), outputsOf(layer), kernel, 1, kernel / 2}, layer);

@@ -30,11 +30,16 @@ class Weights {
   [[nodiscard]] int matrixSize(const std::string& name, std::size_t axis) const;
 
   std::vector<float> values(const std::string& name);
+  // Of a tensor that must have so many.
+  std::vector<float> values(const std::string& name, int count);
   // A convolution that keeps its map's size, by padding with zeros.
   Filter filter(const std::string& layer);
   // A linear layer on each pixel, as a 1×1 convolution.
   Filter linear(const std::string& layer);
   void ignore(const std::string& name) { unused_.erase(name); }
+  void ignoreAll(std::string_view ending) {
+    std::erase_if(unused_, [&](const std::string& name) { return name.ends_with(ending); });
+  }
   // A tensor that is left over belongs to a layer that the graph lacks, so the picture would be wrong.
   void requireAllUsed() const;
 

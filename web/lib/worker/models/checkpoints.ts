@@ -10,6 +10,7 @@ import { PLAIN_FORM } from "./forms.ts";
 interface Checkpoint {
   architecture(): string;
   multiple(): number;
+  filling(): string;
   nodeCount(): number;
   takeNode(index: number): Uint8Array;
 }
@@ -39,7 +40,12 @@ export async function readCheckpoint(
   const multiple = Math.max(geometry.multiple, checkpoint.multiple());
   return {
     graph,
-    geometry: { ...geometry, multiple, padsItself: true, reflects: multiple > 1 },
+    geometry: {
+      ...geometry,
+      multiple,
+      padsItself: true,
+      filling: multiple > 1 ? checkpoint.filling() : geometry.filling,
+    },
     architecture: checkpoint.architecture(),
   };
 }

@@ -101,22 +101,30 @@ export class EngineBackend implements CpuBackend {
     }
     const kept = this.#packed.get(key);
     if (kept) return kept;
-    const usesIntegers =
-      this.#favoursIntegers && (isKnown || (await this.#supportsIntegers(loaded, context)));
-    const network = new this.#core.PackedNetwork(graph, usesIntegers);
+    let network = new this.#core.PackedNetwork(graph, this.#favoursIntegers);
+    if (!isKnown && network.usesIntegers()) {
+      using integers = network;
+      network = await this.#integersOrFloats(integers, loaded, context);
+    }
     return this.#packed.add(key, { network, warm: false }, network.byteLength());
   }
 
-  /** 16-bit products lose small values beside huge ones, which only running a network shows. */
-  async #supportsIntegers({ graph, geometry }: LoadedNetwork, context: JobContext): Promise<boolean> {
-    const tile = trialTile(geometry);
-    const outputWith = async (integers: boolean) => {
+  /** 16-bit products lose small values beside huge ones, which only running a network shows. It gives a new handle. */
+  async #integersOrFloats(
+    integers: PackedNetwork,
+    { graph, geometry }: LoadedNetwork,
+    context: JobContext,
+  ): Promise<PackedNetwork> {
+    // A network that pads itself needs no context, which would be most of this tile.
+    const tile = trialTile(geometry.padsItself ? { ...geometry, context: 0, overlap: 0 } : geometry);
+    const outputOf = async (network: PackedNetwork) => {
       await context.yield();
-      using network = new this.#core.PackedNetwork(graph!, integers);
       using inference = new this.#core.Inference(geometry, tile, tile.values, new Float32Array());
       await this.#run({ network, warm: false }, inference, context);
       return inference.output();
     };
-    return largestDifference(await outputWith(false), await outputWith(true)) <= INTEGER_LEVELS;
+    const rounded = await outputOf(integers);
+    using floats = new this.#core.PackedNetwork(graph!, false);
+    return (largestDifference(await outputOf(floats), rounded) <= INTEGER_LEVELS ? integers : floats).clone();
   }
 }

@@ -181,7 +181,8 @@ export async function probeGeometry(run: RunTile, description: OnnxDescription):
     channels,
     stopsAtEdges: false,
     padsItself: false,
-    reflects: false,
+    filling: "repeated",
+    isIndivisible: false,
     gateChannels: 0,
     bytesPerPixel: 0,
   };

@@ -9,27 +9,34 @@ fn spatialAttention(thread: Thread) {
   if (place.z % call.mode != 0) {
     return;
   }
-  let overlap = (call.taps - call.spread) / 2;
-  let own = (place.xy + call.shift) % call.spread;
-  let corner = place.xy + call.shift - own + call.first.origin;
-  let biasSide = call.spread + call.taps - 1;
+  let overlap = call.overlap;
+  let shift = select(call.gridShift.x, call.gridShift.y, call.sides.y > call.sides.x);
+  // The query's pixel in the map, up to a multiple of the longer side, and in the view.
+  let inMap = place.xy + call.shift - shift + call.spread;
+  let inView = place.xy + call.shift + call.first.origin + (call.taps - call.spread) / 2;
+  let own = (inMap + call.gridShift) % call.sides;
+  let corner = inView - own - overlap;
+  // Where the view ends with the map, zeros fill it up to here.
+  let filledEnd = call.first.size + call.spread - 1 - (call.first.size - inView + inMap - 1) % call.spread;
+  let keySides = call.sides + 2 * overlap;
+  let biasSides = call.sides + keySides - 1;
   var query: array<vec4f, MOST_HEAD_SLICES>;
   var sums: array<vec4f, MOST_HEAD_SLICES>;
   for (var slice = 0; slice < call.mode; slice++) {
-    query[slice] = readAt(call.first, vec4i(corner + overlap + own, place.z + slice, place.w));
+    query[slice] = readAt(call.first, vec4i(inView, place.z + slice, place.w));
   }
   let slices = slicesOf(call.result);
   var peak = -1e30;
   var total = 0.0;
-  for (var index = 0; index < call.taps * call.taps; index++) {
-    let key = vec2i(index % call.taps, index / call.taps);
+  for (var index = 0; index < keySides.x * keySides.y; index++) {
+    let key = vec2i(index % keySides.x, index / keySides.x);
     let pixel = corner + key;
     let isInside = all(pixel >= vec2i()) && all(pixel < call.first.size);
-    if (!isInside && overlap == 0) {
+    if (overlap == 0 && (any(pixel < vec2i()) || any(pixel >= filledEnd))) {
       continue;
     }
-    let apart = own - key + call.taps - 1;
-    let at = (place.z / call.mode * biasSide + apart.y) * biasSide + apart.x;
+    let apart = own - key + keySides - 1;
+    let at = (place.z / call.mode * biasSides.y + apart.y) * biasSides.x + apart.x;
     var score = numbers[call.bias + at / 4][at % 4];
     for (var slice = 0; slice < select(0, call.mode, isInside); slice++) {
       score += dot(query[slice], readAt(call.first, vec4i(pixel, slices + place.z + slice, place.w)));

@@ -29,6 +29,11 @@ fn placeOf(thread: Thread) -> vec4i {
   return vec4i(pixel % call.extent.x, pixel / call.extent.x, i32(thread.group.x), i32(thread.group.z));
 }
 
+// For an operator whose window is the whole map: where a place of the result's view lies in the whole result.
+fn pixelInWholeMap(place: vec4i) -> vec2i {
+  return place.xy + call.first.origin + call.taps / 2;
+}
+
 fn slicesOf(view: View) -> i32 {
   return (view.channels + 3) / 4;
 }
