@@ -134,7 +134,7 @@ TEST_CASE("any window of a smooth resampling matches a naive one") {
     const bool wraps = round % 2 == 0;
 
     Collector result;
-    Resampler resampler(source, target, window, Resampler::Kind::Smooth, wraps, workers, result);
+    Resampler resampler(source, target, window, Resampler::Kind::Smooth, {wraps, wraps}, workers, result);
     const Rect wanted = resampler.sourceRect();
     if (!wraps)
       CHECK((wanted.x >= 0 && wanted.y >= 0 && wanted.right() <= source.width &&
@@ -163,7 +163,7 @@ TEST_CASE("bleeding continues near colours, flattens far ones, and crosses edges
     samples[1] = samples[61] = 255;
     Picture picture({{60, 1}, 2, 8}, samples);
     Backwards workers;
-    bleed(picture, wraps, workers);
+    bleed(picture, {wraps, wraps}, workers);
     const Pixels pixels = pixelsOf(picture);
     for (int x = 0; x < 60; ++x) {
       const bool nearFirst = x <= 8 || (wraps && x >= 52);

@@ -110,7 +110,8 @@ TEST_CASE("random sizes, tiles and windows give the pixels of the job in one pie
     Geometry geometry = Network(graph).geometry;
     geometry.filling = static_cast<Filling>(dice.between(0, 2));
     JobSpec spec = specFor(picture, geometry, dice.between(1, 2));
-    spec.wraps = dice.between(0, 2) == 0;
+    spec.wraps = {dice.between(0, 2) == 0, dice.between(0, 2) == 0};
+    spec.look = {.keepsColours = seed % 3 == 0, .strength = seed % 4 == 0 ? 0.5F : 1};
     spec.tta = seed % 10 == 0 ? 8 : 1;
     const Patch whole = runJob(picture, spec, onEngine(tester));
     spec.tile = dice.between(5, 24);
@@ -135,7 +136,7 @@ TEST_CASE("with attention, any tiles and windows give the one piece, and a grid 
         noise(dice, {dice.between(1, most), dice.between(1, most)}, seed % 4 == 1 ? 4 : 3);
     JobSpec spec = specFor(picture, geometry, seed % 6 == 5 ? 2 : 1);
     spec.abilities.flatAreas = false;
-    spec.wraps = seed % 6 == 2;
+    spec.wraps = {seed % 6 == 2, seed % 6 == 2 || seed % 6 == 4};
     spec.tta = seed == 11 ? 8 : seed == 3 ? 2 : 1;
     spec.tile = 1000;
     const double atFirst = issued();

@@ -315,7 +315,7 @@ TEST_CASE("each kind of layer is right with integer products, and does use them"
   for (int kind = 0; kind < 5; ++kind) {
     INFO("kind ", kind);
     Sketch sketch(48);
-    if (kind == 0) sketch.then(Convolution{dice.filter(48, 36, 5, 1, 1)});
+    if (kind == 0) sketch.then(Convolution{dice.filter(48, 36, 4, 1, 1)});
     if (kind == 1) sketch.then(Convolution{dice.filter(48, 33, 2, 2)});
     if (kind == 2) sketch.then(Deconvolution{dice.filter(48, 9, 2, 2)});
     if (kind >= 3) sketch.swinBlock(dice, 3, 16, kind == 4);

@@ -27,3 +27,12 @@ export const compactCheckpoint = (scale: number, share: number) =>
     "body.1.weight": { shape: [1], valueAt: () => 0.25 },
     "body.2.weight": { shape: [3 * scale ** 2, 1, 3, 3], valueAt: (index) => (index % 9 === 0 ? share : 0) },
   });
+
+/** Repeats each pixel, and makes it so many levels brighter. */
+export const tintingCheckpoint = (scale: number, levels: number) =>
+  safetensorsFile({
+    "body.0.weight": { shape: [1, 3, 3, 3], valueAt: () => 0 },
+    "body.1.weight": { shape: [1], valueAt: () => 0.25 },
+    "body.2.weight": { shape: [3 * scale ** 2, 1, 3, 3], valueAt: () => 0 },
+    "body.2.bias": { shape: [3 * scale ** 2], valueAt: () => levels / 255 },
+  });

@@ -175,7 +175,8 @@ export function shown(path: string, width: number, height: number, filter = "nei
     "-frames",
     "1",
     "-vf",
-    `${toRgb},avgblur=4,scale=${width}:${height}:flags=${filter}`,
+    // A blur reaches further in the smaller picture, which would move the means of areas.
+    `${toRgb},${filter === "neighbor" ? "avgblur=4," : ""}scale=${width}:${height}:flags=${filter}`,
     "-pix_fmt",
     "rgb24",
   ];

@@ -21,6 +21,10 @@ EMSCRIPTEN_BINDINGS(encoder) {
       .field(
           "kept", +[](const EncoderSpec& spec) { return static_cast<int>(spec.kept); },
           +[](EncoderSpec& spec, int kept) { spec.kept = static_cast<Kept>(kept); })
+      .field(
+          "indexing", +[](const EncoderSpec& spec) { return static_cast<int>(spec.indexing); },
+          +[](EncoderSpec& spec, int indexing) { spec.indexing = static_cast<Indexing>(indexing); })
+      .field("alphaIsData", &EncoderSpec::alphaIsData)
       .field("isAnimated", &EncoderSpec::isAnimated)
       .field("plays", &EncoderSpec::plays)
       .field("yuv", &EncoderSpec::yuv);

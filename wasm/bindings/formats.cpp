@@ -39,7 +39,7 @@ EMSCRIPTEN_BINDINGS(formats) {
       });
   emscripten::function("rgbaOf(picture)", &rgbaOf);
   emscripten::function(
-      "bleed(picture, wraps)", +[](Picture& picture, bool wraps) { bleed(picture, wraps, workers()); });
+      "bleed(picture, wraps)", +[](Picture& picture, Wraps wraps) { bleed(picture, wraps, workers()); });
 }
 
 }  // namespace kakudai::bindings

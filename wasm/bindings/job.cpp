@@ -39,6 +39,13 @@ EMSCRIPTEN_BINDINGS(job) {
       .field("geometry", &PassSpec::geometry)
       .field("colourNetwork", &PassSpec::colourNetwork)
       .field("alphaNetwork", &PassSpec::alphaNetwork);
+  value_object<Wraps>("Wraps").field("across", &Wraps::across).field("down", &Wraps::down);
+  value_object<Look>("Look")
+      .field("keepsColours", &Look::keepsColours)
+      .field("strength", &Look::strength)
+      .field("snapsToSource", &Look::snapsToSource)
+      .field("hasSixteenGreys", &Look::hasSixteenGreys)
+      .field("hasHardAlpha", &Look::hasHardAlpha);
   value_object<JobSpec>("JobSpec")
       .field("passes", &passesOf, &setPasses)
       .field("output", &JobSpec::output)
@@ -47,6 +54,8 @@ EMSCRIPTEN_BINDINGS(job) {
       .field("tile", &JobSpec::tile)
       .field("tta", &JobSpec::tta)
       .field("wraps", &JobSpec::wraps)
+      .field("alphaIsData", &JobSpec::alphaIsData)
+      .field("look", &JobSpec::look)
       .field("abilities", &JobSpec::abilities);
   class_<Job>("Job")
       .constructor(+[](const Picture& picture, const JobSpec& spec, Encoder& encoder) {

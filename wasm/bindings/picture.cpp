@@ -9,6 +9,7 @@ EMSCRIPTEN_BINDINGS(picture) {
       // Takes the raster's samples over.
       .constructor(+[](Raster& raster) { return std::make_unique<Picture>(std::move(raster)); })
       .function("hasAlpha", &Picture::hasAlpha)
+      .function("dropColour", &Picture::dropColour)
       .function("dropAlpha", &Picture::dropAlpha)
       .function(
           "layout", +[](const Picture& picture) { return picture.layout(); })

@@ -57,6 +57,7 @@ EMSCRIPTEN_BINDINGS(values) {
       .field("profile", &getBytes<&Metadata::profile>, &setBytes<&Metadata::profile>)
       .field("exif", &getBytes<&Metadata::exif>, &setBytes<&Metadata::exif>)
       .field("xmp", &getBytes<&Metadata::xmp>, &setBytes<&Metadata::xmp>)
+      .field("palette", &getBytes<&Metadata::palette>, &setBytes<&Metadata::palette>)
       .field("colourChunks", &getChunks, &setChunks)
       .field(
           "model", +[](const Metadata& metadata) { return static_cast<int>(metadata.model); },
@@ -71,6 +72,7 @@ EMSCRIPTEN_BINDINGS(values) {
       .field("plays", &FrameSpec::plays);
   value_object<SinkSpec>("SinkSpec")
       .field("layout", &SinkSpec::layout)
+      .field("alphaIsData", &SinkSpec::alphaIsData)
       .field("quality", &SinkSpec::quality)
       .field("metadata", &SinkSpec::metadata)
       .field("frame", &SinkSpec::frame);

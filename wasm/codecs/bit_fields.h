@@ -54,6 +54,16 @@ class BitFields {
   int depth_ = 8;
 };
 
+// As RGBA, as many of `count` entries as `entries` has.
+inline ByteBuffer paletteOfBlueFirst(ByteView entries, int count, std::size_t entryBytes, bool hasAlpha) {
+  ByteBuffer palette;
+  for (count = std::min(count, 256); count > 0 && entries.size() >= entryBytes;
+       --count, entries = entries.subspan(entryBytes))
+    palette.insert(palette.end(),
+                   {entries[2], entries[1], entries[0], hasAlpha ? entries[3] : std::uint8_t{UINT8_MAX}});
+  return palette;
+}
+
 // Counts the pixels whose alpha has this high byte. The samples must have alpha.
 inline std::size_t countAlpha(const Samples& samples, std::uint8_t highByte) {
   const std::size_t step = samples.layout.pixelBytes();

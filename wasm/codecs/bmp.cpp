@@ -161,7 +161,13 @@ bool holdsAlpha(const Samples& rgba, bool isDeclared) {
   return isDeclared ? clear < pixels : opaque > 0 && 4 * (clear + opaque) > 3 * pixels;
 }
 
-Header readBmp(ByteView file) { return readBitmap(file).header; }
+Header readBmp(ByteView file) {
+  Bitmap bitmap = readBitmap(file);
+  if (bitmap.bitsPerPixel <= 8)
+    bitmap.header.metadata.palette =
+        paletteOfBlueFirst(bitmap.palette, 1 << bitmap.bitsPerPixel, bitmap.paletteEntryBytes, false);
+  return bitmap.header;
+}
 
 bool isBmp(ByteView file) { return hasAt(file, 0, "BM"); }
 

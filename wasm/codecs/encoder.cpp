@@ -5,6 +5,7 @@
 
 #include "codecs/formats.h"
 #include "codecs/gain_map.h"
+#include "codecs/indexer.h"
 
 namespace kakudai {
 namespace {
@@ -20,8 +21,36 @@ Resolution resultResolution(Resolution source, double scale) {
   return {source.x * factor, source.y * factor, false};
 }
 
+ByteBuffer sourcePalette(const Picture& source, bool isAnimated) {
+  constexpr std::size_t kMostBytes = 4 * std::size_t{256};
+  ByteBuffer palette = source.metadata().palette;
+  if (palette.empty()) return {};
+  // Any frame may leave the canvas clear.
+  if (isAnimated && source.hasAlpha()) {
+    Indexer clear(palette);
+    clear.indexOf({});
+    if (!clear.isExact()) palette.resize(palette.size() + 4);
+  }
+  Indexer indexer(palette);
+  std::vector<Pixel> row(source.size().width);
+  for (int y = 0; y < source.size().height && indexer.isExact(); ++y) {
+    source.readRow(y, 0, source.size().width, row.data());
+    for (const Pixel pixel : row) indexer.indexOf(pixel);
+  }
+  return indexer.isExact() && palette.size() <= kMostBytes ? palette : ByteBuffer();
+}
+
+ByteBuffer sixteenGreys() {
+  ByteBuffer palette(4 * std::size_t{16}, UINT8_MAX);
+  for (std::size_t index = 0; index < 16; ++index) std::fill_n(&palette[4 * index], 3, 17 * index);
+  return palette;
+}
+
 SinkSpec specOf(const Picture& source, const WriteSupport& writing, const EncoderSpec& wanted) {
   Metadata metadata = source.metadata();
+  const bool hasSixteenGreys = wanted.indexing == Indexing::SixteenGreys && !source.hasAlpha();
+  metadata.palette = hasSixteenGreys ? sixteenGreys() : ByteBuffer();
+  if (wanted.indexing == Indexing::Source) metadata.palette = sourcePalette(source, wanted.isAnimated);
   const ProfileSpace space = metadata.profileSpace();
   // Readers of gain maps fail on a photo with one channel.
   const bool needsRgb = space == ProfileSpace::Rgb || (metadata.gainMap && writing.holdsGainMap);
@@ -35,6 +64,8 @@ SinkSpec specOf(const Picture& source, const WriteSupport& writing, const Encode
   return {.layout = {wanted.framing.file, channels, writing.holds16Bits ? source.depth() : 8},
           .grey = source.isGrey(),
           .flattens = source.hasAlpha() && !writing.holdsAlpha,
+          .alphaIsData = wanted.alphaIsData,
+          .hasSixteenGreys = hasSixteenGreys,
           .quality = wanted.quality > 0 ? wanted.quality : writing.defaultQuality,
           .metadata = metadata,
           .frame = {.canvas = wanted.framing.file, .isAnimated = wanted.isAnimated, .plays = wanted.plays},

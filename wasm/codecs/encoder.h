@@ -12,6 +12,9 @@
 
 namespace kakudai {
 
+// Which palette an indexed result gets. The source's is kept only where it has all of the source's colours.
+enum class Indexing : std::uint8_t { None, Source, SixteenGreys };
+
 struct EncoderSpec {
   std::string format;
   // Padding is transparent if the picture has alpha, and else black.
@@ -20,6 +23,8 @@ struct EncoderSpec {
   int quality = 0;
   double dpi = 0;
   Kept kept = Kept::Nothing;
+  Indexing indexing = Indexing::None;
+  bool alphaIsData = false;
   bool isAnimated = false;
   int plays = 0;
   std::optional<YuvTarget> yuv;

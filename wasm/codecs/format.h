@@ -59,10 +59,14 @@ struct YuvTarget {
 
 // What a sink is to write.
 struct SinkSpec {
-  SampleLayout layout;    // of the part, as the file is to have it
-  bool grey = false;      // no pixel has colour, however many channels there are
-  bool flattens = false;  // the rows have alpha, which the file cannot hold
+  SampleLayout layout;       // of the part, as the file is to have it
+  bool grey = false;         // no pixel has colour, however many channels there are
+  bool flattens = false;     // the rows have alpha, which the file cannot hold
+  bool alphaIsData = false;  // the colours under alpha 0 matter
+  // The metadata's palette is the 16 even greys, which PNG holds without one.
+  bool hasSixteenGreys = false;
   int quality = 0;
+  // With a palette, a format that can hold one is written indexed.
   Metadata metadata;
   FrameSpec frame;
   YuvTarget yuv;

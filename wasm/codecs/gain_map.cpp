@@ -88,7 +88,7 @@ Framing framingOfMap(Size map, const Framing& photo) {
 // Black pads the map, which stands for the least gain.
 void writeFramed(const Picture& map, const Framing& framing, Workers& workers, RowSink& file) {
   Padder padder(framing.file, framing.place, {.alpha = kFull}, file);
-  Resampler resampler(map.size(), framing.output, framing.window, Resampler::Kind::Smooth, false, workers,
+  Resampler resampler(map.size(), framing.output, framing.window, Resampler::Kind::Smooth, {}, workers,
                       padder);
   const Rect needed = resampler.sourceRect();
   constexpr int kBandRows = 16;

@@ -58,7 +58,22 @@ ByteBuffer resolutionChunk(const Resolution& resolution) {
   return pngChunk("pHYs", data);
 }
 
+// An animation blends entries that are partly clear into colours that no entry has.
+ByteBuffer paletteOf(ByteView colours, ByteView alphas, bool isAnimated) {
+  ByteBuffer palette;
+  for (std::size_t index = 0; index < std::min<std::size_t>(colours.size() / 3, 256); ++index) {
+    append(palette, colours.subspan(3 * index, 3));
+    palette.push_back(index < alphas.size() ? alphas[index] : UINT8_MAX);
+    if (isAnimated && palette.back() % UINT8_MAX != 0) return {};
+  }
+  return palette;
+}
+
 Header readPng(ByteView file) {
+  constexpr int kIndexed = 3;
+  bool isIndexed = false;
+  ByteView colours;
+  ByteView alphas;
   Header header;
   ByteView exif;
   ByteView profile;
@@ -68,6 +83,11 @@ Header readPng(ByteView file) {
       const std::uint32_t width = data.u32();
       header.setSize(width, data.u32());
       header.depth = data.u8() == 16 ? 16 : 8;
+      isIndexed = data.u8() == kIndexed;
+    } else if (chunk.name == "PLTE") {
+      colours = chunk.data;
+    } else if (chunk.name == "tRNS") {
+      alphas = chunk.data;
     } else if (chunk.name == "pHYs") {
       const std::uint32_t x = data.u32();
       const std::uint32_t y = data.u32();
@@ -86,6 +106,7 @@ Header readPng(ByteView file) {
       readPngText(chunk, header.metadata);
     }
   });
+  if (isIndexed) header.metadata.palette = paletteOf(colours, alphas, header.hasOwnStill);
   header.metadata.profile = readProfile(profile);
   // Viewers take no orientation from EXIF data in a text chunk, so that is only kept.
   if (!exif.empty()) readExif(exif, header);
@@ -137,14 +158,27 @@ ByteBuffer withMaskedTransparentGrey(ByteView file) {
   return masked;
 }
 
+ByteBuffer paletteChunks(ByteView palette) {
+  ByteBuffer colours;
+  ByteBuffer alphas;
+  for (std::size_t at = 0; at < palette.size(); ++at) (at % 4 == 3 ? alphas : colours).push_back(palette[at]);
+  while (!alphas.empty() && alphas.back() == UINT8_MAX) alphas.pop_back();
+  ByteBuffer chunks = pngChunk("PLTE", colours);
+  if (!alphas.empty()) append(chunks, pngChunk("tRNS", alphas));
+  return chunks;
+}
+
 ByteBuffer startPng(const SinkSpec& spec) {
   const SampleLayout& layout = spec.layout;
   const Metadata& metadata = spec.metadata;
   ByteBuffer header;
   appendNumber(header, layout.size.width, 4);
   appendNumber(header, layout.size.height, 4);
-  header.push_back(layout.depth);
-  header.push_back((layout.channels >= 3 ? 2 : 0) | (layout.hasAlpha() ? 4 : 0));
+  const bool isIndexed = !metadata.palette.empty() && !spec.hasSixteenGreys;
+  const int colourType =
+      (layout.channels >= 3 && !spec.hasSixteenGreys ? 2 : 0) | (layout.hasAlpha() ? 4 : 0);
+  header.push_back(metadata.palette.empty() ? layout.depth : pngIndexBits(metadata.palette));
+  header.push_back(isIndexed ? 3 : colourType);
   appendNumber(header, 0, 3);  // deflate, adaptive filters, not interlaced
 
   ByteBuffer file;
@@ -152,6 +186,7 @@ ByteBuffer startPng(const SinkSpec& spec) {
   append(file, pngChunk("IHDR", header));
   if (!metadata.profile.empty()) append(file, profileChunk(metadata.profile));
   for (const auto& [name, data] : metadata.colourChunks) append(file, pngChunk(name, data));
+  if (isIndexed) append(file, paletteChunks(metadata.palette));
   if (metadata.resolution) append(file, resolutionChunk(*metadata.resolution));
   if (!metadata.exif.empty()) append(file, pngChunk("eXIf", metadata.exif));
   append(file, pngTextChunks(metadata));

@@ -28,4 +28,11 @@ ByteBuffer pngChunk(std::string_view name, ByteView data);
 // What comes before the pixels: a still picture's header, or the control chunk of an animation's frame.
 ByteBuffer startPngFrame(const SinkSpec& spec);
 
+// The fewest that PNG allows for a palette of RGBA entries.
+inline int pngIndexBits(ByteView palette) {
+  int bits = 1;
+  while (palette.size() > std::size_t{4} << bits) bits *= 2;
+  return bits;
+}
+
 }  // namespace kakudai

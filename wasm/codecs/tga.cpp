@@ -1,5 +1,6 @@
 #include "codecs/bit_fields.h"
 #include "codecs/formats.h"
+#include "codecs/writers/tga_writer.h"
 #include "image/conversions.h"
 
 namespace kakudai {
@@ -51,6 +52,11 @@ Header readTga(ByteView file) {
   const TgaHeader tga = tgaHeaderOf(file);
   Header header{.orientation = {.mirrorsX = (tga.flags & kRightToLeft) != 0}};
   header.setSize(tga.size.width, tga.size.height);
+  if (tga.is(kTgaIndexed) && tga.entryBits >= 24 && tga.firstEntry == 0) {
+    const ByteView entries = ByteReader(file).skip(kTgaHeaderBytes + tga.nameBytes).rest();
+    header.metadata.palette =
+        paletteOfBlueFirst(entries, tga.entries, tga.entryBits / 8, tga.entryBits == 32);
+  }
   return header;
 }
 
@@ -135,6 +141,9 @@ constexpr ReadSupport kTgaReadSupport{readTga, decodeTga};
 
 }  // namespace
 
-const Format kTga{"tga", isTga, &kTgaReadSupport};
+const Format kTga{
+    "tga", isTga, &kTgaReadSupport,
+    WriteSupport{
+        .holdsExif = false, .colour = {.rgbProfile = false, .greyProfile = false}, .open = openTgaWriter}};
 
 }  // namespace kakudai

@@ -46,7 +46,7 @@ class MeanColour {
 // independent.
 class Bleeder {
  public:
-  Bleeder(Picture& picture, bool wraps, Workers& workers)
+  Bleeder(Picture& picture, Wraps wraps, Workers& workers)
       : picture_(picture), size_(picture.size()), wraps_(wraps), workers_(workers) {}
 
   void run(std::optional<Pixel> far) {
@@ -58,9 +58,9 @@ class Bleeder {
   }
 
  private:
-  [[nodiscard]] std::optional<int> inside(int position, int length) const {
+  static std::optional<int> inside(int position, int length, bool wraps) {
     if (position >= 0 && position < length) return position;
-    return wraps_ ? std::optional((position % length + length) % length) : std::nullopt;
+    return wraps ? std::optional((position % length + length) % length) : std::nullopt;
   }
 
   // Finds each pixel's chessboard distance from a visible one, and gives the mean visible colour.
@@ -72,7 +72,7 @@ class Bleeder {
     workers_.forEach(size_.height, [&](int y) {
       distances_[y].assign(size_.width, kFar);
       for (int step = -kReach; step <= kReach; ++step) {
-        if (const auto other = inside(y + step, size_.height))
+        if (const auto other = inside(y + step, size_.height, wraps_.down))
           approach(distances_[y], alongRows[*other].data(), step);
       }
     });
@@ -87,7 +87,7 @@ class Bleeder {
     for (const Pixel& pixel : pixels) mean.add(pixel, pixel.alpha);
     std::vector<std::uint8_t> padded(size_.width + 2 * kReach);
     for (int x = -kReach; x < size_.width + kReach; ++x) {
-      const auto column = inside(x, size_.width);
+      const auto column = inside(x, size_.width, wraps_.across);
       padded[x + kReach] = column && pixels[*column].alpha > 0 ? 0 : kFar;
     }
     std::vector<std::uint8_t> distances(size_.width, kFar);
@@ -118,8 +118,8 @@ class Bleeder {
   [[nodiscard]] Pixel innerColour(int y, int x, int ring) const {
     MeanColour mean;
     for (int neighbour = 0; neighbour < 9; ++neighbour) {
-      const auto row = inside(y + neighbour / 3 - 1, size_.height);
-      const auto column = inside(x + neighbour % 3 - 1, size_.width);
+      const auto row = inside(y + neighbour / 3 - 1, size_.height, wraps_.down);
+      const auto column = inside(x + neighbour % 3 - 1, size_.width, wraps_.across);
       if (!row || !column || distances_[*row][*column] != ring - 1) continue;
       Pixel pixel;
       picture_.readRow(*row, *column, 1, &pixel);
@@ -130,14 +130,14 @@ class Bleeder {
 
   Picture& picture_;
   Size size_;
-  bool wraps_;
+  Wraps wraps_;
   Workers& workers_;
   std::vector<std::vector<std::uint8_t>> distances_;
 };
 
 }  // namespace
 
-void bleed(Picture& picture, bool wraps, Workers& workers, std::optional<Pixel> far) {
+void bleed(Picture& picture, Wraps wraps, Workers& workers, std::optional<Pixel> far) {
   if (picture.hasAlpha()) Bleeder(picture, wraps, workers).run(far);
 }
 

@@ -45,6 +45,8 @@ struct Metadata {
   // PNG's colour chunks by name. AVIF's colour codes are kept as "cICP".
   std::map<std::string, ByteBuffer> colourChunks;
   std::optional<Resolution> resolution;
+  // An indexed file's entries as RGBA, in its order. Empty where its frames do not share them.
+  ByteBuffer palette;
   // The source's descriptive metadata, unchanged. codecs/kept_metadata.h picks what a result keeps.
   ByteBuffer exif;
   ByteBuffer xmp;

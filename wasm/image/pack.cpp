@@ -10,11 +10,6 @@ namespace {
 // Pixels pass through buffers of this many, in loops simple enough to be vectorised.
 constexpr int kRun = 256;
 
-Pixel withoutTint(Pixel pixel) {
-  const std::uint16_t grey = (19595U * pixel.red + 38470U * pixel.green + 7471U * pixel.blue + 32768U) >> 16;
-  return {grey, grey, grey, pixel.alpha};
-}
-
 template <typename Sample>
 Sample toFileSample(std::uint16_t sample) {
   return sizeof(Sample) == 2 ? sample << 8 | sample >> 8 : toByte(sample);

@@ -3,6 +3,7 @@
 #include <limits>
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
 #include "image/conversions.h"
 
@@ -64,6 +65,16 @@ Picture Picture::withChannels(int channels) const {
 }
 
 void Picture::dropAlpha() { keepChannels(!isGrey(), false); }
+
+void Picture::dropColour() {
+  if (isGrey()) return;
+  std::vector<Pixel> row(size().width);
+  for (int y = 0; y < size().height; ++y) {
+    readRow(y, 0, size().width, row.data());
+    for (int x = 0; x < size().width; ++x) setColour(y, x, withoutTint(row[x]));
+  }
+  keepChannels(false, hasAlpha());
+}
 
 void Picture::keepChannels(bool colour, bool alpha) {
   const SampleLayout kept{layout_.size, (colour ? 3 : 1) + (alpha ? 1 : 0), layout_.depth};

@@ -36,6 +36,8 @@ class Picture {
   void setColour(int y, int x, Pixel colour);
   // Makes it opaque, which shows whatever colour lay under transparency.
   void dropAlpha();
+  // Keeps only its brightness.
+  void dropColour();
 
  private:
   void keepChannels(bool colour, bool alpha);

@@ -34,6 +34,12 @@ inline std::uint16_t toSample(float value) {
   return static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(clamped + (1 << 23)));
 }
 
+// By BT.601's weights.
+inline Pixel withoutTint(Pixel pixel) {
+  const std::uint16_t grey = (19595U * pixel.red + 38470U * pixel.green + 7471U * pixel.blue + 32768U) >> 16;
+  return {grey, grey, grey, pixel.alpha};
+}
+
 // A view of consecutive rows.
 struct Rows {
   const Pixel* pixels = nullptr;

@@ -31,7 +31,7 @@ Resampler::Axis::Axis(int source, int target, int start, int length, Kind kind, 
     float* weights = &weights_[static_cast<std::size_t>(index) * mostTaps];
     const double centre = (start + index + 0.5) * source / target;
     if (picks) {
-      taps_[index] = {static_cast<int>(centre), 1, weights};
+      taps_[index] = {static_cast<int>(std::floor(centre)), 1, weights};
       continue;
     }
     int first = std::ceil(centre - 0.5 - 2 * stretch);
@@ -48,11 +48,11 @@ Resampler::Axis::Axis(int source, int target, int start, int length, Kind kind, 
   }
 }
 
-Resampler::Resampler(Size source, Size target, Rect window, Kind kind, bool wraps, Workers& workers,
+Resampler::Resampler(Size source, Size target, Rect window, Kind kind, Wraps wraps, Workers& workers,
                      RowSink& next)
     : kind_(kind),
-      columns_(source.width, target.width, window.x, window.width, kind, wraps),
-      rows_(source.height, target.height, window.y, window.height, kind, wraps),
+      columns_(source.width, target.width, window.x, window.width, kind, wraps.across),
+      rows_(source.height, target.height, window.y, window.height, kind, wraps.down),
       workers_(workers),
       next_(next),
       bandRows_(std::max(kBandPixels / window.width, 16)),
@@ -102,7 +102,8 @@ Resampler::WeightedRow Resampler::resizeRow(const Pixel* pixels) const {
     const Pixel pixel = *pixels++;
     const Weighted colour{static_cast<float>(pixel.red), static_cast<float>(pixel.green),
                           static_cast<float>(pixel.blue), 1};
-    weighted = colour * (pixel.alpha + kAlphaFloor);
+    weighted = colour * (kind_ == Kind::Smooth ? pixel.alpha + kAlphaFloor : 1);
+    weighted[3] = pixel.alpha + kAlphaFloor;
   }
   WeightedRow row(columns_.length());
   for (int x = 0; x < columns_.length(); ++x) {
@@ -125,7 +126,8 @@ void Resampler::blendRows(int y, Pixel* out) const {
   }
   for (const Weighted& sum : sums) {
     const float weight = sum[3];
-    const Weighted colour = weight == 0 ? Weighted{} : sum / weight;
+    const float divisor = kind_ == Kind::Smooth ? weight : 1;
+    const Weighted colour = divisor == 0 ? Weighted{} : sum / divisor;
     *out++ = {toSample(colour[0]), toSample(colour[1]), toSample(colour[2]), toSample(weight - kAlphaFloor)};
   }
 }

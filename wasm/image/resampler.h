@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "image/pixels.h"
+#include "image/wraps.h"
 #include "workers.h"
 
 namespace kakudai {
@@ -13,9 +14,10 @@ namespace kakudai {
 class Resampler : public RowSink {
  public:
   // Smooth is Catmull-Rom, weighted by alpha: with one negative lobe, it leaves no ring of faint alpha.
-  enum class Kind : std::uint8_t { Nearest, Smooth };
+  // Unweighted is the same filter on four channels that know nothing of each other.
+  enum class Kind : std::uint8_t { Nearest, Smooth, Unweighted };
 
-  Resampler(Size source, Size target, Rect window, Kind kind, bool wraps, Workers& workers, RowSink& next);
+  Resampler(Size source, Size target, Rect window, Kind kind, Wraps wraps, Workers& workers, RowSink& next);
 
   // The part of the source whose rows must be written to the resampler. It reaches beyond the source only
   // when that wraps.

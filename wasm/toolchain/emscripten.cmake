@@ -25,16 +25,21 @@ set(jpeg_OPTIMISATION -Os)
 set(image_OPTIMISATION -O3)
 set(codecs_OPTIMISATION -Oz)
 set(graph_OPTIMISATION -Oz)
-set(schedule_OPTIMISATION -Os)
+set(schedule_OPTIMISATION -Oz)
 set(kernels_OPTIMISATION -O3)
 set(engine_OPTIMISATION -O2)
 set(gpu_OPTIMISATION -Oz)
-set(upscale_OPTIMISATION -O3)
+set(upscale_OPTIMISATION -Os)
 set(bindings_OPTIMISATION -Oz)
 
-# Most of the codecs' code reads headers and metadata. These files loop over pixels.
-file(GLOB pixel_codecs CONFIGURE_DEPENDS wasm/codecs/writers/*.cpp wasm/codecs/stb.cpp wasm/codecs/bmp.cpp wasm/codecs/tga.cpp)
-set_property(SOURCE ${pixel_codecs} APPEND PROPERTY COMPILE_OPTIONS -O3)
+# Most of the code in these two layers reads headers or plans tiles. These files loop over every pixel.
+file(GLOB pixel_loops CONFIGURE_DEPENDS wasm/codecs/writers/*.cpp wasm/codecs/stb.cpp wasm/upscale/band.cpp
+     wasm/upscale/changes.cpp wasm/upscale/compose.cpp wasm/upscale/finite.cpp wasm/upscale/held_frame.cpp
+     wasm/upscale/planes.cpp)
+set_property(SOURCE ${pixel_loops} APPEND PROPERTY COMPILE_OPTIONS -O3)
+# In the other layers it is the other way round, and these files run too seldom to repay their size.
+set_property(SOURCE wasm/engine/plan.cpp wasm/engine/profiler.cpp wasm/engine/packed_network.cpp wasm/image/orientation.cpp
+             wasm/image/conversions.cpp wasm/image/colour/colour_step.cpp APPEND PROPERTY COMPILE_OPTIONS -Os)
 
 foreach(layer IN LISTS LAYERS)
   add_layer(${layer} simd STATIC)

@@ -14,7 +14,7 @@ namespace {
 
 // Takes those of two pixels that differ noticeably from the kept ones, and tells which. Tiles of another
 // shape round differently: a quarter of a level is no change, and would only make noise.
-std::array<bool, 2> takeNoticeable(const Pixel* fresh, Pixel* kept) {
+std::array<bool, 2> takeNoticeable(const Pixel* fresh, Pixel* kept, bool seesClear) {
   using TwoPixels = std::int64_t __attribute__((vector_size(16)));
   constexpr std::uint16_t kRounding = kFull / 255 / 4;
   EightSamples old;
@@ -24,7 +24,8 @@ std::array<bool, 2> takeNoticeable(const Pixel* fresh, Pixel* kept) {
   const EightSamples distance =
       __builtin_elementwise_sub_sat(old, now) | __builtin_elementwise_sub_sat(now, old);
   const auto alphas = std::bit_cast<TwoPixels>((old | now) & EightSamples{0, 0, 0, kFull, 0, 0, 0, kFull});
-  const TwoPixels noticed = (std::bit_cast<TwoPixels>(distance > kRounding) != 0) & (alphas != 0);
+  const TwoPixels noticed =
+      (std::bit_cast<TwoPixels>(distance > kRounding) != 0) & ((alphas | (seesClear ? 1 : 0)) != 0);
   const TwoPixels taken =
       (std::bit_cast<TwoPixels>(now) & noticed) | (std::bit_cast<TwoPixels>(old) & ~noticed);
   std::memcpy(static_cast<void*>(kept), &taken, sizeof taken);
@@ -32,16 +33,16 @@ std::array<bool, 2> takeNoticeable(const Pixel* fresh, Pixel* kept) {
 }
 
 // Gives the columns that hold all the pixels that it took.
-Span takeNoticeable(const Pixel* fresh, int width, Pixel* kept) {
+Span takeNoticeable(const Pixel* fresh, int width, Pixel* kept, bool seesClear) {
   Span taken{width, 0};
   const auto note = [&](int x, std::array<bool, 2> noticed) {
     if (!noticed[0] && !noticed[1]) return;
     taken = {std::min(taken.start, noticed[0] ? x : x + 1), noticed[1] ? x + 2 : x + 1};
   };
-  for (int x = 0; x + 1 < width; x += 2) note(x, takeNoticeable(fresh + x, kept + x));
+  for (int x = 0; x + 1 < width; x += 2) note(x, takeNoticeable(fresh + x, kept + x, seesClear));
   if (width % 2 == 1) {
     std::array last{kept[width - 1], Pixel{}};
-    note(width - 1, takeNoticeable(std::array{fresh[width - 1], Pixel{}}.data(), last.data()));
+    note(width - 1, takeNoticeable(std::array{fresh[width - 1], Pixel{}}.data(), last.data(), seesClear));
     kept[width - 1] = last[0];
   }
   return taken;
@@ -62,7 +63,8 @@ Animation::Animation(Picture keyFrame, JobSpec spec, Workers& workers)
 // A frame's own mean under its clear areas would change them all with every frame.
 void Animation::prepare(Picture& frame) const {
   constexpr std::uint16_t kGrey = 128 * 257;
-  if (!spec_.passes.empty()) bleed(frame, spec_.wraps, workers_, Pixel{kGrey, kGrey, kGrey});
+  if (!spec_.passes.empty() && !spec_.alphaIsData)
+    bleed(frame, spec_.wraps, workers_, Pixel{kGrey, kGrey, kGrey});
 }
 
 Rect Animation::reachOf(Rect change) const {
@@ -75,16 +77,19 @@ Rect Animation::reachOf(Rect change) const {
     change = {reach.x * scale, reach.y * scale, reach.width * scale, reach.height * scale};
     size = {size.width * scale, size.height * scale};
   }
-  const auto resized = [&](Span span, int from, int to) {
+  const auto resized = [&](Span span, int from, int to, bool wraps) {
     const double factor = 1.0 * to / from;
     // The smooth filter reaches two pixels of the coarser picture, and rounding one more.
-    const int taps = 1 + static_cast<int>(std::ceil(2 * (spec_.nearest ? 1 : std::max(factor, 1.0))));
+    const int taps =
+        PlainMixer::reachOf(key_.size(), spec_) + 1 +
+        static_cast<int>(std::ceil(2 * (spec_.nearest && !spec_.look.mixes() ? 1 : std::max(factor, 1.0))));
     const Span reach{static_cast<int>(std::floor(span.start * factor)) - taps,
                      static_cast<int>(std::ceil(span.end * factor)) + taps};
-    return spec_.wraps && (reach.start < 0 || reach.end > to) ? Span{0, to} : reach;
+    return wraps && (reach.start < 0 || reach.end > to) ? Span{0, to} : reach;
   };
-  const Span columns = resized({change.x, change.right()}, size.width, spec_.output.width);
-  const Span rows = resized({change.y, change.bottom()}, size.height, spec_.output.height);
+  const Span columns =
+      resized({change.x, change.right()}, size.width, spec_.output.width, spec_.wraps.across);
+  const Span rows = resized({change.y, change.bottom()}, size.height, spec_.output.height, spec_.wraps.down);
   return Rect{columns.start, rows.start, columns.length(), rows.length()}.within(spec_.window);
 }
 
@@ -135,7 +140,7 @@ void Animation::write(const Rows& rows) {
   workers_.forEach(rows.count, [&](int row) {
     Pixel* const kept = &canvas_[(top + row) * spec_.window.width + left];
     if (isFirst_) std::copy_n(rows.row(row), rows.width, kept);
-    taken[row] = takeNoticeable(rows.row(row), rows.width, kept);
+    taken[row] = takeNoticeable(rows.row(row), rows.width, kept, spec_.alphaIsData);
   });
   for (int row = 0; row < rows.count; ++row)
     changed_ = changed_.joined({left + taken[row].start, top + row, taken[row].length(), 1});

@@ -17,6 +17,11 @@ enum class Border : std::uint8_t {
   Supplied,  // an earlier pass has computed it
 };
 
+struct Borders {
+  Border across = Border::Replicate;
+  Border down = Border::Replicate;
+};
+
 // Pixels from `start` up to `end` along one axis.
 struct Span {
   int start = 0;
@@ -46,9 +51,9 @@ constexpr Span resolve(Border border, Span span, int length) {
   return read;
 }
 
-inline Rect resolve(Border border, Rect rect, Size size) {
-  const Span columns = resolve(border, Span{rect.x, rect.right()}, size.width);
-  const Span rows = resolve(border, Span{rect.y, rect.bottom()}, size.height);
+inline Rect resolve(Borders borders, Rect rect, Size size) {
+  const Span columns = resolve(borders.across, Span{rect.x, rect.right()}, size.width);
+  const Span rows = resolve(borders.down, Span{rect.y, rect.bottom()}, size.height);
   return {columns.start, rows.start, columns.length(), rows.length()};
 }
 

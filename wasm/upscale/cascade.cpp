@@ -33,7 +33,8 @@ Inference* Cascade::step(InferenceQueue& queue) {
 void Cascade::copySome() {
   const int count = std::clamp(pixelsPerStep_ / output_.width, 1, output_.height - copiedRows_);
   Patch patch;
-  PassInput(picture_, Border::Wrap).cut({output_.x, output_.y + copiedRows_, output_.width, count}, patch);
+  PassInput(picture_, {Border::Wrap, Border::Wrap})
+      .cut({output_.x, output_.y + copiedRows_, output_.width, count}, patch);
   sink_.write(patch.rows());
   copiedRows_ += count;
 }

@@ -16,9 +16,9 @@ bool GateSampler::done() const {
 Inference* GateSampler::stepPatch(InferenceQueue& queue) {
   const Rect rect = rects_[patches_.size()];
   if (!cascade_ || !input_) {
-    const Rect part = resolve(setup_.border, rect, setup_.inputSize);
+    const Rect part = resolve(setup_.borders, rect, setup_.inputSize);
     cascade_.emplace(picture_, earlier_, part, workers_,
-                     input_.emplace(setup_.inputSize, setup_.border, part));
+                     input_.emplace(setup_.inputSize, setup_.borders, part));
   }
   if (!cascade_->done()) return cascade_->step(queue);
   input_->cut(rect, patches_.emplace_back());

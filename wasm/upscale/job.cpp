@@ -10,8 +10,8 @@ namespace {
 // Handing down keeps rows of every layer across the whole picture: about 60 KB a column for swin_unet.
 constexpr int kWidestHandedDown = 8192;
 
-Border borderOf(const JobSpec& spec, const Geometry& geometry, bool first) {
-  if (spec.wraps) return first ? Border::Wrap : Border::Supplied;
+Border borderOf(bool wraps, const Geometry& geometry, bool first) {
+  if (wraps) return first ? Border::Wrap : Border::Supplied;
   if (geometry.filling == Filling::Black) return Border::Black;
   return geometry.filling == Filling::Mirrored ? Border::Reflect : Border::Replicate;
 }
@@ -33,7 +33,8 @@ bool runsWhole(const JobSpec& spec, const PassSetup& setup) {
       spec.abilities.wholeBytes)
     return false;
   // Reducing a picture that wraps reads beyond it, which makes the tile larger than the picture.
-  if (spec.wraps && spec.output != enlarged(size, setup.geometry)) return false;
+  if (spec.wraps.any() && (spec.look.keepsColours || spec.output != enlarged(size, setup.geometry)))
+    return false;
   const TilePlan plan = planTiles(setup, {0, 0, size.width, size.height});
   return plan.columns.size() == 1 && plan.rows.size() == 1;
 }
@@ -50,13 +51,14 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
     PassSetup setup;
     setup.geometry = geometry;
     // No overlap joins a picture's opposite edges, so they need a margin.
-    if (spec.wraps && geometry.padsItself && geometry.margin == 0)
+    if (spec.wraps.any() && geometry.padsItself && geometry.margin == 0)
       setup.geometry.context = setup.geometry.margin = geometry.overlap;
     setup.wholeBytes = spec.abilities.wholeBytes;
     setup.colourNetwork = pass.colourNetwork;
     if (picture.hasAlpha() && geometry.scale > 1) setup.alphaNetwork = pass.alphaNetwork;
     setup.inputSize = size;
-    setup.border = borderOf(spec, geometry, setups.empty());
+    setup.borders = {borderOf(spec.wraps.across, geometry, setups.empty()),
+                     borderOf(spec.wraps.down, geometry, setups.empty())};
     setup.tile = spec.tile;
     setup.tta = spec.tta;
     setup.grey = picture.isGrey();
@@ -66,7 +68,8 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
     setup.handsDown =
         sharesHalos && spec.abilities.handsDown && geometry.stopsAtEdges && size.width <= kWidestHandedDown;
     setup.skipsFlatAreas = spec.abilities.flatAreas;
-    setup.endsIn8Bits = picture.depth() == 8 && spec.tta == 1 && &pass == &spec.passes.back();
+    setup.endsIn8Bits =
+        picture.depth() == 8 && spec.tta == 1 && !spec.look.mixes() && &pass == &spec.passes.back();
     setup.whole = runsWhole(spec, setup);
     if (spec.gates) {
       setup.colourGates = spec.gates->at(setups.size()).colour;
@@ -79,10 +82,11 @@ std::vector<PassSetup> setUpPasses(const Picture& picture, const JobSpec& spec) 
 }
 
 std::unique_ptr<Resampler> makeResampler(Size size, const JobSpec& spec, Workers& workers, RowSink& next) {
+  const Rect extent = PlainMixer::extentOf(size, spec);
   for (const PassSpec& pass : spec.passes) size = enlarged(size, pass.geometry);
   if (size == spec.output) return nullptr;
-  const auto kind = spec.nearest ? Resampler::Kind::Nearest : Resampler::Kind::Smooth;
-  return std::make_unique<Resampler>(size, spec.output, spec.window, kind, spec.wraps, workers, next);
+  const auto kind = spec.nearest ? Resampler::Kind::Nearest : spec.smoothKind();
+  return std::make_unique<Resampler>(size, spec.output, extent, kind, spec.wraps, workers, next);
 }
 
 }  // namespace
@@ -92,12 +96,25 @@ Job::Job(const Picture& picture, const JobSpec& spec, Workers& workers, RowSink&
       workers_(workers),
       setups_(setUpPasses(picture, spec)),
       previews_(output),
-      resampler_(makeResampler(picture.size(), spec, workers, previews_)),
-      cascade_(picture, setups_, resampler_ ? resampler_->sourceRect() : spec.window, workers,
-               resampler_ ? static_cast<RowSink&>(*resampler_) : previews_) {
+      quantiser_(spec.look.quantises() ? std::make_unique<Quantiser>(picture, spec, workers, firstOf({}))
+                                       : nullptr),
+      mixer_(spec.look.mixes()
+                 ? std::make_unique<PlainMixer>(picture, spec, workers, firstOf({quantiser_.get()}))
+                 : nullptr),
+      resampler_(makeResampler(picture.size(), spec, workers, firstOf({mixer_.get(), quantiser_.get()}))),
+      cascade_(picture, setups_,
+               resampler_ ? resampler_->sourceRect() : PlainMixer::extentOf(picture.size(), spec), workers,
+               firstOf({resampler_.get(), mixer_.get(), quantiser_.get()})) {
   // Nearest neighbour makes up to a thousand pixels of each that is copied.
   const double growth = static_cast<double>(spec.output.width) / picture.size().width;
   cascade_.limitCopying(static_cast<int>(kPixelsPerStep / std::max(growth * growth, 1.0)));
+}
+
+RowSink& Job::firstOf(std::initializer_list<RowSink*> sinks) {
+  for (RowSink* sink : sinks) {
+    if (sink != nullptr) return *sink;
+  }
+  return previews_;
 }
 
 Inference* Job::next() {
@@ -124,7 +141,7 @@ std::vector<PassGates> Job::gates() const {
 }
 
 void Job::keepPreviews() {
-  if (resampler_ || setups_.empty()) return previews_.keepPassingRows();
+  if (resampler_ || mixer_ || quantiser_ || setups_.empty()) return previews_.keepPassingRows();
   cascade_.listen([this](int x, int y, const Rows& pixels) { previews_.add(x, y, pixels); });
 }
 

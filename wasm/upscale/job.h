@@ -8,7 +8,9 @@
 #include "upscale/cascade.h"
 #include "upscale/gate_sampler.h"
 #include "upscale/job_spec.h"
+#include "upscale/plain_mixer.h"
 #include "upscale/previews.h"
+#include "upscale/quantiser.h"
 
 namespace kakudai {
 
@@ -46,10 +48,15 @@ class Job {
   std::optional<Preview> takePreview() { return previews_.take(); }
 
  private:
+  RowSink& firstOf(std::initializer_list<RowSink*> sinks);
+
   const Picture& picture_;
   Workers& workers_;
   std::vector<PassSetup> setups_;
   Previews previews_;
+  // Rows pass through those of these that there are, from the last to the first.
+  std::unique_ptr<Quantiser> quantiser_;
+  std::unique_ptr<PlainMixer> mixer_;
   std::unique_ptr<Resampler> resampler_;
   Cascade cascade_;
   std::size_t sampledPasses_ = 0;

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "image/pixels.h"
+#include "image/resampler.h"
 #include "inference.h"
+#include "upscale/look.h"
 
 namespace kakudai {
 
@@ -31,10 +33,17 @@ struct JobSpec {
   // The side of a tile's delivered part, or 0 for automatic.
   int tile = 0;
   int tta = 1;
-  bool wraps = false;
+  Wraps wraps;
+  // The fourth channel is no transparency, so the colours do not depend on it.
+  bool alphaIsData = false;
+  Look look;
   Abilities abilities;  // of the back end that runs the tiles
   // For each pass, where they are not to be sampled from the picture.
   std::optional<std::vector<PassGates>> gates;
+
+  [[nodiscard]] Resampler::Kind smoothKind() const {
+    return alphaIsData ? Resampler::Kind::Unweighted : Resampler::Kind::Smooth;
+  }
 };
 
 }  // namespace kakudai

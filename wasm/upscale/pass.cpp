@@ -29,8 +29,8 @@ Pass::Pass(const PassSetup& setup, Rect output, const Picture* picture, Workers&
       workers_(workers),
       sink_(sink),
       plan_(planTiles(setup, inputUnder(output, setup.geometry.scale))),
-      input_(picture != nullptr ? PassInput(*picture, setup.border)
-                                : PassInput(setup.inputSize, setup.border, inputRect())),
+      input_(picture != nullptr ? PassInput(*picture, setup.borders)
+                                : PassInput(setup.inputSize, setup.borders, inputRect())),
       band_(output),
       colourGrid_(newGridNumber()),
       alphaGrid_(newGridNumber()) {}
@@ -42,7 +42,7 @@ Span Pass::withHalo(Span first, Span last) const {
 Rect Pass::inputRect() const {
   const Span columns = withHalo(plan_.columns.front(), plan_.columns.back());
   const Span rows = withHalo(plan_.rows.front(), plan_.rows.back());
-  return resolve(setup_.border, Rect{columns.start, rows.start, columns.length(), rows.length()},
+  return resolve(setup_.borders, Rect{columns.start, rows.start, columns.length(), rows.length()},
                  setup_.inputSize);
 }
 
@@ -57,10 +57,12 @@ Placement Pass::place(const std::vector<Span>& spans, std::size_t index) const {
 Rect Pass::rectOf(std::size_t tile) const {
   const Span across = plan_.columns[tile % plan_.columns.size()];
   const Span down = plan_.rows[tile / plan_.columns.size()];
-  if (!setup_.stops()) return {across.start, down.start, across.length(), down.length()};
   const auto [width, height] = setup_.filledSize();
-  return {across.start, down.start, std::min(across.end, width) - across.start,
-          std::min(down.end, height) - down.start};
+  const auto lengthOf = [&](Span span, Border border, int end) {
+    return (setup_.stops(border) ? std::min(span.end, end) : span.end) - span.start;
+  };
+  return {across.start, down.start, lengthOf(across, setup_.borders.across, width),
+          lengthOf(down, setup_.borders.down, height)};
 }
 
 bool Pass::canStep() const {

@@ -10,11 +10,11 @@ void PassInput::write(const Rows& rows) {
 }
 
 bool PassInput::holds(Span rows) const {
-  return picture_ != nullptr || resolve(border_, rows, size_.height).end <= top_ + std::ssize(rows_);
+  return picture_ != nullptr || resolve(borders_.down, rows, size_.height).end <= top_ + std::ssize(rows_);
 }
 
 void PassInput::keepOnly(Span rows) {
-  const int first = resolve(border_, rows, size_.height).start;
+  const int first = resolve(borders_.down, rows, size_.height).start;
   for (; top_ < first && !rows_.empty(); ++top_) rows_.pop_front();
 }
 
@@ -28,13 +28,14 @@ void PassInput::cut(Rect rect, Patch& patch) const {
   patch.pixels.resize(static_cast<std::size_t>(rect.width) * rect.height);
   Pixel* out = patch.pixels.data();
   for (int y = rect.y; y < rect.bottom(); ++y) {
-    const int row = resolve(border_, y, size_.height);
+    const int row = resolve(borders_.down, y, size_.height);
     for (int x = rect.x; x < rect.right();) {
-      const int column = resolve(border_, x, size_.width);
+      const int column = resolve(borders_.across, x, size_.width);
       const bool inside = x >= 0 && x < size_.width;
       const int count = inside ? std::min(rect.right(), size_.width) - x : 1;
       readRow(row, {column, column + count}, out);
-      if (border_ == Border::Black && (x >= size_.width || y >= size_.height))
+      if ((borders_.across == Border::Black && x >= size_.width) ||
+          (borders_.down == Border::Black && y >= size_.height))
         for (Pixel& pixel : std::span(out, count)) pixel = {0, 0, 0, pixel.alpha};
       out += count;
       x += count;

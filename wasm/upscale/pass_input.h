@@ -20,11 +20,11 @@ struct Patch {
 // What a pass reads: the decoded picture, or the rows that the pass before it has written so far.
 class PassInput : public RowSink {
  public:
-  PassInput(const Picture& picture, Border border)
-      : picture_(&picture), size_(picture.size()), border_(border) {}
+  PassInput(const Picture& picture, Borders borders)
+      : picture_(&picture), size_(picture.size()), borders_(borders) {}
   // It will be written the rows of `part`, which is within a picture of this size unless that wraps.
-  PassInput(Size size, Border border, Rect part)
-      : size_(size), border_(border), left_(part.x), top_(part.y) {}
+  PassInput(Size size, Borders borders, Rect part)
+      : size_(size), borders_(borders), left_(part.x), top_(part.y) {}
 
   void write(const Rows& rows) override;
 
@@ -40,7 +40,7 @@ class PassInput : public RowSink {
 
   const Picture* picture_ = nullptr;
   Size size_;
-  Border border_;
+  Borders borders_;
   int left_ = 0;
   int top_ = 0;
   std::deque<std::vector<Pixel>> rows_;

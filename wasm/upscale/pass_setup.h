@@ -16,7 +16,7 @@ struct PassSetup {
   int colourNetwork = 0;
   std::optional<int> alphaNetwork;  // only if the picture has alpha to enlarge
   Size inputSize;
-  Border border = Border::Replicate;
+  Borders borders;
   int tile = 0;
   int tta = 1;
   int wholeBytes = 0;  // the most that the back end has for a tile in one piece; 0 if that is unknown
@@ -37,27 +37,29 @@ struct PassSetup {
   // The pixels that a tile reads beyond its delivered part: the network's context, or what bicubic needs.
   [[nodiscard]] int halo() const { return std::max(geometry.context, kBicubicRadius); }
 
-  // Whether tiles end at the picture's edges. A picture that wraps has none.
-  [[nodiscard]] bool stops() const {
+  // Whether tiles end at the picture's edges along an axis. One that wraps has none.
+  [[nodiscard]] bool stops(Border border) const {
     return (geometry.stopsAtEdges || geometry.padsItself) && border != Border::Wrap &&
            border != Border::Supplied;
   }
 
   // The picture with what it is filled up with.
   [[nodiscard]] Size filledSize() const {
-    const int multiple = stops() && geometry.filling == Filling::None ? 1 : geometry.multiple;
-    return {ceilTo(inputSize.width, multiple), ceilTo(inputSize.height, multiple)};
+    const auto filled = [&](Border border, int length) {
+      return stops(border) && geometry.filling == Filling::None ? length : ceilTo(length, geometry.multiple);
+    };
+    return {filled(borders.across, inputSize.width), filled(borders.down, inputSize.height)};
   }
 
   // What the network is given for a tile.
   [[nodiscard]] Rect inputFor(Rect delivered) const {
-    const auto side = [&](int distanceToEdge) {
-      return geometry.crop() + (stops() ? std::min(distanceToEdge, geometry.margin) : geometry.margin);
+    const auto side = [&](Border border, int distanceToEdge) {
+      return geometry.crop() + (stops(border) ? std::min(distanceToEdge, geometry.margin) : geometry.margin);
     };
-    const int left = side(delivered.x);
-    const int top = side(delivered.y);
-    const int right = side(filledSize().width - delivered.right());
-    const int bottom = side(filledSize().height - delivered.bottom());
+    const int left = side(borders.across, delivered.x);
+    const int top = side(borders.down, delivered.y);
+    const int right = side(borders.across, filledSize().width - delivered.right());
+    const int bottom = side(borders.down, filledSize().height - delivered.bottom());
     return {delivered.x - left, delivered.y - top, left + delivered.width + right,
             top + delivered.height + bottom};
   }

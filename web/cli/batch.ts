@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { createUpscaler, type Progress, type Upscaler } from "kakudai";
 import type { Flags } from "./flags.ts";
-import { chooseModel } from "./model-flag.ts";
+import { chooseModels } from "./model-flag.ts";
 import { ProgressBar } from "./progress-bar.ts";
 import { Report } from "./report.ts";
 import { runTask, type TaskOptions } from "./task.ts";
@@ -47,7 +47,7 @@ async function runTasks(
 export async function runBatch(flags: Flags, signal: AbortSignal): Promise<void> {
   const { input, output, modelsUrl, threads, gpu, x, verbose, json, modelRange, modelOrder, ...options } =
     flags;
-  const { model, folder, scale = flags.scale } = await chooseModel(flags);
+  const { model, folder, scale = flags.scale } = await chooseModels(flags);
   const noise = typeof flags.noise === "object" ? -1 : flags.noise;
   const asksForGpu = gpu?.some((id) => id >= 0);
   if (gpu?.some((id) => id > 0))

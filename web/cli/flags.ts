@@ -18,7 +18,7 @@ type PassedOn = Omit<UpscaleOptions, "model" | "noise" | "signal" | "onProgress"
 export interface Flags extends PassedOn, Pick<VideoOptions, "codec" | "start" | "end" | "dropUnsupported"> {
   input?: string[];
   output?: string;
-  model?: string;
+  model?: string[];
   /** realesrgan-ncnn-vulkan names its model here. */
   noise?: UpscaleOptions["noise"] | { model: string };
   modelRange?: ModelTraits["range"];
@@ -78,8 +78,8 @@ function parseRegion(text: string): Rect {
 const parseTime = (text: string) => text.split(":").reduce((sum, part) => 60 * sum + parseNumber(part), 0);
 
 /** For the options whose flags take more than a listed word or a number. */
-const PARSERS: Record<string, ((text: string) => unknown) | undefined> = {
-  model: String,
+const PARSERS: Record<string, ((text: string, earlier?: string[]) => unknown) | undefined> = {
+  model: (text, earlier = []) => [...earlier, text],
   noise: parseNoise,
   tile: parseTile,
   format: parseFormat,
@@ -95,7 +95,7 @@ function flagsOf([name, { flag, choices = [] }]: [string, LibraryOption<unknown>
   if (!flag.argument) return [new Option(long, flag.help)];
   const option = new Option(`${flag.short ? `-${flag.short}, ` : ""}${long} <${flag.argument}>`, flag.help);
   const parser = PARSERS[name];
-  if (parser) return [option.argParser(parser)];
+  if (parser) return [option.argParser(parser as (text: string) => unknown)];
   const words = choices.filter((choice) => typeof choice === "string");
   if (words.length > 0 && words.length === choices.length) return [option.choices(words)];
   return [option.argParser((text) => (words.includes(text) ? text : parseNumber(text)))];

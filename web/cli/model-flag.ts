@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, join, parse } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { ModelName, UserModel } from "kakudai";
+import type { ModelName, UpscaleOptions, UserModel } from "kakudai";
 import { listModels } from "kakudai/node";
 import type { Flags } from "./flags.ts";
 import { onDisk } from "./paths.ts";
 import { describeError, UsageError } from "./terminal.ts";
 
-export interface ChosenModel {
-  model?: ModelName | UserModel;
+interface ChosenModel {
+  model: ModelName | UserModel;
   /** The folder of its weights, if -m names one. */
   folder?: URL;
   /** The scale to use, where the flags come from a program with another default. */
@@ -33,10 +33,10 @@ async function readNcnnPair(stem: string): Promise<UserModel> {
 export const BUILT_IN_MODELS = ["lite", "tiny", "nearest"];
 
 /** Understands -m: a model's name, its folder as its makers name it, or a user's own file. */
-async function modelOf(flag: string | undefined): Promise<ChosenModel> {
+async function modelOf(flag: string): Promise<ChosenModel> {
   const known = listModels();
   const names = [...known.map(({ name }) => name), ...BUILT_IN_MODELS];
-  if (flag === undefined || names.includes(flag)) return { model: flag as ModelName | undefined };
+  if (names.includes(flag)) return { model: flag as ModelName };
 
   const { dir, name, base, ext } = parse(flag);
   const [byFolder, ...others] = known.filter(({ folder }) => basename(folder) === base);
@@ -61,22 +61,30 @@ const REALESRGAN_NAMES = new Map<string, ModelName>([
 /** Understands realesrgan-ncnn-vulkan's -n, with its -m for a folder and its default scale. */
 async function realesrganModelOf(
   name: string,
-  { model: folder = "models", scale, width, height }: Flags,
+  { model: folders, scale, width, height }: Flags,
 ): Promise<ChosenModel> {
   const implied = width || height ? undefined : (scale ?? 4);
-  const stem = join(folder, name === VIDEO ? `${name}-x${implied}` : name);
+  const stem = join(folders?.at(-1) ?? "models", name === VIDEO ? `${name}-x${implied}` : name);
   const model = existsSync(`${stem}.param`) ? await readNcnnPair(stem) : REALESRGAN_NAMES.get(name);
   if (model) return { model, scale: implied };
   const known = [...REALESRGAN_NAMES.keys()].join(", ");
   throw new UsageError(`-n takes a noise level or one of ${known}, and there is no ${stem}.param.`);
 }
 
-export async function chooseModel(flags: Flags): Promise<ChosenModel> {
-  const { noise, modelRange: range, modelOrder: order } = flags;
-  const chosen = await (typeof noise === "object"
-    ? realesrganModelOf(noise.model, flags)
-    : modelOf(flags.model));
-  if (typeof chosen.model === "object") return { ...chosen, model: { ...chosen.model, range, order } };
-  if (range || order) throw new UsageError("--model-range and --model-order are for a model of your own.");
-  return chosen;
+/** Several make a chain. */
+export async function chooseModels(
+  flags: Flags,
+): Promise<Omit<ChosenModel, "model"> & Pick<UpscaleOptions, "model">> {
+  const { noise, model = [], modelRange: range, modelOrder: order } = flags;
+  const chosen = await Promise.all(
+    typeof noise === "object" ? [realesrganModelOf(noise.model, flags)] : model.map(modelOf),
+  );
+  if ((range || order) && chosen.every(({ model }) => typeof model === "string"))
+    throw new UsageError("--model-range and --model-order are for a model of your own.");
+  const chain = chosen.map(({ model }) => (typeof model === "object" ? { ...model, range, order } : model));
+  return {
+    model: chain.length > 0 ? chain : undefined,
+    folder: chosen.find(({ folder }) => folder)?.folder,
+    scale: chosen[0]?.scale,
+  };
 }

@@ -94,6 +94,15 @@ class GifFile {
   ByteView palette_;
 };
 
+ByteBuffer entriesOf(ByteView colours) {
+  ByteBuffer palette;
+  for (ByteReader reader(colours); !reader.done();) {
+    append(palette, reader.take(3));
+    palette.push_back(UINT8_MAX);
+  }
+  return palette;
+}
+
 Header readGif(ByteView file) {
   Header header{.plays = 1};
   ByteReader screen = ByteReader(file, Endian::Little).skip(6);
@@ -108,8 +117,15 @@ Header readGif(ByteView file) {
   try {
     // A frame is counted before it is found, so that a damaged one fails the job that gets to it.
     ++header.frames;
-    while (gif.nextFrame(header)) ++header.frames;
+    bool sharesColours = true;
+    bool sharesClear = first->clearIndex >= 0 && 3 * first->clearIndex < std::ssize(first->palette);
+    for (; const auto frame = gif.nextFrame(header); ++header.frames) {
+      sharesColours = sharesColours && std::ranges::equal(frame->palette, first->palette);
+      sharesClear = sharesClear && frame->clearIndex == first->clearIndex;
+    }
     --header.frames;
+    if (sharesColours) header.metadata.palette = entriesOf(first->palette);
+    if (sharesColours && sharesClear) header.metadata.palette[4 * first->clearIndex + 3] = 0;
     return header;
   } catch (const Error&) {
     return header;

@@ -30,6 +30,22 @@ struct Dot {
   [[nodiscard]] bool needsDrawing() const { return wanted != kClear && (isNew() || !isShown); }
 };
 
+// A palette as giflib takes it.
+struct ColourTable {
+  ColourTable(const std::vector<Colour>& colours, int clearIndex) {
+    std::ranges::transform(colours, entries.begin(), [](Colour colour) {
+      return GifColorType{static_cast<GifByteType>(colour >> 16), static_cast<GifByteType>(colour >> 8),
+                          static_cast<GifByteType>(colour)};
+    });
+    const unsigned last = std::max({static_cast<int>(colours.size()) - 1, clearIndex, 1});
+    const int bits = std::bit_width(last);
+    map = {1 << bits, bits, false, entries.data()};
+  }
+
+  std::array<GifColorType, kPaletteSize> entries{};
+  ColorMapObject map{};
+};
+
 // In GIF, a pixel becomes transparent again only by the disposal of the frame before. So each frame is held
 // back until the next one is known.
 class GifWriter : public CanvasWriter {
@@ -83,10 +99,27 @@ class GifWriter : public CanvasWriter {
     };
     gif_.reset(allocated(EGifOpen(&file_, receive, nullptr)));
     EGifSetGifVersion(gif_.get(), true);
-    check(EGifPutScreenDesc(gif_.get(), width_, frame.canvas.height, 8, 0, nullptr));
+    keepPalette(spec);
+    const ColourTable table(kept_ ? kept_->colours() : std::vector<Colour>(), keptClear_);
+    check(EGifPutScreenDesc(gif_.get(), width_, frame.canvas.height, 8, 0, kept_ ? &table.map : nullptr));
     ByteBuffer repeats{1};
     appendNumber(repeats, std::clamp(frame.plays - 1, 0, UINT16_MAX), 2, Endian::Little);
     if (frame.isAnimated && frame.plays != 1) writeExtension("NETSCAPE2.0", repeats);
+  }
+
+  // Without a clear entry, an animation takes one more, if there is room, for what a frame leaves as it is.
+  void keepPalette(const SinkSpec& spec) {
+    std::vector<Colour> colours;
+    for (ByteReader entries(spec.metadata.palette); !entries.done();) {
+      const Colour colour = colourOf({entries.u8(), entries.u8(), entries.u8()});
+      const bool isClear = entries.u8() < 128;
+      if (isClear && keptClear_ == NO_TRANSPARENT_COLOR) keptClear_ = static_cast<int>(colours.size());
+      colours.push_back(isClear ? colour | kClear : colour);
+    }
+    if (colours.empty()) return;
+    if (keptClear_ == NO_TRANSPARENT_COLOR && spec.frame.isAnimated && colours.size() < kPaletteSize)
+      keptClear_ = static_cast<int>(colours.size());
+    kept_.emplace(std::move(colours));
   }
 
   void writeExtension(std::string_view name, ByteView content) {
@@ -169,19 +202,14 @@ class GifWriter : public CanvasWriter {
   }
 
   void describeFrame(Rect rect, const Palette& palette, int clearIndex, bool clears) {
-    std::array<GifColorType, kPaletteSize> entries{};
-    std::ranges::transform(palette.colours(), entries.begin(), [](Colour colour) {
-      return GifColorType{static_cast<GifByteType>(colour >> 16), static_cast<GifByteType>(colour >> 8),
-                          static_cast<GifByteType>(colour)};
-    });
-    const int bits = std::clamp<int>(std::bit_width(palette.colours().size()), 1, 8);
-    const ColorMapObject map{1 << bits, bits, false, entries.data()};
+    const ColourTable table(palette.colours(), clearIndex);
     const GraphicsControlBlock control{clears ? DISPOSE_BACKGROUND : DISPOSE_DO_NOT, false, delay_,
                                        clearIndex};
     std::array<GifByteType, 4> extension{};
     check(EGifPutExtension(gif_.get(), GRAPHICS_EXT_FUNC_CODE, EGifGCBToExtension(&control, extension.data()),
                            extension.data()));
-    check(EGifPutImageDesc(gif_.get(), rect.x, rect.y, rect.width, rect.height, false, &map));
+    check(EGifPutImageDesc(gif_.get(), rect.x, rect.y, rect.width, rect.height, false,
+                           kept_ ? nullptr : &table.map));
   }
 
   // Writes the frame that was held back, with a disposal that leaves `cleared` transparent. Returns the
@@ -189,10 +217,10 @@ class GifWriter : public CanvasWriter {
   Rect writePending(Rect cleared) {
     const Rect rect = pending_.joined(cleared);
     const bool clears = !cleared.isEmpty();
-    bool isWhole = false;
-    Palette palette = paletteFor(rect, isWhole);
+    bool isWhole = keptClear_ == NO_TRANSPARENT_COLOR;
+    Palette palette = kept_ ? *kept_ : paletteFor(rect, isWhole);
     chooseNew(rect, palette);
-    const int clearIndex = isWhole ? NO_TRANSPARENT_COLOR : static_cast<int>(palette.colours().size());
+    const int clearIndex = kept_ || isWhole ? keptClear_ : static_cast<int>(palette.colours().size());
     describeFrame(rect, palette, clearIndex, clears);
     ByteBuffer row(rect.width);
     forDots(rect, [&](Dot& dot, int x, int /*y*/) {
@@ -208,6 +236,9 @@ class GifWriter : public CanvasWriter {
   int width_ = 0;
   std::vector<Dot> dots_;
   bool redraws_ = false;
+  // The palette that all frames are to have, if one is given.
+  std::optional<Palette> kept_;
+  int keptClear_ = NO_TRANSPARENT_COLOR;
   Rect pending_;
   int delay_ = 0;
 };

@@ -13,14 +13,16 @@ void checkMux(WebPMuxError status) {
   if (status != WEBP_MUX_OK) throw std::runtime_error("libwebp's status " + std::to_string(status));
 }
 
-ByteBuffer encodeWebp(const Samples& canvas, Rect part, int quality) {
+ByteBuffer encodeWebp(const Samples& canvas, Rect part, const SinkSpec& spec) {
+  const int quality = spec.quality;
   constexpr float kLosslessEffort = 25;
   WebPConfig config;
   WebPPicture picture;
   if (WebPConfigInit(&config) == 0 || WebPPictureInit(&picture) == 0)
     throw std::logic_error("libwebp is of another version");
   const Owned<WebPPicture, WebPPictureFree> owner(&picture);
-  config.lossless = config.exact = quality == 100 ? 1 : 0;
+  config.lossless = quality == 100 ? 1 : 0;
+  config.exact = quality == 100 || spec.alphaIsData ? 1 : 0;
   config.quality = quality == 100 ? kLosslessEffort : static_cast<float>(quality);
   config.use_sharp_yuv = 1;
   ByteBuffer file;
@@ -54,7 +56,7 @@ class WebpWriter : public CanvasWriter {
     const FrameSpec& frame = spec.frame;
     // A frame starts at even coordinates.
     const Rect part = frame.part.joined({frame.part.x / 2 * 2, frame.part.y / 2 * 2, 1, 1});
-    const ByteBuffer coded = encodeWebp(canvas, part, spec.quality);
+    const ByteBuffer coded = encodeWebp(canvas, part, spec);
     const WebPData data{coded.data(), coded.size()};
     // Rounding the running time keeps thirtieths from drifting.
     const auto start = std::llround(elapsed_);

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "codecs/indexer.h"
 #include "codecs/png.h"
 #include "codecs/writers/deflate.h"
 #include "codecs/writers/png_filter.h"
@@ -51,8 +52,10 @@ PngWriter::PngWriter(const SinkSpec& spec, Workers& workers)
     : layout_(spec.layout),
       frame_(spec.frame),
       grey_(spec.grey),
+      palette_(spec.metadata.palette),
       workers_(workers),
-      lineBytes_(1 + layout_.rowBytes()),
+      lineBytes_(1 + (palette_.empty() ? layout_.rowBytes()
+                                       : divideUp(layout_.size.width * pngIndexBits(palette_), 8))),
       rowsLeft_(layout_.size.height),
       previousRow_(layout_.size.width),
       lines_(std::make_unique_for_overwrite<std::uint8_t[]>(kDeflateWindow + kBatchBytes + lineBytes_)),
@@ -64,7 +67,9 @@ void PngWriter::write(const Rows& rows) {
   for (int done = 0; done < rows.count;) {
     const int room = (history_ + kBatchBytes - filled_) / lineBytes_ + 1;
     const int count = std::min(room, rows.count - done);
-    filter({rows.row(done), rows.stride, rows.width, count});
+    const Rows part{rows.row(done), rows.stride, rows.width, count};
+    palette_.empty() ? filter(part) : index(part);
+    filled_ += count * lineBytes_;
     done += count;
     rowsLeft_ -= count;
     if (rowsLeft_ == 0 || count == room) compress(rowsLeft_ == 0);
@@ -87,8 +92,21 @@ void PngWriter::filter(const Rows& rows) {
       row.swap(above);
     }
   });
-  filled_ += rows.count * lineBytes_;
   std::copy_n(rows.row(rows.count - 1), rows.width, previousRow_.begin());
+}
+
+// Differences of indices mean nothing, so these rows get no filter.
+void PngWriter::index(const Rows& rows) {
+  const int bits = pngIndexBits(palette_);
+  workers_.forEach(divideUp(rows.count, kRowsPerTask), [&](int task) {
+    Indexer indexer(palette_);
+    for (int y = task * kRowsPerTask; y < std::min((task + 1) * kRowsPerTask, rows.count); ++y) {
+      std::uint8_t* const line = &lines_[filled_ + y * lineBytes_];
+      std::fill_n(line, lineBytes_, 0);
+      for (int x = 0; x < rows.width; ++x)
+        line[1 + x * bits / 8] |= indexer.indexOf(rows.row(y)[x]) << (8 - bits - x * bits % 8);
+    }
+  });
 }
 
 ByteBuffer PngWriter::wrap(ByteBuffer data) const {

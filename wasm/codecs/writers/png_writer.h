@@ -20,6 +20,7 @@ class PngWriter : public FrameSink {
 
  private:
   void filter(const Rows& rows);
+  void index(const Rows& rows);
   void compress(bool last);
   [[nodiscard]] ByteBuffer wrap(ByteBuffer data) const;
   void finish();
@@ -27,6 +28,7 @@ class PngWriter : public FrameSink {
   SampleLayout layout_;
   FrameSpec frame_;
   bool grey_;
+  ByteBuffer palette_;
   Workers& workers_;
   std::size_t lineBytes_;
   int rowsLeft_;

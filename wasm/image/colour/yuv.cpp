@@ -139,7 +139,7 @@ float sumOf(FourFloats values) { return values[0] + values[1] + values[2]; }
 // Of 8-bit red, green and blue. A channel at either end may have been clipped, and so counts next to nothing.
 FourFloats trustIn(FourFloats pixel) {
   constexpr float kDoubtful = 1e-4F;
-  return (pixel > 0) & (pixel < 255) ? FourFloats{} + 1 : FourFloats{} + kDoubtful;
+  return ((pixel > 0) & (pixel < 255)) ? FourFloats{} + 1 : FourFloats{} + kDoubtful;
 }
 
 // Each channel less luma, which the four pixels that share their chroma have in common.

@@ -1,7 +1,9 @@
+import { isInventive, model } from "../state/choices.ts";
 import { checkOffline } from "../state/offline.ts";
 import { change, ranges, settings } from "../state/settings.ts";
 import { text } from "../text/text.ts";
 import { listedProps, Select } from "./controls.tsx";
+import { CleanerSetting, StrengthSetting } from "./look.tsx";
 import { OfflineSetting } from "./offline.tsx";
 import { OwnModelSettings } from "./own-models.tsx";
 
@@ -28,6 +30,10 @@ export function AdvancedSettings() {
     <details class="section" onToggle={checkOffline}>
       <summary>{text.advanced}</summary>
       <div class="group compact">
+        {!isInventive.value && model.value !== "nearest" && <StrengthSetting />}
+        <CleanerSetting />
+        <Select {...listedProps("colours")} />
+        <Select {...listedProps("palette")} />
         <Select {...listedProps("tta")} />
         <Select {...listedProps("tile")} />
         <ThreadsSetting />

@@ -64,6 +64,32 @@ export function Segments<Value extends string | number>({ label, value, choices,
   );
 }
 
+interface SliderProps {
+  label: string;
+  range: { min: number; max: number };
+  value: number;
+  shown: string | number;
+  onInput: (value: number) => void;
+}
+
+export function Slider({ label, range: { min, max }, value, shown, onInput }: SliderProps) {
+  const id = useId();
+  return (
+    <div class="slider">
+      <label for={id}>{label}</label>
+      <input
+        id={id}
+        type="range"
+        min={min}
+        max={max}
+        value={value}
+        onInput={(event) => onInput(event.currentTarget.valueAsNumber)}
+      />
+      <span>{shown}</span>
+    </div>
+  );
+}
+
 /** The props of a control for one of the settings that have a list of values. */
 export function listedProps<Name extends keyof Listed>(name: Name): Props<Listed[Name]> {
   const labels: Record<string, string> = text.values[name];

@@ -1,13 +1,15 @@
 import { useSignal } from "@preact/signals";
 import type { ModelName } from "kakudai";
-import { useId } from "preact/hooks";
 import {
   automaticLevel,
+  denoiserFor,
   formatFor,
+  isInventive,
   isListUnsure,
   isStandIn,
   isVideoSelected,
   levelsOf,
+  MANNERS,
   missingModels,
   model,
   offeredModels,
@@ -21,25 +23,9 @@ import { selected } from "../state/queue.ts";
 import { change, ranges, settings } from "../state/settings.ts";
 import { describeFormat, describeNoise } from "../text/describe.ts";
 import { text } from "../text/text.ts";
-import { listedProps, Segments, Select } from "./controls.tsx";
+import { listedProps, Segments, Select, Slider } from "./controls.tsx";
+import { ReaderSetting, StrengthSetting } from "./look.tsx";
 import { SizeSettings } from "./size.tsx";
-
-const MANNERS: Record<ModelName, keyof typeof text.manners | undefined> = {
-  cunet: "faithful",
-  "upconv7-art": "faithful",
-  "upconv7-photo": "faithful",
-  lite: "faithful",
-  tiny: "faithful",
-  "swin-art": "faithful",
-  cugan: "inventive",
-  "swin-art-scan": "inventive",
-  "swin-photo": "inventive",
-  "realesr-general": "inventive",
-  "realesr-video": "inventive",
-  "realesrgan-anime": "inventive",
-  "realesrgan-photo": "inventive",
-  nearest: undefined,
-};
 
 const marked = (label: string, isAvailable: boolean) =>
   isAvailable ? label : text.offline.notAvailable(label);
@@ -87,6 +73,7 @@ function ModelSettings() {
         <p class="hint">{`${text.ownModel.family}: ${facts.architecture} ${facts.scale}×`}</p>
       )}
       {manner && <p class="hint">{text.manners[manner]}</p>}
+      {isInventive.value && <StrengthSetting />}
       {isStandIn.value && <p class="hint">{isListUnsure.value ? text.noModelList : text.standIn}</p>}
       {missing.length > 0 && !isListUnsure.value && <MoreModels missing={missing} />}
     </div>
@@ -95,22 +82,22 @@ function ModelSettings() {
 
 function NoiseSetting() {
   const props = listedProps("noise");
+  const denoiser = denoiserFor(model.value);
   const wanted = selected.value?.reading.value?.info.noise;
   const level = wanted === undefined || model.value === "nearest" ? undefined : automaticLevel(wanted);
   const choices = props.choices.map(({ value, label, disabled }) => {
     if (value === "auto")
       return {
         value,
-        label: level === undefined ? label : text.automatic(describeNoise(model.value, level)),
+        label: level === undefined ? label : text.automatic(describeNoise(denoiser, level)),
       };
     if (disabled) return { value, disabled, label };
-    return { value, label: marked(describeNoise(model.value, value), levelsOf(model.value).includes(value)) };
+    return { value, label: marked(describeNoise(denoiser, value), levelsOf(denoiser).includes(value)) };
   });
   return <Select {...props} choices={choices} />;
 }
 
 function FormatSettings() {
-  const id = useId();
   const { format, quality } = settings.value;
   const { info: picture, archive } = selected.value?.reading.value ?? {};
   const props = listedProps("format");
@@ -124,35 +111,34 @@ function FormatSettings() {
     <div>
       <Select {...props} choices={choices} />
       {qualityOf(format) !== "ignored" && (
-        <div class="quality">
-          <label for={id}>{text.labels.quality}</label>
-          <input
-            id={id}
-            type="range"
-            min={ranges.quality.min}
-            max={ranges.quality.max}
-            value={quality}
-            onInput={(event) => change({ quality: event.currentTarget.valueAsNumber })}
-          />
-          <span>
-            {qualityOf(format) === "lossless-at-100" && quality === ranges.quality.max
+        <Slider
+          label={text.labels.quality}
+          range={ranges.quality}
+          value={quality}
+          shown={
+            qualityOf(format) === "lossless-at-100" && quality === ranges.quality.max
               ? text.lossless
-              : quality}
-          </span>
-        </div>
+              : quality
+          }
+          onInput={(quality) => change({ quality })}
+        />
       )}
     </div>
   );
 }
 
 export function SimpleSettings() {
+  const isBook = selected.value?.reading.value?.info.isBook;
+  // An e-reader decides the size and the format.
+  const isForReader = isBook && settings.value.reader > 0;
   return (
     <div class="group">
       <Segments {...listedProps("kind")} onPick={(kind) => change({ kind, model: "", videoModel: "" })} />
       <ModelSettings />
-      <SizeSettings />
+      {!isForReader && <SizeSettings />}
+      {isBook && <ReaderSetting />}
       <NoiseSetting />
-      {isVideoSelected.value ? <Select {...listedProps("codec")} /> : <FormatSettings />}
+      {isVideoSelected.value ? <Select {...listedProps("codec")} /> : !isForReader && <FormatSettings />}
     </div>
   );
 }

@@ -38,12 +38,32 @@ const MODELS_BY_KIND: Record<Listed["kind"], ModelName[]> = {
   pixels: ["nearest"],
 };
 
+export const MANNERS: Record<ModelName, "faithful" | "inventive" | undefined> = {
+  cunet: "faithful",
+  "upconv7-art": "faithful",
+  "upconv7-photo": "faithful",
+  lite: "faithful",
+  tiny: "faithful",
+  "swin-art": "faithful",
+  cugan: "inventive",
+  "swin-art-scan": "inventive",
+  "swin-photo": "inventive",
+  "realesr-general": "inventive",
+  "realesr-video": "inventive",
+  "realesrgan-anime": "inventive",
+  "realesrgan-photo": "inventive",
+  nearest: undefined,
+};
+
+/** Those of the catalogue that denoise without enlarging. */
+const CLEANERS: ModelName[] = ["cunet"];
+
 export const infoOf = (name: ModelChoice) => device.value?.models.find((info) => info.name === name);
 const isInstalled = (name: ModelName) =>
   ["nearest", "lite", "tiny"].includes(name) || infoOf(name)?.installed;
 
 /** A picture, or a video's frame. */
-export type Shape = Size & Partial<PictureInfo> & { isVideo?: boolean };
+export type Shape = Size & Partial<PictureInfo> & { isVideo?: boolean; isBook?: boolean };
 
 /** Videos have a model of their own, which the panel shows while one is selected. */
 export const isVideoSelected = signal(false);
@@ -68,6 +88,25 @@ export const missingModels = computed(() =>
 
 export const model = computed(() => modelFor(isVideoSelected.value));
 
+function cleanersFor(chosen: ModelChoice): ModelChoice[] {
+  const all = [...CLEANERS.filter(isInstalled), ...ownModels.value.map(({ id }) => id)];
+  return all.filter((name) => name !== chosen && chosen !== "nearest");
+}
+
+/** One of the user's own may be. */
+export const isInventive = computed(
+  () => model.value !== "nearest" && MANNERS[model.value as ModelName] !== "faithful",
+);
+
+export const offeredCleaners = computed(() => cleanersFor(model.value));
+export const cleanerFor = (chosen: ModelChoice) =>
+  cleanersFor(chosen).find((name) => name === settings.value.cleaner);
+
+/** The model whose noise levels count. */
+export function denoiserFor(chosen: ModelChoice): ModelChoice {
+  return CLEANERS.find((name) => name === cleanerFor(chosen)) ?? chosen;
+}
+
 export const ownModelInUse = computed(() => ownModels.value.find(({ id }) => id === model.value));
 
 /** lite is in use only because the usual model for this kind of picture is not installed. */
@@ -84,7 +123,7 @@ export function levelsOf(name: ModelChoice): NoiseLevel[] {
 
 /** What automatic noise reduction comes to for a picture: its own level, or the nearest at hand. */
 export function automaticLevel(wanted: NoiseLevel, chosen = model.value): NoiseLevel | undefined {
-  return levelsOf(chosen).toSorted((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))[0];
+  return levelsOf(denoiserFor(chosen)).toSorted((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))[0];
 }
 
 /** Whether the model in use can do this. */
@@ -93,11 +132,15 @@ export function isPossible<Name extends keyof Listed>(
   value: Listed[Name],
   chosen = model.value,
 ): boolean {
-  if (!["noise", "tta", "tile", "backend", "alpha", "edges"].includes(name) || value === valuesOf(name)[0])
+  if (
+    !["noise", "tta", "tile", "backend", "alpha", "edges", "colours"].includes(name) ||
+    value === valuesOf(name)[0]
+  )
     return true;
-  if (chosen === "nearest") return value === "drop";
+  if (chosen === "nearest") return value === "drop" || value === "hard";
   const info = infoOf(chosen);
-  if (name === "noise") return info?.noiseLevels.some((level) => level === value) ?? false;
+  if (name === "noise")
+    return infoOf(denoiserFor(chosen))?.noiseLevels.some((level) => level === value) ?? false;
   if ((value === "webgpu" || value === "ort-webgpu") && !hasWebGpu.value) return false;
   return name !== "backend" || (info?.backends.some((backend) => backend === value) ?? true);
 }
@@ -108,12 +151,11 @@ export function inEffect<Name extends keyof Listed>(name: Name, chosen = model.v
   return isPossible(name, value, chosen) ? value : valuesOf(name)[0]!;
 }
 
-function sizeOptions({
-  scale,
-  width,
-  height,
-  fit,
-}: Settings): Pick<UpscaleOptions, "scale" | "width" | "height" | "fit"> {
+function sizeOptions(
+  { scale, width, height, fit, reader }: Settings,
+  isBook = false,
+): Pick<UpscaleOptions, "scale" | "width" | "height" | "fit"> {
+  if (isBook && reader) return readerSize(reader);
   if (!width && !height) return { scale };
   return {
     ...(width > 0 && { width: Math.round(width) || 1 }),
@@ -127,23 +169,54 @@ export const qualityOf = (format: Listed["format"]) =>
   format === "auto" || format === "same" ? "ignored" : outputFormats[format].quality;
 
 /** `formatFor` turns the format into one that the library takes. */
-export type JobOptions = Omit<UpscaleOptions, "format"> & Pick<Settings, "format">;
+export type JobOptions = Omit<UpscaleOptions, "format"> &
+  Pick<Settings, "format"> &
+  Partial<Pick<Settings, "reader">>;
+
+function modelOption(chosen: ModelChoice) {
+  const own = ownModels.value.find(({ id }) => id === chosen);
+  return own ? asOption(own) : (chosen as ModelName);
+}
+
+/** An option at its default is left out, so that results that were made before it existed are still current. */
+function lookOptions(chosen: ModelChoice) {
+  const { strength, colours, palette } = settings.value;
+  const keepColours =
+    colours === "auto" ? MANNERS[chosen as ModelName] === "inventive" : colours === "source";
+  return {
+    ...(chosen !== "nearest" && strength < 100 && { strength: strength / 100 }),
+    ...(chosen !== "nearest" && keepColours && { keepColours }),
+    ...(palette !== "auto" && { palette }),
+  };
+}
+
+const readerSize = (height: number) => ({ height, onlyEnlarge: true });
+
+/** The options that the library takes. A book for an e-reader has its height in place of any other size. */
+export function withoutReader(
+  { reader, ...rest }: JobOptions,
+  { isBook }: Pick<Shape, "isBook">,
+): JobOptions {
+  const { scale, width, fit, ...sizeless } = rest;
+  return reader && isBook ? { ...sizeless, ...readerSize(reader) } : rest;
+}
 
 function networkOptions(chosen: ModelChoice) {
-  const own = ownModels.value.find(({ id }) => id === chosen);
+  const cleaner = cleanerFor(chosen);
   return {
-    model: own ? asOption(own) : (chosen as ModelName),
+    model: cleaner ? [cleaner, chosen].map(modelOption) : modelOption(chosen),
     ...sizeOptions(settings.value),
     noise: inEffect("noise", chosen),
     tta: inEffect("tta", chosen),
     tile: inEffect("tile", chosen),
     backend: inEffect("backend", chosen),
+    ...lookOptions(chosen),
   };
 }
 
 /** The job that the settings come to. */
 export const options = computed((): JobOptions => {
-  const { format, quality, frames, metadata, unit, dpi } = settings.value;
+  const { format, quality, frames, metadata, unit, dpi, reader } = settings.value;
   const chosen = modelFor();
   return {
     ...networkOptions(chosen),
@@ -154,6 +227,7 @@ export const options = computed((): JobOptions => {
     frames,
     metadata,
     ...(unit !== "px" && { dpi }),
+    ...(reader > 0 && { reader }),
   };
 });
 
@@ -163,8 +237,8 @@ export const videoOptions = computed(() => {
   return { ...networkOptions(chosen), edges: inEffect("edges", chosen), metadata: settings.value.metadata };
 });
 
-export const optionsFor = ({ isVideo }: Shape): JobOptions =>
-  isVideo ? { ...videoOptions.value, format: "png" } : options.value;
+export const optionsFor = (picture: Pick<Shape, "isVideo" | "isBook">): JobOptions =>
+  picture.isVideo ? { ...videoOptions.value, format: "png" } : withoutReader(options.value, picture);
 
 /** Equal for equal options, so that a result can tell whether it is still what the settings ask for. */
 export const optionsKey = computed(() => JSON.stringify(options.value));
@@ -196,11 +270,18 @@ export function sizeProblem(
 
 export function resultSize(picture: Shape, wanted = settings.value): Size {
   const dpi = wanted.unit === "px" ? {} : { dpi: wanted.dpi };
-  return outputSize(picture, { ...sizeOptions(wanted), ...dpi, format: formatFor(picture, wanted) });
+  return outputSize(picture, {
+    ...sizeOptions(wanted, picture.isBook),
+    ...dpi,
+    format: formatFor(picture, wanted),
+  });
 }
 
-export function scaleOf(picture: Size, wanted = settings.value): number {
+export function scaleOf(picture: Shape, wanted = settings.value): number {
   const { width, height } = picture;
-  const whole = outputSize(picture, { ...sizeOptions(wanted), region: { x: 0, y: 0, width, height } });
+  const whole = outputSize(picture, {
+    ...sizeOptions(wanted, picture.isBook),
+    region: { x: 0, y: 0, width, height },
+  });
   return Math.max(whole.width / width, whole.height / height);
 }

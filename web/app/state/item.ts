@@ -53,7 +53,7 @@ export async function coverOf(
 export interface Reading {
   /** The file itself, an archive's first page, or the frame of a video that the user has moved to. */
   cover: Blob;
-  info: PictureInfo & { isVideo?: boolean };
+  info: PictureInfo & { isVideo?: boolean; isBook?: boolean };
   clip?: Clip;
   /** 1 unless it is an archive. */
   pages: number;
@@ -198,7 +198,10 @@ export class Item {
     const kind = await kindOf(file);
     if (kind === "video") return this.#readVideo();
     const archive = kind === "archive" && (await (await loadArchives()).archiveKindOf(file));
-    if (archive) return { ...(await coverOf(file, signal)), archive };
+    if (archive) {
+      const { info, ...cover } = await coverOf(file, signal);
+      return { ...cover, info: { ...info, isBook: true }, archive };
+    }
     return { cover: file, info: await (await getUpscaler()).inspect(file, { signal }), pages: 1 };
   }
 

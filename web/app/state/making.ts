@@ -2,7 +2,7 @@
 
 import { type ErrorCode, formats, KakudaiError, type UpscaleResult } from "kakudai";
 import type { VideoOptions, VideoPart } from "kakudai/video";
-import { formatFor, type JobOptions } from "./choices.ts";
+import { formatFor, type JobOptions, withoutReader } from "./choices.ts";
 import { getUpscaler } from "./device.ts";
 import type { Reading } from "./item.ts";
 import { loadArchives, loadVideo } from "./on-demand.ts";
@@ -27,8 +27,9 @@ async function makeArchive(
   const pageKey = (index: number) => keys.pages(id, key) + index;
   const storedPage = (index: number) => recordsOf(id).value.get(pageKey(index)) as UpscaleResult | undefined;
   const { pages, failures, notices } = await upscaleArchive(await getUpscaler(), file, writable, {
-    ...options,
-    format: (page) => formatFor(page, options, true),
+    ...withoutReader(options, { isBook: true }),
+    format: (page) => (options.reader ? undefined : formatFor(page, options, true)),
+    ...(options.reader && { palette: ({ isCover }) => (isCover ? "auto" : "grey16") }),
     reuse: ({ index }) => storedPage(index),
     onPage: (page) =>
       "result" in page &&
@@ -81,7 +82,7 @@ export async function make(
   if (archive) return makeArchive(picture, formats[archive].mediaType, options, key);
   const upscaler = await getUpscaler();
   const { blob, ...facts } = await upscaler.upscale(picture.file, {
-    ...options,
+    ...withoutReader(options, info),
     format: formatFor(info, options),
   });
   return { facts, notices: facts.notices, failedPages: [], file: blob };

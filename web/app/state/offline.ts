@@ -3,8 +3,9 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { BackendName, ModelName } from "kakudai";
 import { askServiceWorker, type Kept, type Needs } from "../service-worker-client.ts";
-import { inEffect, infoOf, model, ownModelInUse } from "./choices.ts";
+import { cleanerFor, inEffect, infoOf, model } from "./choices.ts";
 import { device, getUpscaler, refreshModels } from "./device.ts";
+import { asOption, ownModels } from "./own-model.ts";
 
 const POLL_MILLISECONDS = 250;
 
@@ -12,21 +13,24 @@ const POLL_MILLISECONDS = 250;
 const needsKey = computed(() => {
   const backend = inEffect("backend");
   const backends: BackendName[] = backend === "auto" ? [] : [backend];
+  const chain = [cleanerFor(model.value) ?? [], model.value].flat();
+  const own = ownModels.value.filter(({ id }) => chain.includes(id));
   // Only running an ONNX file tells whether the engine can do without ONNX Runtime.
-  if (ownModelInUse.value?.files.length === 1) backends.push("ort-wasm");
+  if (own.some((each) => "onnx" in asOption(each))) backends.push("ort-wasm");
   // An own model is kept already.
-  const name = ownModelInUse.value ? "lite" : model.value;
-  return JSON.stringify({ name, backends, build: device.value?.build });
+  const names = chain.filter((name) => !own.some(({ id }) => id === name));
+  return JSON.stringify({ names, backends, build: device.value?.build });
 });
 
-const needsOf = (key: string): Needs & { name: ModelName } => JSON.parse(key);
+const needsOf = (key: string): Needs & { names: ModelName[] } => JSON.parse(key);
+const areKept = (names: ModelName[]) => names.every((name) => infoOf(name)?.kept);
 
 const checks = signal(0);
 const keptNeeds = signal<string>();
 const latest = signal<{ key: string; state: number | "failed" }>();
 
 export const worksOffline = computed(
-  () => keptNeeds.value === needsKey.value && infoOf(needsOf(needsKey.value).name)?.kept === true,
+  () => keptNeeds.value === needsKey.value && areKept(needsOf(needsKey.value).names),
 );
 
 /** How far the keeping has come, or that it failed. */
@@ -66,22 +70,26 @@ async function keepSiteFiles(key: string, report: (fraction: number) => void): P
   report(1);
 }
 
-async function keepModel(name: ModelName, report: (fraction: number) => void): Promise<void> {
-  await (await getUpscaler()).keepModel(name, { onProgress: ({ fraction }) => report(fraction) });
+async function keepModels(names: ModelName[], report: (fraction: number) => void): Promise<void> {
+  const upscaler = await getUpscaler();
+  for (const [index, name] of names.entries())
+    await upscaler.keepModel(name, {
+      onProgress: ({ fraction }) => report((index + fraction) / names.length),
+    });
 }
 
 export async function keepForOffline(): Promise<void> {
   const key = needsKey.value;
-  const { name } = needsOf(key);
+  const { names } = needsOf(key);
   // A model and the site's files are of much the same size.
-  const modelShare = infoOf(name)?.kept ? 0 : 0.5;
+  const modelShare = areKept(names) ? 0 : 0.5;
   let [ofModel, ofSite] = [0, 0];
   const show = () => {
     latest.value = { key, state: modelShare * ofModel + (1 - modelShare) * ofSite };
   };
   show();
   const outcomes = await Promise.allSettled([
-    keepModel(name, (fraction) => {
+    keepModels(names, (fraction) => {
       ofModel = fraction;
       show();
     }),

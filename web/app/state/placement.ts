@@ -1,7 +1,7 @@
 /** Where a result lies over its original, which it may crop, pad or stretch. */
 
 import { outputSize, type Rect, type Size, type UpscaleOptions } from "kakudai";
-import { formatFor, options, type Shape } from "./choices.ts";
+import { formatFor, type JobOptions, options, type Shape, withoutReader } from "./choices.ts";
 import { optionsOf, pictureFormatOf, type Result } from "./records.ts";
 
 export interface Placement {
@@ -17,9 +17,10 @@ export const wholeOf = ({ width, height }: Size): Rect => ({ x: 0, y: 0, width, 
 
 /** Without a result, that of the one which the present settings would give. */
 export function placementOf(picture: Shape, result?: Result): Placement {
-  const { scale, width, height, fit, dpi } = result ? optionsOf(result) : options.value;
+  const job = result ? (optionsOf(result) as JobOptions) : options.value;
+  const { scale, width, height, fit, onlyEnlarge, dpi } = withoutReader(job, picture);
   const format = (result && pictureFormatOf(result)) ?? formatFor(picture, options.value);
-  const asked: UpscaleOptions = { scale, width, height, fit, dpi, format };
+  const asked: UpscaleOptions = { scale, width, height, fit, onlyEnlarge, dpi, format };
   const file = result?.facts ?? outputSize(picture, asked);
   const enlarged = fit ? outputSize(picture, { ...asked, region: wholeOf(picture) }) : file;
   const [across, down] = [enlarged.width / picture.width, enlarged.height / picture.height];

@@ -3,7 +3,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import type { PictureInfo, Progress, Rect } from "kakudai";
 import { visibleRect } from "../viewer/camera.ts";
-import { automaticLevel, isVideoSelected, options, scaleOf, sizeProblem, videoOptions } from "./choices.ts";
+import { automaticLevel, optionsFor, scaleOf, sizeProblem } from "./choices.ts";
 import { device, getUpscaler, isOnline, threads } from "./device.ts";
 import { hasCode, type Item, type Reading } from "./item.ts";
 import { clipTo, placementOf, wholeOf } from "./placement.ts";
@@ -23,6 +23,8 @@ interface Preview {
   key: string;
   region: Rect;
   file: Blob;
+  /** The same part without the model. The viewer mixes the two, so that a change of strength shows at once. */
+  plain: Blob;
   /** The frame of a video that it shows. */
   still: Blob | undefined;
 }
@@ -31,7 +33,8 @@ interface Preview {
 const previewOptions = computed(
   () =>
     ({
-      ...(isVideoSelected.value ? videoOptions : options).value,
+      ...optionsFor(selected.value?.reading.value?.info ?? {}),
+      strength: undefined,
       format: "png",
       frames: "first",
       quality: undefined,
@@ -99,13 +102,15 @@ async function makePreview(
     const region = affordableRegion(picture, visible);
     if (isMostlyShown(region)) return;
     // A still of a video is a PNG, which would count as clean.
-    const upscale = () => upscaler.upscale(cover, { ...job, region, ...(clip && { noise }) });
+    const upscale = (strength = 1) =>
+      upscaler.upscale(cover, { ...job, strength, region, ...(clip && { noise }) });
     let { blob, timings } = await upscale();
     // A video's estimate multiplies this time by thousands, and a short first run is mostly warming up.
     if (clip && timings.total < BUDGET_MILLISECONDS / 3) ({ timings } = await upscale());
+    const plain = job.model === "nearest" ? blob : (await upscale(0)).blob;
     signal.throwIfAborted();
     recordSpeed(speedKey(picture), costOfPart(region, picture), timings);
-    latest.value = { item, key: previewKey.value, region, file: blob, still: clip && cover };
+    latest.value = { item, key: previewKey.value, region, file: blob, plain, still: clip && cover };
     // What kept the job from its model is over.
     if (hasCode(item.failure.value, "download-failed", "model-missing", "bad-model")) item.forgive();
     previewFailure.value = undefined;

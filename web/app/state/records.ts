@@ -65,7 +65,10 @@ export function isMadeWith(result: Result, optionsKey: string): boolean {
   const { frames } = result.facts;
   const keepsFormat = isArchive(result) || (frames > 1 && outputFormats[format].holds === "animation");
   const resolved = (key: string) =>
-    key.replace('"format":"auto"', `"format":"${keepsFormat ? "same" : "png"}"`);
+    (isArchive(result) ? key : key.replace(/,"reader":\d+/, "")).replace(
+      '"format":"auto"',
+      `"format":"${keepsFormat ? "same" : "png"}"`,
+    );
   return resolved(result.key) === resolved(optionsKey);
 }
 
@@ -74,8 +77,11 @@ export const ranAtOtherLevel = ({ notices }: Pick<UpscaleResult, "notices">) =>
   notices.some(({ code }) => code === "other-noise");
 
 /** An own model is an object with its name. */
+type StoredModel = string | { name: string };
+
 export const optionsOf = ({
   key,
 }: Pick<Result, "key">): Omit<UpscaleOptions & VideoOptions, "model"> & {
-  model: string | { name: string };
+  model: StoredModel | StoredModel[];
+  reader?: number;
 } => JSON.parse(key);

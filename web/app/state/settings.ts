@@ -15,6 +15,8 @@ const listed = {
   backend: table.backend.choices,
   alpha: table.alpha.choices,
   edges: table.edges.choices,
+  colours: ["auto", "source", "model"],
+  palette: table.palette.choices,
   fit: table.fit.choices,
   frames: ["all", "first"],
   metadata: table.metadata.choices,
@@ -33,6 +35,10 @@ export const ranges = {
   height: { min: 0, max: 1_000_000, whole: false },
   quality: table.quality.range,
   dpi: { min: 1, max: 9600, whole: true },
+  /** In percent. */
+  strength: { min: 0, max: 100, whole: true },
+  /** The height of the e-reader that books are made for, or 0. */
+  reader: { min: 0, max: 10_000, whole: true },
   threads: { min: 0, max: 64, whole: true },
 };
 
@@ -43,6 +49,8 @@ export interface Settings extends Listed, Ranged {
   model: string;
   /** Likewise, with tiny for the best. */
   videoModel: string;
+  /** A model that runs before either, where it is on offer. */
+  cleaner: string;
 }
 
 /** The first is the default. */
@@ -54,6 +62,11 @@ const defaults: Settings = {
   kind: "art",
   model: "",
   videoModel: "",
+  cleaner: "",
+  strength: 100,
+  colours: "auto",
+  palette: table.palette.default,
+  reader: 0,
   codec: "auto",
   noise: table.noise.default,
   scale: 2,
@@ -78,7 +91,7 @@ const defaults: Settings = {
 function isValid(name: string, value: unknown): boolean {
   if (Object.hasOwn(listed, name)) return listed[name as keyof Listed].some((each) => each === value);
   if (!Object.hasOwn(ranges, name))
-    return ["model", "videoModel"].includes(name) && typeof value === "string";
+    return ["model", "videoModel", "cleaner"].includes(name) && typeof value === "string";
   const { min, max, whole } = ranges[name as keyof Ranged];
   return typeof value === "number" && value >= min && value <= max && (!whole || Number.isInteger(value));
 }

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import type { Size, Timings } from "kakudai";
-import { model, modelFor, options, optionsFor, type Shape, scaleOf } from "./choices.ts";
+import { cleanerFor, model, modelFor, options, optionsFor, type Shape, scaleOf } from "./choices.ts";
 import { device } from "./device.ts";
 import type { Reading } from "./item.ts";
 
@@ -18,7 +18,15 @@ const pixelsOf = ({ width, height }: Size) => (width + CONTEXT) * (height + CONT
 /** Names the settings that decide the time for a pixel of this picture. */
 export function speedKey(picture: Shape): string {
   const { backend, tta } = optionsFor(picture);
-  return [modelFor(picture.isVideo), backend, tta, device.value?.threads, Math.ceil(scaleOf(picture))].join();
+  const chosen = modelFor(picture.isVideo);
+  return [
+    cleanerFor(chosen),
+    chosen,
+    backend,
+    tta,
+    device.value?.threads,
+    Math.ceil(scaleOf(picture)),
+  ].join();
 }
 
 /** swin_unet sees so far that a part of a picture takes as long as a picture this much wider and higher. */

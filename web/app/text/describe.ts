@@ -12,7 +12,7 @@ import {
 import type { ArchiveNotice } from "kakudai/archive";
 import { device } from "../state/device.ts";
 import { optionsOf, type Result, ranAtOtherLevel } from "../state/records.ts";
-import { formatSize, formatTime } from "./format.ts";
+import { formatPercent, formatSize, formatTime } from "./format.ts";
 import { text } from "./text.ts";
 
 /** The names of formats are the same in every language. */
@@ -55,6 +55,8 @@ const FURTHER = [
   "noise",
   "quality",
   "fit",
+  "palette",
+  "reader",
   "tta",
   "tile",
   "backend",
@@ -74,18 +76,21 @@ function partsOf({ key, facts }: Described): (string | undefined)[] {
   if (facts && ranAtOtherLevel(facts)) own.noise = facts.noise;
   if (own.width && own.height) own.fit ??= "inside";
   const words: Record<string, Record<string, string> | undefined> = text.values;
-  const traits = typeof own.model === "string" ? undefined : (own.model as ModelTraits);
-  const model = typeof own.model === "string" ? own.model : own.model.name;
+  const chain = [own.model].flat();
+  const traits = chain.findLast((each) => typeof each !== "string") as ModelTraits | undefined;
+  const model = chain.map((each) => (typeof each === "string" ? each : each.name)).join(" → ");
   const wordFor = (name: (typeof FURTHER)[number]) =>
     name === "noise" && typeof own.noise === "number"
       ? describeNoise(model, own.noise)
       : (words[name]?.[String(own[name])] ?? own[name]);
   return [
     model,
-    own.scale ? `${own.scale}×` : facts && formatSize(facts),
+    own.scale && !own.reader ? `${own.scale}×` : facts && formatSize(facts),
     facts && describeFormat(facts.format),
     traits && (traits.order ?? "rgb").toUpperCase(),
     traits && `${text.ownModel.range}: ${traits.range ? `0–${traits.range}` : text.values.tile.auto}`,
+    `${text.labels.strength}: ${formatPercent(own.strength ?? 1)}`,
+    `${text.labels.colours}: ${text.values.colours[own.keepColours ? "source" : "model"]}`,
     own.start || own.end
       ? `${formatTime(own.start ?? 0)}–${own.end ? formatTime(own.end) : ""}`
       : own.codec && text.video.whole,

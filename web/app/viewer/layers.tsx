@@ -3,6 +3,7 @@
 import type { Frame, PictureInfo, Rect, Size } from "kakudai";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useBlobUrl } from "../blob-url.ts";
+import { optionsFor, type Shape } from "../state/choices.ts";
 import type { Item } from "../state/item.ts";
 import { clipTo, placementOf, wholeOf } from "../state/placement.ts";
 import { isPlayingVideo, screens } from "../state/playback.ts";
@@ -59,7 +60,7 @@ function FrameCanvas({ frame: { data, width, height }, label }: { frame: Frame; 
 }
 
 interface SideProps {
-  picture: PictureInfo;
+  picture: PictureInfo & Shape;
   frame?: Frame;
 }
 
@@ -131,6 +132,8 @@ function Planned({ item, picture, frame, url }: SideProps & { item: Item; url?: 
   const { area } = placementOf(picture);
   const part = shownPreview(item);
   const partUrl = useBlobUrl(part?.file);
+  const plainUrl = useBlobUrl(part?.plain);
+  const { strength = 1 } = optionsFor(picture);
   return (
     <div class="planned" style={clippedTo(area)}>
       {!frame && <div class="layer padding" style={placed(area)} />}
@@ -143,6 +146,7 @@ function Planned({ item, picture, frame, url }: SideProps & { item: Item; url?: 
       {part && (
         <div class="layer checkers" style={placed(part.region)}>
           <Still url={partUrl} alt={text.viewer.preview} />
+          {strength < 1 && <img class="plain" src={plainUrl} alt="" style={{ opacity: 1 - strength }} />}
         </div>
       )}
     </div>

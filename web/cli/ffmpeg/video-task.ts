@@ -5,7 +5,7 @@ import { createReadStream } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
 import { Readable } from "node:stream";
-import type { FramesResult, Upscaler } from "kakudai";
+import type { FramesResult, ModelName, Upscaler, UserModel } from "kakudai";
 import { version } from "../../../package.json";
 import { type Extra, wouldDrop } from "../../lib/video/pipeline/extras.ts";
 import {
@@ -38,7 +38,7 @@ export interface VideoOutcome extends FramesResult {
 export type Destination = string | ((content: ReadableStream<Uint8Array>) => Promise<void>);
 
 /** A user's model is known by its content. */
-async function identityOf(model: VideoOptions["model"]): Promise<unknown> {
+async function identityOf(model: ModelName | UserModel): Promise<unknown> {
   if (typeof model !== "object") return model;
   const files = Object.values(model).filter((value) => value instanceof Blob);
   const content = new Uint8Array(await new Blob(files).arrayBuffer());
@@ -65,7 +65,11 @@ export async function upscaleVideoFile(
   const encoding = { ...encoder, ...timingOf(video, count) };
 
   const { size, mtimeNs } = statusOf(path)!;
-  const shared = { ...pickShared(options), model: await identityOf(options.model), signal: undefined };
+  const shared = {
+    ...pickShared(options),
+    model: await Promise.all([options.model ?? []].flat().map(identityOf)),
+    signal: undefined,
+  };
   const job = [version, video.libraryVersion, basename(path), `${size} ${mtimeNs}`, span, encoding, shared];
   const isFile = typeof destination === "string";
   const folder = isFile

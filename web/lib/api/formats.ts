@@ -164,7 +164,12 @@ const table = {
     mediaType: "image/x-tga",
     endings: ["tga"],
     isInCore: true,
-    standIn: "png",
+    holds: "picture",
+    side: 65_535,
+    megapixels: 200,
+    quality: "ignored",
+    hasResolution: false,
+    isShownByBrowsers: false,
   },
   mov: video("MOV", "video/quicktime", ["mov"], /^(.{4}ftypqt|\0.{3}(moov|mdat|wide))/s),
   // Canon's raw photos and Apple's sound files use the container too.

@@ -4,6 +4,7 @@ import { KakudaiError } from "./errors.ts";
 import { type OutputFormat, outputFormats } from "./formats.ts";
 import type { Size } from "./values.ts";
 
+export const MAX_CHAIN = 8;
 export const MAX_SCALE = 32;
 
 /** Of an animation or a document. The pixels are those of all frames of the result together. */

@@ -64,7 +64,7 @@ export function either<First, Second>(first: Option<First>, second: Option<Secon
   );
 }
 
-export const trueOrFalse = rule<boolean>("true or false", (value) => typeof value === "boolean");
+export const trueOrFalse = { ...oneOf(false, true), expected: "true or false" };
 
 export function callback<Argument>(): Option<(argument: Argument) => void> {
   return rule("a function", (value) => typeof value === "function");

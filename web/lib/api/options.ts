@@ -2,8 +2,18 @@
 
 import { catalogue } from "./catalogue.ts";
 import { type OutputFormat, outputFormats } from "./formats.ts";
-import { MAX_SCALE } from "./limits.ts";
-import { between, callback, either, isBytes, isObject, oneOf, rule, whole } from "./option-rules.ts";
+import { MAX_CHAIN, MAX_SCALE } from "./limits.ts";
+import {
+  between,
+  callback,
+  either,
+  isBytes,
+  isObject,
+  oneOf,
+  rule,
+  trueOrFalse,
+  whole,
+} from "./option-rules.ts";
 import type { ModelName, NoiseLevel, Progress, Rect, Tile, UserModel } from "./values.ts";
 
 export const NOISE_LEVELS = [-1, 0, 1, 2, 3] as const satisfies NoiseLevel[];
@@ -49,19 +59,27 @@ function isRect(value: unknown): boolean {
   );
 }
 
+const oneModel = either(
+  oneOf<ModelName>(...catalogue.map((model) => model.name), "nearest"),
+  rule<UserModel>(
+    "{ onnx }, { checkpoint } or { param, bin } with the files' contents, and perhaps a range of 1 or 255 and an order of rgb or bgr",
+    isUserModel,
+  ),
+);
+
+const chain = rule<readonly (ModelName | UserModel)[]>(
+  `an array of 1 to ${MAX_CHAIN} of those`,
+  (value) =>
+    Array.isArray(value) && whole(1, MAX_CHAIN).accepts(value.length) && [...value].every(oneModel.accepts),
+);
+
 export const upscaleOptions = {
   model: {
-    ...either(
-      oneOf<ModelName>(...catalogue.map((model) => model.name), "nearest"),
-      rule<UserModel>(
-        "{ onnx }, { checkpoint } or { param, bin } with the files' contents, and perhaps a range of 1 or 255 and an order of rgb or bgr",
-        isUserModel,
-      ),
-    ),
+    ...either(oneModel, chain),
     flag: {
       short: "m",
       argument: "model",
-      help: "a name from `kakudai models list`, or a .pth, .safetensors, .onnx or .param file",
+      help: "a name from `kakudai models list`, or a .pth, .safetensors, .onnx or .param file; repeat it for a chain",
     },
   },
   noise: {
@@ -84,6 +102,22 @@ export const upscaleOptions = {
     default: "inside" as const,
     flag: { argument: "mode", help: "with width and height: cover and pad give exactly that size" },
   },
+  onlyEnlarge: {
+    ...trueOrFalse,
+    default: false,
+    flag: { help: "leave a picture that is large enough as it is" },
+  },
+  strength: {
+    ...between(0, 1),
+    default: 1,
+    flag: { argument: "share", help: "from 0, which is plain resampling, to 1 (default)" },
+  },
+  keepColours: { ...trueOrFalse, default: false, flag: { help: "keep the source's broad colours" } },
+  palette: {
+    ...oneOf("auto", "grey", "grey16", "source"),
+    default: "auto" as const,
+    flag: { argument: "colours", help: "the colours that the result may have" },
+  },
   tta: {
     ...oneOf(1, 2, 4, 8),
     default: 1 as const,
@@ -99,14 +133,14 @@ export const upscaleOptions = {
     flag: { short: "t", argument: "pixels", help: "the side of a tile; 0 or auto (default) chooses" },
   },
   edges: {
-    ...oneOf("extend", "wrap"),
+    ...oneOf("extend", "wrap", "wrap-x", "wrap-y"),
     default: "extend" as const,
     flag: { argument: "mode", help: "wrap suits repeating textures" },
   },
   alpha: {
-    ...oneOf("network", "bicubic", "drop"),
+    ...oneOf("network", "bicubic", "hard", "separate", "drop"),
     default: "network" as const,
-    flag: { argument: "mode", help: "how to enlarge transparency" },
+    flag: { argument: "mode", help: "how to enlarge transparency; separate takes it for data" },
   },
   backend: {
     ...oneOf("auto", ...BACKENDS),

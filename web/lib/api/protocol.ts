@@ -58,7 +58,8 @@ export interface SentModel extends ModelTraits {
 export type SendModel = "send-model";
 
 export interface JobRequest {
-  model: ModelName | SentModel | undefined;
+  /** In the order in which they run. Empty for the default. */
+  models: (ModelName | SentModel)[];
   settings: Settings;
 }
 
@@ -80,7 +81,7 @@ export interface Calls {
   upscaleFrames(request: FramesRequest): FramesResult | SendModel;
   stillOfFrame(frame: RawFrame): Blob;
   prepare(request: JobRequest): undefined | SendModel;
-  inspectModel(model: SentModel): ModelFacts | SendModel;
+  inspectModel(models: JobRequest["models"]): ModelFacts | SendModel;
   inspect(picture: PictureFile): PictureInfo;
   readFrame(request: { id: number; index: number; picture?: PictureFile }): Frame | undefined;
   keepModel(name: ModelName): undefined;

@@ -18,7 +18,7 @@ export interface PictureShape extends Size, PictureType {
 
 export type SizeOptions = Pick<
   UpscaleOptions,
-  "scale" | "width" | "height" | "fit" | "region" | "dpi" | "frames"
+  "scale" | "width" | "height" | "fit" | "onlyEnlarge" | "region" | "dpi" | "frames"
 > & {
   /** "rgba" stands for bare pixels. */
   format?: UpscaleOptions["format"] | "rgba";
@@ -62,6 +62,8 @@ export interface Framing {
   place: Rect;
   /** How much the networks must enlarge, at least. Making pixels square is left to resampling. */
   factor: number;
+  /** With `onlyEnlarge`, the picture is large enough: it keeps its size, and no network runs. */
+  isLargeEnough: boolean;
 }
 
 function scaleOf(picture: Size, { scale, width, height, fit }: SizeOptions): number {
@@ -85,7 +87,8 @@ function cover(
 
 function place(picture: PictureShape, options: SizeOptions): Framing {
   const base = sizeToScale(picture, options);
-  const scale = scaleOf(base, options);
+  const isLargeEnough = options.onlyEnlarge === true && scaleOf(base, options) <= 1;
+  const scale = isLargeEnough ? 1 : scaleOf(base, options);
   const output = {
     width: Math.max(1, Math.round(base.width * scale)),
     height: Math.max(1, Math.round(base.height * scale)),
@@ -94,7 +97,7 @@ function place(picture: PictureShape, options: SizeOptions): Framing {
   const [x, width] = cover(region.x, region.width, picture.width, output.width);
   const [y, height] = cover(region.y, region.height, picture.height, output.height);
   const factor = Math.max(output.width / base.width, output.height / base.height);
-  const isExact = options.fit && options.fit !== "inside" && !options.region;
+  const isExact = options.fit && options.fit !== "inside" && !options.region && !isLargeEnough;
   const file = { width: (isExact && options.width) || width, height: (isExact && options.height) || height };
   // A side that is longer than the file's is cropped, and a shorter one padded, evenly at both ends.
   const shown = { width: Math.min(width, file.width), height: Math.min(height, file.height) };
@@ -104,7 +107,7 @@ function place(picture: PictureShape, options: SizeOptions): Framing {
     ...shown,
   });
   const window = isExact ? centred(output) : { x, y, width, height };
-  return { output, window, file, place: centred(file), factor };
+  return { output, window, file, place: centred(file), factor, isLargeEnough };
 }
 
 /** Video encoders take only even sides. */

@@ -98,10 +98,11 @@ export interface Frame extends Pixels {
   milliseconds: number;
 }
 
-/** An `ImageData` or its like, or what a canvas can draw: an `ImageBitmap`, a canvas or an image element. */
+/** An `ImageData` or its like, or what a canvas can draw: an `ImageBitmap`, a canvas, an image element or a `VideoFrame`. */
 export type PixelSource =
   | (Size & { data: Uint8Array | Uint8ClampedArray; colorSpace?: string })
-  | (Size & ({ close(): void } | { getContext: unknown } | { naturalWidth: number }));
+  | (Size & ({ close(): void } | { getContext: unknown } | { naturalWidth: number }))
+  | { displayWidth: number; displayHeight: number };
 
 export type PixelResult = Omit<UpscaleResult, "blob" | "format"> & Pixels;
 

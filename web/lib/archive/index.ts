@@ -18,6 +18,8 @@ export type { ArchiveOptions, PageFailure, PageOutcome, PagePlace } from "./page
 /** An EPUB's first entry, by which readers know it. */
 const MIMETYPE = { name: "mimetype", content: formats.epub.mediaType };
 
+const COVER_NAME = /(?<![a-z])(front|back)?cover(?![a-z])[^/]*$/i;
+
 export interface ArchiveResult {
   /** Those that were upscaled, in the archive's order. */
   pages: (Omit<UpscaleResult, "blob"> & { name: string })[];
@@ -70,13 +72,20 @@ async function write(
   const names = new Names(originalNames);
   const isEbook = isEpub(originalNames);
   const { updates, fixed } = isEbook ? await openEpub(archive, entries, options) : readComicInfo(entries);
-  const count = entries.filter(holdsPage).length;
+  const pageNames = entries.filter(holdsPage).map(readableNameOf);
+  const [firstName] = pageNames.sort(new Intl.Collator("en", { numeric: true }).compare);
   const made = new Map<Entry, MadePage>();
   const { pages, failures }: Omit<ArchiveResult, "notices"> = { pages: [], failures: [] };
   let index = 0;
 
   async function upscale(entry: Entry): Promise<UpscaleResult | undefined> {
-    const place = { name: readableNameOf(entry), index: index++, count };
+    const name = readableNameOf(entry);
+    const place = {
+      name,
+      index: index++,
+      count: pageNames.length,
+      isCover: name === firstName || COVER_NAME.test(name),
+    };
     const constraints = { keepsFormat: isEbook, keepsSize: fixed?.has(entry) ?? false };
     const outcome = await upscalePage(upscaler, entry, place, constraints, options);
     if ("failure" in outcome) return void failures.push(outcome.failure);

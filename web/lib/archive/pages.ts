@@ -5,6 +5,7 @@ import {
   type FormatName,
   formats,
   KakudaiError,
+  outputSize,
   type PictureInfo,
   type Size,
   type UpscaleOptions,
@@ -15,6 +16,7 @@ import { type Entry, failure, unpack } from "./entries.ts";
 import { readableNameOf } from "./names.ts";
 
 type Format = UpscaleOptions["format"];
+type Palette = UpscaleOptions["palette"];
 
 export interface PageFailure {
   name: string;
@@ -28,13 +30,16 @@ export interface PagePlace {
   name: string;
   index: number;
   count: number;
+  /** It is named as a cover, or is the first by name. */
+  isCover: boolean;
 }
 
 export type PageOutcome = { result: UpscaleResult } | { failure: PageFailure };
 
-export interface ArchiveOptions extends Omit<UpscaleOptions, "format"> {
+export interface ArchiveOptions extends Omit<UpscaleOptions, "format" | "palette"> {
   /** A function chooses one for each page. */
   format?: Format | ((page: PictureInfo) => Format);
+  palette?: Palette | ((page: PagePlace) => Palette);
   /** Is told of each page when it is made, reused or has failed. The next page waits for its promise. */
   onPage?: (page: PagePlace & PageOutcome) => unknown;
   /** May give a page's result from an earlier run with the same options, which is then not made again. */
@@ -71,7 +76,7 @@ export async function upscalePage(
   entry: Entry,
   place: PagePlace,
   { keepsFormat, keepsSize }: Constraints,
-  { format = "same", onPage, reuse, onProgress, onTile, ...options }: ArchiveOptions,
+  { format, palette, onPage, reuse, onProgress, onTile, ...options }: ArchiveOptions,
 ): Promise<{ result: UpscaleResult; original: Size } | { failure: PageFailure }> {
   const { name, index, count } = place;
   const earlier = await reuse?.(place);
@@ -81,11 +86,15 @@ export async function upscalePage(
     if (keepsSize) throw refusal("The book's layout depends on this picture's size in pixels.");
     const file = await unpack(entry);
     const info = await upscaler.inspect(file);
-    const chosen = typeof format === "function" ? format(info) : format;
+    const colours = typeof palette === "function" ? palette(place) : palette;
+    const isLargeEnough = options.onlyEnlarge && outputSize(info, options).height <= info.height;
+    const usual = colours === "grey16" && !isLargeEnough ? "png" : "same";
+    const chosen = (typeof format === "function" ? format(info) : format) ?? usual;
     const result =
       earlier ??
       (await upscaler.upscale(file, {
         ...options,
+        palette: colours,
         format: keepsFormat ? "same" : chosen,
         onTile: index === 0 ? onTile : undefined,
         onProgress: ({ stage, fraction }) =>

@@ -4,7 +4,7 @@ import { badOption, KakudaiError, messageOf, naming } from "../api/errors.ts";
 import { isBytes } from "../api/option-rules.ts";
 import { modelFileKeys } from "../api/options.ts";
 import type { JobRequest, ModelFiles, PictureFile, SendModel, SentModel } from "../api/protocol.ts";
-import type { Bytes, ModelName, UserModel } from "../api/types.ts";
+import type { Bytes, ModelName, UpscaleOptions, UserModel } from "../api/types.ts";
 
 /** A file must fit in the core's heap beside what it decodes to. */
 const MAX_FILE_BYTES = 1_000_000_000;
@@ -81,28 +81,44 @@ export function holdPicture(picture: Bytes): Held<PictureFile> & { id: number } 
   };
 }
 
-/** Runs `call` with a model's files only if it needs them: reading, copying and hashing them can take longer than a job. */
-export type HeldModel = <T>(call: (model: Held<JobRequest["model"]>) => Promise<T | SendModel>) => Promise<T>;
+/** Runs `call` with the models' files only if it needs them: reading, copying and hashing them can take longer than a job. */
+export type HeldModels = <T>(
+  call: (models: Held<JobRequest["models"]>) => Promise<T | SendModel>,
+) => Promise<T>;
 
-export function holdModel(model: ModelName | UserModel | undefined): HeldModel {
-  if (typeof model !== "object") return (call) => call({ read: async () => [model, []] }) as Promise<never>;
+function holdModel(model: ModelName | UserModel) {
+  if (typeof model !== "object") return { isNew: false, sent: model, withFiles: async () => model };
   const keys = modelFileKeys(model);
   const given = keys.map((key): Bytes => Reflect.get(model, key));
   const name = String(model.name ?? nameOf(given[0]!) ?? "custom");
   const blobs = given.map(toBlob);
   const isNew = blobs.some((blob) => !ids.has(blob));
-  const sent = { id: blobs.map(idOf).join(), name, range: model.range, order: model.order };
-  const withFiles: Held<SentModel> = {
+  const sent: SentModel = { id: blobs.map(idOf).join(), name, range: model.range, order: model.order };
+  async function withFiles(): Promise<SentModel> {
+    const contents = await naming(name, () => Promise.all(blobs.map((blob) => contentOf(blob, "bad-model"))));
+    return {
+      ...sent,
+      files: Object.fromEntries(keys.map((key, index) => [key, contents[index]])) as ModelFiles,
+    };
+  }
+  return { isNew, sent, withFiles };
+}
+
+export function holdModels(option: UpscaleOptions["model"]): HeldModels {
+  const held = [option ?? []].flat().map(holdModel);
+  const withFiles: Held<JobRequest["models"]> = {
     async read() {
-      const contents = await naming(name, () =>
-        Promise.all(blobs.map((blob) => contentOf(blob, "bad-model"))),
+      const models = await Promise.all(held.map((model) => model.withFiles()));
+      const contents = models.flatMap((model) =>
+        typeof model === "object" ? Object.values(model.files!) : [],
       );
-      const files = Object.fromEntries(keys.map((key, index) => [key, contents[index]])) as ModelFiles;
-      return [{ ...sent, files }, contents.map((content) => content.buffer)];
+      return [models, contents.map(({ buffer }) => buffer)];
     },
   };
   return async (call) => {
-    const answer = isNew ? "send-model" : await call({ read: async () => [sent, []] });
+    const answer = held.some(({ isNew }) => isNew)
+      ? "send-model"
+      : await call({ read: async () => [held.map(({ sent }) => sent), []] });
     return answer === "send-model" ? (call(withFiles) as Promise<never>) : answer;
   };
 }

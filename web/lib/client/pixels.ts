@@ -1,19 +1,20 @@
 import { badOption, messageOf } from "../api/errors.ts";
-import { isObject, whole } from "../api/option-rules.ts";
+import { isBytes, isObject, whole } from "../api/option-rules.ts";
 import type { PictureFile } from "../api/protocol.ts";
 import type { PixelSource, Size } from "../api/types.ts";
 import { checkSize, type Held, newId } from "./files.ts";
 
 const EXPECTED =
-  "The source must be an ImageData, an ImageBitmap, a canvas, an image element, or { data, width, height } with 8-bit RGBA";
+  "The source must be an ImageData, an ImageBitmap, a canvas, an image element, a VideoFrame, or { data, width, height } with 8-bit RGBA";
 
 /** Reads at once, so that the caller may go on drawing. */
 function draw(
-  source: CanvasImageSource & Size & { naturalWidth?: number; naturalHeight?: number },
+  source: CanvasImageSource & Size & Partial<Record<`${"natural" | "display"}${"Width" | "Height"}`, number>>,
 ): ImageData {
-  const { width, height, naturalWidth = width, naturalHeight = height } = source;
+  const { displayWidth = source.width, displayHeight = source.height } = source;
+  const { naturalWidth = displayWidth, naturalHeight = displayHeight } = source;
   if (naturalWidth === 0 || naturalHeight === 0)
-    throw badOption("The source has no pixels. Wait until it has loaded.");
+    throw badOption("The source has no pixels. Wait until it has loaded, and close it only afterwards.");
   try {
     const context = new OffscreenCanvas(naturalWidth, naturalHeight).getContext("2d", {
       willReadFrequently: true,
@@ -26,13 +27,14 @@ function draw(
 }
 
 export function holdPixels(source: PixelSource): Held<PictureFile> {
+  if (isBytes(source)) throw badOption(`${EXPECTED}. For a file, such as this one, call upscale.`);
   if (!isObject(source)) throw badOption(`${EXPECTED}.`);
   const {
     data,
     width,
     height,
     colorSpace = "srgb",
-  } = "data" in source ? source : draw(source as unknown as ImageBitmap);
+  } = "data" in source ? (source as ImageData) : draw(source as unknown as ImageBitmap);
   const isRgba =
     (data instanceof Uint8Array || data instanceof Uint8ClampedArray) && data.length === 4 * width * height;
   if (!isRgba || ![width, height].every(whole(1).accepts)) throw badOption(`${EXPECTED}.`);

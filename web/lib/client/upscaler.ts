@@ -9,7 +9,6 @@ import type {
   JobRequest,
   Method,
   PictureFile,
-  SentModel,
   StartUp,
 } from "../api/protocol.ts";
 import { settingsOf } from "../api/settings.ts";
@@ -26,7 +25,7 @@ import type {
   UserModel,
 } from "../api/types.ts";
 import { type CallOptions, Connection, Interrupted } from "./connection.ts";
-import { type Held, holdModel, holdPicture, nameOf } from "./files.ts";
+import { type Held, holdModels, holdPicture, nameOf } from "./files.ts";
 import { checkFrame, FramePump } from "./frame-pump.ts";
 import { holdPixels } from "./pixels.ts";
 import { Queue } from "./queue.ts";
@@ -156,19 +155,19 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
   async function upscale(heldPicture: Held<PictureFile>, options: UpscaleOptions = {}) {
     const settings = settingsOf(options);
     const wantsTiles = options.onTile !== undefined;
-    const withModel = holdModel(options.model);
+    const withModels = holdModels(options.model);
     const compose =
-      (heldModel: Held<JobRequest["model"]>): Compose<"upscale"> =>
+      (heldModels: Held<JobRequest["models"]>): Compose<"upscale"> =>
       async () => {
         const [picture, pictureBuffers] = await heldPicture.read();
-        const [model, modelBuffers] = await heldModel.read();
-        return [{ picture, model, settings, wantsTiles }, [...pictureBuffers, ...modelBuffers]];
+        const [models, modelBuffers] = await heldModels.read();
+        return [{ picture, models, settings, wantsTiles }, [...pictureBuffers, ...modelBuffers]];
       };
     return client.supervise(options, (stop, onEvent) =>
       queue.run(async (signal) => {
         const start = performance.now();
-        const result = await withModel((model) =>
-          client.upscale("upscale", compose(model), { signal, onEvent }),
+        const result = await withModels((models) =>
+          client.upscale("upscale", compose(models), { signal, onEvent }),
         );
         result.timings.total = performance.now() - start;
         return result;
@@ -183,14 +182,14 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
   ) {
     const settings = settingsOf(options);
     if (depth !== 8 && depth !== 10) throw badOption('The option "depth" must be 8 or 10.');
-    const withModel = holdModel(options.model);
+    const withModels = holdModels(options.model);
     const pump = new FramePump();
     const compose =
-      (heldModel: Held<JobRequest["model"]>): Compose<"upscaleFrames"> =>
+      (heldModels: Held<JobRequest["models"]>): Compose<"upscaleFrames"> =>
       async () => {
-        const [model, buffers] = await heldModel.read();
+        const [models, buffers] = await heldModels.read();
         const port = pump.connect();
-        return [{ model, settings, depth, port }, [port, ...buffers]];
+        return [{ models, settings, depth, port }, [port, ...buffers]];
       };
     return client.supervise(options, (stop, onEvent) =>
       queue.run(async (cancelled) => {
@@ -202,8 +201,8 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
         const pumping = pump.run(frames, write, signal);
         pumping.catch((error) => ended.abort(error));
         try {
-          const result = await withModel((model) =>
-            client.upscale("upscaleFrames", compose(model), { signal, onEvent }),
+          const result = await withModels((models) =>
+            client.upscale("upscaleFrames", compose(models), { signal, onEvent }),
           );
           await pumping;
           result.timings.total = performance.now() - start;
@@ -232,15 +231,12 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
   }
 
   async function inspectModel(model: UserModel, options?: UpscaleOptions) {
-    if (typeof model !== "object") throw badOption("Only a model of your own can be inspected.");
+    if (typeof model !== "object" || Array.isArray(model))
+      throw badOption("Only a model of your own can be inspected.");
     settingsOf({ model });
-    const withModel = holdModel(model);
+    const withModels = holdModels(model);
     return client.supervise({ signal: options?.signal }, (stop) =>
-      queue.run(
-        (signal) =>
-          withModel((held) => client.call("inspectModel", (held as Held<SentModel>).read, { signal })),
-        stop,
-      ),
+      queue.run((signal) => withModels((held) => client.call("inspectModel", held.read, { signal })), stop),
     );
   }
 
@@ -269,16 +265,16 @@ export async function createUpscaler(upscalerOptions: UpscalerOptions = {}): Pro
 
   async function prepare(options: UpscaleOptions = {}) {
     const settings = settingsOf(options);
-    const withModel = holdModel(options.model);
+    const withModels = holdModels(options.model);
     const compose =
-      (heldModel: Held<JobRequest["model"]>): Compose<"prepare"> =>
+      (heldModels: Held<JobRequest["models"]>): Compose<"prepare"> =>
       async () => {
-        const [model, buffers] = await heldModel.read();
-        return [{ model, settings }, buffers];
+        const [models, buffers] = await heldModels.read();
+        return [{ models, settings }, buffers];
       };
     await client.supervise(options, (stop, onEvent) =>
       queue.runInBackground(
-        (signal) => withModel((model) => client.call("prepare", compose(model), { signal, onEvent })),
+        (signal) => withModels((models) => client.call("prepare", compose(models), { signal, onEvent })),
         stop,
       ),
     );

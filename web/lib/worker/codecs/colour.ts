@@ -48,18 +48,25 @@ export interface AdaptedPicture {
 
 /** Makes pictures of one file's rasters, for one format of result. */
 export class ColourAdapter {
+  readonly makesGrey: boolean;
   readonly #core: Core;
   readonly #sourceFormat: string;
   readonly #format: OutputFormat | "rgba";
   readonly #pause: (() => Promise<void>) | undefined;
   #module: Promise<ColourModule> | undefined;
 
-  /** `pause` runs between the parts of long work, and may throw to end it. */
-  constructor(core: Core, sourceFormat: string, format: OutputFormat | "rgba", pause?: () => Promise<void>) {
+  /** `pause` runs between the parts of long work, and may throw to end it. The format "grey" is the brightness in sRGB. */
+  constructor(
+    core: Core,
+    sourceFormat: string,
+    format: OutputFormat | "rgba" | "grey",
+    pause?: () => Promise<void>,
+  ) {
     this.#pause = pause;
     this.#core = core;
     this.#sourceFormat = sourceFormat;
-    this.#format = format;
+    this.makesGrey = format === "grey";
+    this.#format = format === "grey" ? "rgba" : format;
   }
 
   stepFor(metadata: Metadata): ColourStep {
@@ -68,6 +75,12 @@ export class ColourAdapter {
 
   /** Frees the raster. */
   async toPicture(decoded: Raster): Promise<AdaptedPicture> {
+    const adapted = await this.#adapt(decoded);
+    if (this.makesGrey) adapted.picture.dropColour();
+    return adapted;
+  }
+
+  async #adapt(decoded: Raster): Promise<AdaptedPicture> {
     using raster = decoded;
     const metadata = raster.metadata();
     const step = this.stepFor(metadata);

@@ -47,6 +47,7 @@ export function pixelDecoder(core: Core, rgba: Uint8Array, size: Size, isDisplay
     profile: NOTHING,
     exif: NOTHING,
     xmp: NOTHING,
+    palette: NOTHING,
     model: RGB,
     colourChunks: Object.fromEntries(isDisplayP3 ? [["cICP", DISPLAY_P3_CODES]] : []),
     resolution: undefined,

@@ -14,6 +14,17 @@ interface Collector {
   finish(encoder: Encoder): Written;
 }
 
+/** What an encoder needs to know beside the framing, for a picture without metadata or choices. */
+export const PLAIN_STILL = {
+  quality: 0,
+  dpi: 0,
+  kept: 0,
+  indexing: 0,
+  alphaIsData: false,
+  isAnimated: false,
+  plays: 0,
+};
+
 /** A file, or bare RGBA. */
 export type Written = { blob: Blob; format: OutputFormat } | { data: Uint8ClampedArray<ArrayBuffer> };
 

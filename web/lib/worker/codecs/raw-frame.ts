@@ -3,7 +3,7 @@
 import { isHdr, planesOf, type RawFrame } from "../../api/raw-frames.ts";
 import type { Core, Picture } from "../core/core.ts";
 import { ColourAdapter } from "./colour.ts";
-import { Output } from "./output.ts";
+import { Output, PLAIN_STILL } from "./output.ts";
 
 /** BT.2020 and the two of P3. The primaries of SD and HD are so near to sRGB's that browsers treat them alike. */
 const WIDE_PRIMARIES = [9, 11, 12];
@@ -31,6 +31,7 @@ export async function pictureOfFrame(
     profile: NOTHING,
     exif: NOTHING,
     xmp: NOTHING,
+    palette: NOTHING,
     colourChunks: converts ? { cICP: Uint8Array.of(colour.primaries, colour.transfer, 0, 1) } : {},
     model: 0,
     resolution: pixelAspect === 1 ? undefined : { x: 1, y: pixelAspect, absolute: false },
@@ -45,9 +46,26 @@ export async function stillOfFrame(core: Core, frame: RawFrame): Promise<Blob> {
   const size = picture.layout().size;
   const whole = { x: 0, y: 0, ...size };
   const framing = { output: size, window: whole, file: size, place: whole };
-  output.start(picture, { framing, quality: 0, dpi: 0, kept: 0, isAnimated: false, plays: 0 });
+  output.start(picture, { ...PLAIN_STILL, framing });
   const abilities = { gates: false, wholeBytes: 0, handsAcross: false, handsDown: false, flatAreas: false };
-  const spec = { ...framing, passes: [], nearest: true, tile: 0, tta: 1, wraps: false, abilities };
+  const look = {
+    keepsColours: false,
+    strength: 1,
+    snapsToSource: false,
+    hasSixteenGreys: false,
+    hasHardAlpha: false,
+  };
+  const spec = {
+    ...framing,
+    passes: [],
+    nearest: true,
+    tile: 0,
+    tta: 1,
+    wraps: { across: false, down: false },
+    alphaIsData: false,
+    look,
+    abilities,
+  };
   using copying = new core.Job(picture, spec, output.startFrame(whole));
   while (!copying.done()) copying.next();
   output.drain();

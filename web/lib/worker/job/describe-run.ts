@@ -8,7 +8,8 @@ import type { JobMonitor } from "./monitor.ts";
 import type { Session } from "./session.ts";
 
 /** A user's network that cannot enlarge would fail at the usual default. */
-export function defaultScale(model: Model): number {
+export function defaultScale(models: Model[]): number {
+  const model = models.at(-1);
   return typeof model === "object" && model.geometry.scale === 1 ? 1 : DEFAULT_SCALE;
 }
 
@@ -25,10 +26,10 @@ export function describeRun(core: Core, { model: { plan, opened } }: Session, mo
   if (core.build === "single" && plan.passes.length > 0) monitor.notify(singleThread());
   const { backendName: backend, gpuName: gpu, whyNoGpu } = opened.dispatcher;
   const engineRefusal = opened.networks.find((network) => network.engineRefusal)?.engineRefusal;
-  const architecture = opened.networks[0]?.architecture;
+  const checkpoint = opened.networks.findLast((network) => network.architecture);
   return {
     model: plan.model,
-    ...(architecture && { architecture, modelScale: opened.networks[0]!.geometry.scale }),
+    ...(checkpoint && { architecture: checkpoint.architecture, modelScale: checkpoint.geometry.scale }),
     passes: plan.passes.length,
     noise: plan.noise,
     backend,

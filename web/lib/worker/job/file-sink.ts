@@ -4,6 +4,7 @@ import type { Rect } from "../../api/types.ts";
 import type { Output } from "../codecs/output.ts";
 import type { Encoder } from "../core/core.ts";
 import type { Frame, FrameSink } from "./frames.ts";
+import { indexingOf } from "./look.ts";
 import type { JobMonitor } from "./monitor.ts";
 import type { Target } from "./target.ts";
 
@@ -12,13 +13,15 @@ export class FileSink implements FrameSink {
   readonly #output: Output;
   readonly #target: Target;
   readonly #settings: Settings;
+  readonly #isNearest: boolean;
   readonly #monitor: JobMonitor;
   #frames = 0;
 
-  constructor(output: Output, target: Target, settings: Settings, monitor: JobMonitor) {
+  constructor(output: Output, target: Target, settings: Settings, isNearest: boolean, monitor: JobMonitor) {
     this.#output = output;
     this.#target = target;
     this.#settings = settings;
+    this.#isNearest = isNearest;
     this.#monitor = monitor;
   }
 
@@ -45,9 +48,19 @@ export class FileSink implements FrameSink {
 
   #startPicture({ picture, keyFrame = picture, framing }: Frame): void {
     const { kind, quality, plays } = this.#target;
-    const { dpi = 0, metadata } = this.#settings;
+    const { dpi = 0, metadata, alpha } = this.#settings;
     const kept = METADATA.indexOf(metadata);
-    const spec = { framing, quality, dpi, kept, isAnimated: kind === "animation", plays };
+    const indexing = indexingOf(this.#settings, this.#isNearest, framing);
+    const spec = {
+      framing,
+      quality,
+      dpi,
+      kept,
+      indexing,
+      alphaIsData: alpha === "separate",
+      isAnimated: kind === "animation",
+      plays,
+    };
     for (const notice of this.#output.start(keyFrame, spec)) this.#monitor.notify(notice);
   }
 }

@@ -1,4 +1,5 @@
-import type { Answer, FramesRequest, JobRequest, SentModel, UpscaleRequest } from "../../api/protocol.ts";
+import type { Answer, FramesRequest, JobRequest, UpscaleRequest } from "../../api/protocol.ts";
+import type { LoadedNetwork } from "../backends/backend.ts";
 import type { Devices } from "../backends/dispatch/devices.ts";
 import type { Core } from "../core/core.ts";
 import type { Planner } from "../models/planner.ts";
@@ -18,19 +19,19 @@ export class Jobs {
   }
 
   async upscale(request: UpscaleRequest, monitor: JobMonitor): Promise<Answer<"upscale">> {
-    if (this.#tools.planner.lacksFiles(request.model)) return "send-model";
+    if (this.#tools.planner.lacksFiles(request.models)) return "send-model";
     return upscaleFile(this.#tools, request, monitor);
   }
 
   async upscaleFrames(request: FramesRequest, monitor: JobMonitor): Promise<Answer<"upscaleFrames">> {
-    if (this.#tools.planner.lacksFiles(request.model)) return "send-model";
+    if (this.#tools.planner.lacksFiles(request.models)) return "send-model";
     return upscaleFrames(this.#tools, request, monitor);
   }
 
-  async inspectModel(model: SentModel, monitor: JobMonitor): Promise<Answer<"inspectModel">> {
+  async inspectModel(models: JobRequest["models"], monitor: JobMonitor): Promise<Answer<"inspectModel">> {
     const { planner } = this.#tools;
-    if (planner.lacksFiles(model)) return "send-model";
-    const { architecture, geometry } = await planner.read(model, monitor);
+    if (planner.lacksFiles(models)) return "send-model";
+    const [{ architecture, geometry }] = (await planner.resolve(models, monitor)) as [LoadedNetwork];
     return { ...(architecture && { architecture }), scale: geometry.scale };
   }
 
@@ -38,12 +39,15 @@ export class Jobs {
   async prepare(request: JobRequest, monitor: JobMonitor): Promise<Answer<"prepare">> {
     const { planner } = this.#tools;
     const { settings } = request;
-    if (planner.lacksFiles(request.model)) return "send-model";
+    if (planner.lacksFiles(request.models)) return "send-model";
     monitor.begin("load");
-    const model = await planner.resolve(request.model, monitor);
+    const models = await planner.resolve(request.models, monitor);
     const noise = settings.noise === "auto" ? -1 : settings.noise;
-    using session = new Session(this.#tools, { model, settings, noise, wantsTiles: false }, monitor);
-    const { runners, dispatcher } = await session.open(settings.scale ?? defaultScale(model), false);
+    using session = new Session(this.#tools, { models, settings, noise, wantsTiles: false }, monitor);
+    const { runners, dispatcher } = await session.open(
+      { factor: settings.scale ?? defaultScale(models), isLargeEnough: false },
+      false,
+    );
     for (const runner of runners) {
       await monitor.yield();
       await runner.warmUp?.();

@@ -3,17 +3,19 @@ import type { Settings } from "../../api/settings.ts";
 import type { AdaptedPicture, ColourAdapter, ColourStep } from "../codecs/colour.ts";
 import { type Description, describe, Input } from "../codecs/input.ts";
 import type { Core, Metadata, Picture, Raster } from "../core/core.ts";
+import { wrapsOf } from "./look.ts";
 
 /** What is done about transparency before a job: alpha is dropped, or visible colours are bled under it. Neither can be undone. */
-export type Treatment = "none" | "dropped" | "bled-extend" | "bled-wrap";
+export type Treatment = "none" | "dropped" | `bled-${Settings["edges"]}`;
 
 export function treatmentFor({ alpha, edges }: Settings, usesNetworks: boolean): Treatment {
-  return alpha === "drop" ? "dropped" : usesNetworks ? `bled-${edges}` : "none";
+  return alpha === "drop" ? "dropped" : usesNetworks && alpha !== "separate" ? `bled-${edges}` : "none";
 }
 
 export function treat(core: Core, picture: Picture, treatment: Treatment): void {
   if (treatment === "dropped") picture.dropAlpha();
-  else if (treatment !== "none") core.bleed(picture, treatment === "bled-wrap");
+  else if (treatment !== "none")
+    core.bleed(picture, wrapsOf(treatment.slice("bled-".length) as Settings["edges"]));
 }
 
 interface Kept extends Description, AdaptedPicture {
@@ -22,6 +24,7 @@ interface Kept extends Description, AdaptedPicture {
   /** The file's own, and what was done about its colours. */
   metadata: Metadata;
   colourStep: ColourStep;
+  isMadeGrey: boolean;
   treatment: Treatment;
 }
 
@@ -50,6 +53,7 @@ export class LastPicture {
       kept?.id !== file.id ||
       (kept.summary.hasOwnStill && kept.frames !== frames) ||
       kept.colourStep !== colour.stepFor(kept.metadata) ||
+      kept.isMadeGrey !== colour.makesGrey ||
       (kept.treatment !== "none" && kept.treatment !== treatment)
     ) {
       this.#kept = undefined;
@@ -64,6 +68,7 @@ export class LastPicture {
         frames,
         metadata,
         colourStep,
+        isMadeGrey: colour.makesGrey,
         notices,
         picture,
         treatment: "none",

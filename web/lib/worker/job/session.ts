@@ -1,9 +1,11 @@
 import type { Settings } from "../../api/settings.ts";
+import type { Framing } from "../../api/sizes.ts";
 import type { NoiseLevel } from "../../api/types.ts";
 import type { Devices } from "../backends/dispatch/devices.ts";
 import type { Animation, Core, Job, JobSpec, Picture } from "../core/core.ts";
-import type { Model, ModelPlan, Planner } from "../models/planner.ts";
+import { type Model, type ModelPlan, type Planner, planNoNetwork } from "../models/planner.ts";
 import type { Frame, FrameSink, FrameSource } from "./frames.ts";
+import { lookOf, wrapsOf } from "./look.ts";
 import type { JobMonitor } from "./monitor.ts";
 import { type OpenPlan, openPlan } from "./open-plan.ts";
 import { runTiles } from "./tile-loop.ts";
@@ -17,7 +19,7 @@ export interface SessionTools {
 }
 
 export interface SessionSpec {
-  model: Model;
+  models: Model[];
   settings: Settings;
   /** The settings' level, or the file's where they say "auto". */
   noise: NoiseLevel;
@@ -29,6 +31,7 @@ export interface SessionSpec {
 export class ModelFailure extends Error {}
 
 interface OpenModel {
+  /** 0 where no network is to run. */
   factor: number;
   alpha: boolean;
   plan: ModelPlan;
@@ -55,15 +58,16 @@ export class Session implements Disposable {
     return this.#model!;
   }
 
-  /** Loads the networks that enlarge by `factor`, unless the frame before needed the same. */
-  async open(factor: number, hasAlpha: boolean): Promise<OpenPlan> {
-    const { model, settings, noise } = this.#spec;
+  /** Loads the networks that enlarge by its factor, unless the frame before needed the same. */
+  async open(framing: Pick<Framing, "factor" | "isLargeEnough">, hasAlpha: boolean): Promise<OpenPlan> {
+    const { models, settings, noise } = this.#spec;
+    const factor = framing.isLargeEnough || settings.strength === 0 ? 0 : framing.factor;
     const monitor = this.#monitor;
-    const alpha = hasAlpha && settings.alpha === "network";
+    const alpha = hasAlpha && settings.alpha !== "bicubic" && settings.alpha !== "drop";
     if (this.#model?.factor === factor && this.#model.alpha === alpha) return this.#model.opened;
     monitor.begin("load");
     const need = { factor, noise, isNoiseAutomatic: settings.noise === "auto", alpha };
-    const plan = await this.#tools.planner.plan(model, need, monitor);
+    const plan = factor === 0 ? planNoNetwork(models) : await this.#tools.planner.plan(models, need, monitor);
     const opened = await openPlan(this.#tools.devices, plan, settings, monitor);
     this.#model = { factor, alpha, plan, opened };
     monitor.report("load", 1);
@@ -74,7 +78,7 @@ export class Session implements Disposable {
     let wantsTiles = this.#spec.wantsTiles;
     for await (const frame of source) {
       const { picture, keyFrame, framing } = frame;
-      await this.open(framing.factor, (keyFrame ?? picture).hasAlpha()).catch((cause) => {
+      await this.open(framing, (keyFrame ?? picture).hasAlpha()).catch((cause) => {
         throw new ModelFailure("", { cause });
       });
       const tiles = wantsTiles ? await TileSender.open(this.#tools.core, frame, this.#monitor) : undefined;
@@ -129,7 +133,8 @@ export class Session implements Disposable {
   }
 
   #jobSpecOf({ framing }: Frame): JobSpec {
-    const { model, settings } = this.#spec;
+    const { models, settings } = this.#spec;
+    const nearest = models.at(-1) === "nearest";
     const { passes, tile, abilities } = this.model.opened;
     return {
       passes,
@@ -138,8 +143,10 @@ export class Session implements Disposable {
       output: framing.output,
       window: framing.window,
       tta: settings.tta,
-      wraps: settings.edges === "wrap",
-      nearest: model === "nearest",
+      wraps: wrapsOf(settings.edges),
+      alphaIsData: settings.alpha === "separate",
+      look: lookOf(settings, passes.length > 0, nearest),
+      nearest,
     };
   }
 

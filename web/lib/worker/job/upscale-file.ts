@@ -1,9 +1,10 @@
 /** One call of `upscale`: it checks a file's header, and joins the file's frames, a session and a new file. */
 
 import { naming } from "../../api/errors.ts";
+import { outputFormats } from "../../api/formats.ts";
 import { checkFrames, checkOutput } from "../../api/limits.ts";
 import type { UpscaleRequest } from "../../api/protocol.ts";
-import { checkedFraming, pixelAspectOf } from "../../api/sizes.ts";
+import { checkedFraming, type Framing, pixelAspectOf } from "../../api/sizes.ts";
 import type { PixelResult, UpscaleResult } from "../../api/types.ts";
 import { ColourAdapter } from "../codecs/colour.ts";
 import type { Description } from "../codecs/input.ts";
@@ -13,6 +14,7 @@ import { defaultScale, describeRun } from "./describe-run.ts";
 import { FileSink } from "./file-sink.ts";
 import { fileSource, type SourceSpec } from "./file-sources.ts";
 import { type LastPicture, treatmentFor } from "./last-picture.ts";
+import { settingsFor, wantsGrey } from "./look.ts";
 import type { JobMonitor } from "./monitor.ts";
 import { ModelFailure, Session, type SessionTools } from "./session.ts";
 import { chooseTarget } from "./target.ts";
@@ -26,34 +28,58 @@ export interface Tools extends SessionTools {
 
 async function render(
   tools: Tools,
-  { picture: file, settings, wantsTiles }: UpscaleRequest,
-  model: Model,
+  { picture: file, settings: asked, wantsTiles }: UpscaleRequest,
+  models: Model[],
   about: Description,
   monitor: JobMonitor,
 ): Promise<UpscaleResult | PixelResult> {
   const { core, lastPicture } = tools;
   const { info, summary } = about;
+  const target = chooseTarget(about, asked);
+  const settings = settingsFor(target, asked);
   const noise = settings.noise === "auto" ? info.noise : settings.noise;
-  const target = chooseTarget(about, settings);
+  const isNearest = models.length > 0 && models.every((model) => model === "nearest");
   const written = file.size ? "rgba" : target.format;
-  const sizes = { ...settings, scale: settings.scale ?? defaultScale(model), format: written } as const;
+  const sizes = { ...settings, scale: settings.scale ?? defaultScale(models), format: written } as const;
+  // Each of a document's pages has a size of its own, which only decoding tells.
+  const isCopied = ({ isLargeEnough }: Framing) =>
+    isLargeEnough &&
+    written === info.format &&
+    !settings.region &&
+    (info.frames === 1 || target.kind === "animation");
+  const isSingle = models.length < 2 && typeof models[0] !== "object";
   const framingOf: SourceSpec["framingOf"] = ({ size, resolution }) => {
     const framing = checkedFraming({ ...size, pixelAspect: pixelAspectOf(resolution) }, sizes);
-    checkOutput(framing.file, target.format);
+    if (!isCopied(framing)) checkOutput(framing.file, target.format);
     return framing;
   };
-  const treatmentOf: SourceSpec["treatmentOf"] = ({ factor }) =>
-    treatmentFor(settings, typeof model === "object" || (model !== "nearest" && (factor > 1 || noise >= 0)));
+  const treatmentOf: SourceSpec["treatmentOf"] = ({ factor, isLargeEnough }) =>
+    treatmentFor(settings, !isNearest && !isLargeEnough && (!isSingle || factor > 1 || noise >= 0));
 
-  const size = framingOf(summary).file;
+  using session = new Session(tools, { models, settings, noise, wantsTiles }, monitor);
+  const framing = framingOf(summary);
+  if (isCopied(framing)) {
+    await session.open(framing, false);
+    const blob = new Blob([file.content], { type: outputFormats[target.format].mediaType });
+    return {
+      blob,
+      format: target.format,
+      ...summary.size,
+      frames: info.frames,
+      ...describeRun(core, session, monitor),
+    };
+  }
+
+  const size = framing.file;
   checkFrames(target.kind === "picture" ? 1 : info.frames, size, target.kind);
   for (const notice of target.notices) monitor.notify(notice);
   if (core.declaresUnreadGainMap(file.content.subarray(0, CONTAINER_HEADER_BYTES)))
     monitor.notify(gainMapDropped());
 
   using output = await Output.open(core, written);
-  using session = new Session(tools, { model, settings, noise, wantsTiles }, monitor);
-  const colour = new ColourAdapter(core, info.format, written, () => monitor.yield());
+  const colour = new ColourAdapter(core, info.format, wantsGrey(settings) ? "grey" : written, () =>
+    monitor.yield(),
+  );
   const spec = {
     core,
     file,
@@ -66,7 +92,7 @@ async function render(
     framingOf,
     treatmentOf,
   };
-  const sink = new FileSink(output, target, settings, monitor);
+  const sink = new FileSink(output, target, settings, isNearest, monitor);
   monitor.begin("decode");
   await session.run(fileSource(spec), sink);
   monitor.begin("encode");
@@ -88,8 +114,8 @@ export async function upscaleFile(
   const { picture } = request;
   const about = await naming(picture.name, () => tools.lastPicture.describe(picture));
   monitor.chargeTo("load");
-  const model = await tools.planner.resolve(request.model, monitor);
-  return naming(picture.name, () => render(tools, request, model, about, monitor)).catch((thrown) => {
+  const models = await tools.planner.resolve(request.models, monitor);
+  return naming(picture.name, () => render(tools, request, models, about, monitor)).catch((thrown) => {
     throw thrown instanceof ModelFailure ? thrown.cause : thrown;
   });
 }

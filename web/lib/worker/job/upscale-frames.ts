@@ -8,10 +8,12 @@ import { isHdr, type RawFrame, resultColour } from "../../api/raw-frames.ts";
 import { checkedFraming, evenSize, type Framing } from "../../api/sizes.ts";
 import type { FramesResult, Rect } from "../../api/types.ts";
 import { ColourAdapter } from "../codecs/colour.ts";
+import { PLAIN_STILL } from "../codecs/output.ts";
 import { pictureOfFrame } from "../codecs/raw-frame.ts";
 import type { Core, Encoder, Picture } from "../core/core.ts";
 import { defaultScale, describeRun } from "./describe-run.ts";
 import type { Frame, FrameSink, FrameSource } from "./frames.ts";
+import { wantsGrey } from "./look.ts";
 import type { JobMonitor } from "./monitor.ts";
 import { ModelFailure, Session, type SessionTools } from "./session.ts";
 
@@ -50,7 +52,7 @@ class PortSink implements FrameSink, Disposable {
 
   startFrame({ picture, framing }: Frame, part: Rect): Encoder {
     const yuv = { matrix: this.form!.colour.matrix, depth: this.#request.depth };
-    const spec = { format: "yuv", framing, quality: 0, dpi: 0, kept: 0, isAnimated: false, plays: 0, yuv };
+    const spec = { ...PLAIN_STILL, format: "yuv", framing, yuv };
     this[Symbol.dispose]();
     this.#encoder = new this.#core.Encoder(picture, spec);
     this.#encoder.startFrame(part, 0);
@@ -113,6 +115,7 @@ async function* scenes(video: Video): FrameSource {
         monitor.notify({ code: "tone-mapped", message });
       }
       using decoded = await pictureOfFrame(core, frame, isToneMapped ? toneMap : undefined);
+      if (wantsGrey(request.settings)) decoded.dropColour();
       framing ??= planResult(frame, decoded, video, isToneMapped);
       if (held.update(decoded)) {
         keyFrame?.[Symbol.dispose]();
@@ -136,11 +139,11 @@ export async function upscaleFrames(
   const { core, planner } = tools;
   const { settings } = request;
   monitor.chargeTo("load");
-  const model = await planner.resolve(request.model ?? "tiny", monitor);
+  const models = await planner.resolve(request.models.length > 0 ? request.models : ["tiny"], monitor);
   const noise = settings.noise === "auto" ? USUAL_NOISE : settings.noise;
-  using session = new Session(tools, { model, settings, noise, wantsTiles: false }, monitor);
+  using session = new Session(tools, { models, settings, noise, wantsTiles: false }, monitor);
   using sink = new PortSink(core, request);
-  const source = scenes({ core, request, scale: settings.scale ?? defaultScale(model), sink, monitor });
+  const source = scenes({ core, request, scale: settings.scale ?? defaultScale(models), sink, monitor });
   await session.run(source, sink).catch((thrown) => {
     throw thrown instanceof ModelFailure ? thrown.cause : thrown;
   });

@@ -32,8 +32,10 @@ export class Networks {
   readonly #loaded = new RecentlyUsed<LoadedNetwork>(SPARE_BYTES, (network) =>
     network.graph?.[Symbol.dispose](),
   );
-  /** The digests of the last files that a caller sent. */
-  #lastSent: { id: string; key: string } | undefined;
+  /** The digests of the files that callers have sent, by their ids: those of the last job that had any. */
+  #digests = new Map<string, string>();
+  /** What the running job has asked for, which loading the next of its chain must not free. */
+  #inUse: { key: string }[] = [];
 
   constructor(core: Core, prober: Prober, devices: Devices, store: ModelStore) {
     this.#devices = devices;
@@ -42,7 +44,14 @@ export class Networks {
     this.#downloads = new Downloads(store);
   }
 
-  /** Each of the wanted networks, loaded. Those from earlier calls may be gone afterwards. */
+  /** From now on, earlier jobs' networks may be freed. */
+  startJob(own: SentModel[]): void {
+    if (own.length > 0)
+      this.#digests = new Map([...this.#digests].filter(([id]) => own.some((model) => model.id === id)));
+    this.#inUse = own.map((model) => ({ key: this.#keyOf(model) }));
+  }
+
+  /** Each of the wanted networks, loaded. */
   async fromCatalogue(
     model: CatalogueModel,
     wanted: CatalogueNetwork[],
@@ -54,9 +63,10 @@ export class Networks {
         .flat()
         .join("+"),
     }));
+    this.#inUse.push(...entries);
     const missing = entries.filter(({ key }) => !this.#loaded.get(key));
     if (missing.length > 0) {
-      this.#loaded.trim(entries);
+      this.#loaded.trim(this.#inUse);
       const files = missing.flatMap(({ network }) => network.files);
       const contents = model.embedded
         ? await unlessAborted(Promise.all(files.map((file) => readAsset(file.path))), context.signal)
@@ -77,25 +87,28 @@ export class Networks {
   }
 
   /** A user's model that came with files in an earlier call, if it is still loaded. */
-  sentBefore({ id, range, order }: SentModel): LoadedNetwork | undefined {
-    return this.#lastSent?.id === id
-      ? this.#loaded.get([this.#lastSent.key, range, order].join())
-      : undefined;
+  sentBefore(model: SentModel): LoadedNetwork | undefined {
+    return this.#loaded.get(this.#keyOf(model));
+  }
+
+  #keyOf({ id, range, order }: SentModel): string {
+    return [this.#digests.get(id), range, order].join();
   }
 
   /** The model must have its files, unless `sentBefore` finds it. */
   async fromUser(model: SentModel, context: JobContext): Promise<LoadedNetwork> {
     const { id, name, files, range, order } = model;
     const contents: Uint8Array[] = Object.values(files ?? {});
-    if (files) this.#lastSent = { id, key: contents.map(digestOf).join("+") };
+    if (files) this.#digests.set(id, contents.map(digestOf).join("+"));
+    this.#inUse.push({ key: this.#keyOf(model) });
     const kept = this.sentBefore(model);
     if (kept) return { ...kept, name };
-    const { key } = this.#lastSent!;
-    this.#loaded.trim([]);
+    const key = this.#digests.get(id)!;
+    this.#loaded.trim(this.#inUse);
     const network = await naming(name, async () => {
       if ("checkpoint" in files!) {
         const read = await readCheckpoint(this.#core, files.checkpoint, model);
-        return { ...read, key: [key, range, order].join(), kind: key, name };
+        return { ...read, key: this.#keyOf(model), kind: key, name };
       }
       const read = {
         ...(await readUserNetwork(this.#core, this.#prober, files!, context)),
@@ -111,6 +124,6 @@ export class Networks {
         throw error;
       }
     });
-    return this.#loaded.add([key, range, order].join(), network, bytesWhenLoaded(contents));
+    return this.#loaded.add(this.#keyOf(model), network, bytesWhenLoaded(contents));
   }
 }

@@ -1,9 +1,9 @@
 import { basicScale, type CatalogueModel, type CatalogueNetwork, findModel } from "../../api/catalogue.ts";
 import { badOption, hasCode, type KakudaiError } from "../../api/errors.ts";
 import type { ModelStore } from "../../api/model-store.ts";
-import { noiseKind } from "../../api/noise-kinds.ts";
+import { CHAIN_SEPARATOR, hasNoiseLevels, noiseKind } from "../../api/noise-kinds.ts";
 import { NOISE_LEVELS } from "../../api/options.ts";
-import type { JobRequest, SentModel } from "../../api/protocol.ts";
+import type { JobRequest } from "../../api/protocol.ts";
 import type { ModelName, NoiseLevel } from "../../api/types.ts";
 import type { LoadedNetwork } from "../backends/backend.ts";
 import type { JobContext } from "../context.ts";
@@ -11,8 +11,8 @@ import { networksIn } from "./installed-models.ts";
 import type { Networks } from "./networks.ts";
 import { chooseChain, type Pass, withAlpha } from "./passes.ts";
 
-/** A catalogue model's name, none for the default, or a user's network. */
-export type Model = ModelName | undefined | LoadedNetwork;
+/** A catalogue model's name, or a user's network. A job has a chain of them, or none for the default. */
+export type Model = ModelName | LoadedNetwork;
 
 /** What a job asks of a model. */
 export interface Need {
@@ -59,6 +59,24 @@ function planUserModel(network: LoadedNetwork, need: Need, context: JobContext):
   return { model: network.name, noise: -1, passes };
 }
 
+const nameOf = (models: Model[]) =>
+  models.map((model) => (typeof model === "object" ? model.name : model)).join(CHAIN_SEPARATOR) || "cunet";
+
+export const planNoNetwork = (models: Model[]): ModelPlan => ({
+  model: nameOf(models),
+  noise: -1,
+  passes: [],
+});
+
+/** The factor at which a model runs once. */
+function smallestScale(model: Model, noise: NoiseLevel): number {
+  if (typeof model === "object" || model === "nearest") return 1;
+  const serving = findModel(model)!.networks.filter((network) =>
+    network.noise.includes(hasNoiseLevels(model) ? noise : -1),
+  );
+  return Math.min(...serving.map(({ scale }) => scale));
+}
+
 /** Chooses and loads the networks of a model. */
 export class Planner {
   readonly #networks: Networks;
@@ -71,20 +89,45 @@ export class Planner {
   }
 
   /** Whether the caller left out the files of a model that is no longer loaded. */
-  lacksFiles(model: JobRequest["model"]): boolean {
-    return typeof model === "object" && !model.files && !this.#networks.sentBefore(model);
+  lacksFiles(models: JobRequest["models"]): boolean {
+    return models.some(
+      (model) => typeof model === "object" && !model.files && !this.#networks.sentBefore(model),
+    );
   }
 
-  read(model: SentModel, context: JobContext): Promise<LoadedNetwork> {
-    return this.#networks.fromUser(model, context);
+  /** Starts a job. It reads a user's models, whose scales the job must know before it can say what it needs. */
+  async resolve(models: JobRequest["models"], context: JobContext): Promise<Model[]> {
+    this.#networks.startJob(models.filter((model) => typeof model === "object"));
+    const resolved: Model[] = [];
+    for (const model of models)
+      resolved.push(typeof model === "object" ? await this.#networks.fromUser(model, context) : model);
+    return resolved;
   }
 
-  /** Reads a user's model, whose scale a job must know before it can say what it needs. */
-  async resolve(model: JobRequest["model"], context: JobContext): Promise<Model> {
-    return typeof model === "object" ? this.read(model, context) : model;
+  /** In a chain, each model runs at least once, and the last reaches the size. The first with levels denoises. */
+  async plan(models: Model[], need: Need, context: JobContext): Promise<ModelPlan> {
+    if (models.length < 2) return this.#planOne(models[0], need, context);
+    const denoiser = Math.max(
+      models.findIndex((model) => typeof model === "string" && hasNoiseLevels(model)),
+      0,
+    );
+    const chain = planNoNetwork(models);
+    for (const [index, model] of models.entries()) {
+      const noise = index === denoiser ? need.noise : -1;
+      const reached = chain.passes.reduce((product, { colour }) => product * colour.geometry.scale, 1);
+      const factor = Math.max(
+        smallestScale(model, noise),
+        index === models.length - 1 ? need.factor / reached : 1,
+      );
+      const isNoiseAutomatic = need.isNoiseAutomatic && index === denoiser;
+      const own = await this.#planOne(model, { ...need, factor, noise, isNoiseAutomatic }, context);
+      chain.passes.push(...own.passes);
+      if (index === denoiser) chain.noise = own.noise;
+    }
+    return chain;
   }
 
-  async plan(model: Model, need: Need, context: JobContext): Promise<ModelPlan> {
+  async #planOne(model: Model | undefined, need: Need, context: JobContext): Promise<ModelPlan> {
     if (typeof model === "object") return planUserModel(model, need, context);
     if (model === "nearest") {
       ignoreNoise(model, need, context);
