@@ -55,6 +55,23 @@ test("a checkpoint is kept between visits, and only choosing it selects its scal
   expect(await user.result()).toMatchObject({ width: 72, height: 48 });
 });
 
+test("a slow checkpoint says so before any job", async ({ user, page }) => {
+  const zeros = (...shape: number[]) => ({ shape, valueAt: () => 0 });
+  const wide = {
+    "body.0.weight": zeros(96, 3, 3, 3),
+    "body.1.weight": zeros(96),
+    "body.2.weight": zeros(96, 96, 21, 21),
+    "body.3.weight": zeros(96),
+    "body.4.weight": zeros(12, 96, 3, 3),
+  };
+  await user.open();
+  await user.unfold("Advanced");
+  await user.field("Use your own network").setInputFiles(upload("wide.safetensors", safetensorsFile(wide)));
+  await expect(page.getByText("about 5 times the work of cunet")).toBeVisible();
+  await user.field("Model").selectOption("lite");
+  await expect(page.getByText("the work of cunet")).toHaveCount(0);
+});
+
 test("a checkpoint of another family is refused, with what to do", async ({ user, page }) => {
   await user.open();
   await user.choose(await png("a.png"));

@@ -9,7 +9,7 @@ import { runCommand } from "../support/command.ts";
 import { folderWith } from "../support/folders.ts";
 import { useLavapipe } from "../support/lavapipe.ts";
 import { assertWithin, enlarged, upscalePixels } from "../support/model-jobs.ts";
-import { crop, decode, draw, encodePng, pattern, pixelAt } from "../support/pictures.ts";
+import { crop, decode, draw, encodePng, type Pixels, pattern, pixelAt } from "../support/pictures.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
 
 const gpu = await useLavapipe();
@@ -61,10 +61,12 @@ for (const [family, files] of Object.entries(FAMILIES)) {
       assertAsSpandrel({ backend: "engine" }),
     );
 
-    // A blended tile of HAT has just one window of context.
-    test(`${file} shows no seam between small tiles`, { skip }, () =>
-      assertAsSpandrel({ backend: "engine", tile: 40 }, family === "HAT" ? 2 : 1),
-    );
+    // A blended tile of HAT or DAT has just one window of context. OmniSR has its own test.
+    if (family !== "OmniSR") {
+      test(`${file} shows no seam between small tiles`, { skip }, () =>
+        assertAsSpandrel({ backend: "engine", tile: 40 }, { HAT: 2, DAT: 4 }[family] ?? 1),
+      );
+    }
 
     if (SAME_LAYERS_AS_OTHERS.test(file) && !process.env.KAKUDAI_VARIATIONS) continue;
     test(`${file} gives it on ONNX Runtime`, { skip }, () => assertAsSpandrel({ backend: "ort-wasm" }));
@@ -73,6 +75,36 @@ for (const [family, files] of Object.entries(FAMILIES)) {
     );
   }
 }
+
+test("OmniSR, whose pixels depend on the whole tile, has no step where tiles meet", { skip }, async () => {
+  const model = { checkpoint: read("omnisr-2x.pth") };
+  const tiled = await decode((await upscaler.upscale(read("input.png"), { model, tile: 40 })).blob);
+  const whole = await decode(read("omnisr-2x.expected.png"));
+  const stepAt = (pixels: Pixels, x: number) => {
+    const [left, right] = [x - 2, x].map((start) => crop(pixels, start, 0, 2, pixels.height).data);
+    return left!.reduce((sum, value, at) => sum + Math.abs(value - right![at]!), 0) / left!.length;
+  };
+  for (const x of [48, 80, 96, 128])
+    assert.ok(
+      stepAt(tiled, x) < 1.25 * stepAt(whole, x),
+      `${stepAt(tiled, x)} against ${stepAt(whole, x)} at ${x}`,
+    );
+});
+
+test("DAT and OmniSR take tiny pictures, turned tiles and repeating edges", { skip }, async () => {
+  for (const file of ["dat-2x.pth", "omnisr-2x.pth"]) {
+    const model = { checkpoint: new Blob([read(file)]) };
+    for (const [picture, options] of [
+      [pattern(3, 5), {}],
+      [pattern(9, 35), { tta: 8 }],
+      [pattern(33, 7), { edges: "wrap-x" }],
+    ] as const) {
+      const on = async (backend: "engine" | "ort-wasm") =>
+        (await upscalePixels(upscaler, picture, { model, backend, ...options })).pixels;
+      assertWithin(1, await on("engine"), await on("ort-wasm"));
+    }
+  }
+});
 
 test("Real-ESRGAN 2× mirrors a picture of odd sides up to a multiple of 4", { skip }, async () => {
   const model = { checkpoint: read("esrgan-2x-unshuffle.pth") };
@@ -129,8 +161,10 @@ test("a model that changes the colours is run as it is, unless its order is stat
 });
 
 test("a model tells its family and its scale before any job", async () => {
-  const facts = await upscaler.inspectModel({ checkpoint: compactCheckpoint(3, 0) });
+  const { multiplyAdds, ...facts } = await upscaler.inspectModel({ checkpoint: compactCheckpoint(3, 0) });
   assert.deepEqual(facts, { architecture: "Compact", scale: 3 });
+  const ofConvolutions = 27 + 9 * 27;
+  assert.ok(multiplyAdds >= ofConvolutions && multiplyAdds < 1.5 * ofConvolutions);
   await assert.rejects(upscaler.inspectModel({} as never), { code: "bad-option" });
 });
 

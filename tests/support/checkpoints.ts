@@ -12,7 +12,7 @@ export function safetensorsFile(tensors: Record<string, Tensor>): Uint8Array {
   const entries = Object.entries(tensors).map(([name, { shape, valueAt }]) => {
     const start = 4 * values.length;
     const length = shape.reduce((count, side) => count * side);
-    values.push(...Array.from({ length }, (_, index) => valueAt(index)));
+    for (let index = 0; index < length; index++) values.push(valueAt(index));
     return [name, { dtype: "F32", shape, data_offsets: [start, 4 * values.length] }];
   });
   const header = Buffer.from(JSON.stringify(Object.fromEntries(entries)));

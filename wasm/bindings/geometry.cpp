@@ -20,6 +20,7 @@ EMSCRIPTEN_BINDINGS(geometry) {
       .field("fixed", &Geometry::fixed)
       .field("stopsAtEdges", &Geometry::stopsAtEdges)
       .field("padsItself", &Geometry::padsItself)
+      .field("multiplyAdds", &Geometry::multiplyAdds)
       .field("isIndivisible", &Geometry::isIndivisible)
       .field(
           "filling", +[](const Geometry& geometry) { return std::string(nameOf(geometry.filling)); },

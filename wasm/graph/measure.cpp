@@ -148,7 +148,8 @@ Geometry measure(const Graph& graph) {
     throw UnsupportedModel("it cannot take small tiles");
   }
 
-  if (multiplyAddsPerPixel(graph, shapes, densities) > bounds::multiplyAddsPerPixel) {
+  result.multiplyAdds = multiplyAddsPerPixel(graph, shapes, densities);
+  if (result.multiplyAdds > bounds::multiplyAddsPerPixel) {
     throw UnsupportedModel("it needs too much work for each pixel");
   }
   return result;

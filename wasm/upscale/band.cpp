@@ -10,16 +10,18 @@ namespace {
 
 constexpr int kRowsPerTask = 8;
 
-float ramp(int distance, int length) {
-  return distance >= length ? 1 : (static_cast<float>(distance) + 0.5F) / static_cast<float>(length);
+float ramp(int distance, int length, bool eases) {
+  if (distance >= length) return 1;
+  const float linear = (static_cast<float>(distance) + 0.5F) / static_cast<float>(length);
+  return eases ? linear * linear * (3 - 2 * linear) : linear;
 }
 
 float fadeIn(const Placement& placement, int position) {
-  return ramp(position - placement.span.start, placement.rampIn);
+  return ramp(position - placement.span.start, placement.rampIn, placement.eases);
 }
 
 float fadeOut(const Placement& placement, int position) {
-  return ramp(placement.span.end - 1 - position, placement.rampOut);
+  return ramp(placement.span.end - 1 - position, placement.rampOut, placement.eases);
 }
 
 // A tile's weight as a share of the weights of all tiles pasted there so far, itself included. Mixing by

@@ -16,6 +16,8 @@ struct Placement {
   Span span;
   int rampIn = 0;
   int rampOut = 0;
+  // The ramps start slowly, for tiles with no margin, whose outermost pixels have seen padding.
+  bool eases = false;
 };
 
 // Told of each finished rectangle, counted from the corner of the pass's output.

@@ -51,7 +51,8 @@ Placement Pass::place(const std::vector<Span>& spans, std::size_t index) const {
   const Span span = spans[index];
   return {{span.start * scale, span.end * scale},
           index > 0 ? (spans[index - 1].end - span.start) * scale : 0,
-          index + 1 < spans.size() ? (span.end - spans[index + 1].start) * scale : 0};
+          index + 1 < spans.size() ? (span.end - spans[index + 1].start) * scale : 0,
+          setup_.geometry.padsItself && setup_.geometry.margin == 0};
 }
 
 Rect Pass::rectOf(std::size_t tile) const {

@@ -18,7 +18,7 @@ import {
 } from "../state/choices.ts";
 import { device } from "../state/device.ts";
 import { nameOf, ownModels } from "../state/own-model.ts";
-import { ownModelFacts } from "../state/own-model-facts.ts";
+import { ownModelFacts, ownModelSlowness } from "../state/own-model-facts.ts";
 import { selected } from "../state/queue.ts";
 import { change, ranges, settings } from "../state/settings.ts";
 import { describeFormat, describeNoise } from "../text/describe.ts";
@@ -72,6 +72,7 @@ function ModelSettings() {
       {facts?.architecture && (
         <p class="hint">{`${text.ownModel.family}: ${facts.architecture} ${facts.scale}×`}</p>
       )}
+      {ownModelSlowness.value && <p class="hint">{text.ownModel.slow(ownModelSlowness.value)}</p>}
       {manner && <p class="hint">{text.manners[manner]}</p>}
       {isInventive.value && <StrengthSetting />}
       {isStandIn.value && <p class="hint">{isListUnsure.value ? text.noModelList : text.standIn}</p>}

@@ -13,6 +13,15 @@ const chosenId = computed(() => ownModelInUse.value?.id);
 
 export const ownModelFacts = computed(() => chosenId.value && known.value[chosenId.value]);
 
+const CUNET_MULTIPLY_ADDS = 800_000;
+const SLOW_FROM = 5;
+
+/** How many times cunet's work it does, if that is many. The time is known only after a preview, which is slow too. */
+export const ownModelSlowness = computed(() => {
+  const times = Math.round((ownModelFacts.value?.multiplyAdds ?? 0) / CUNET_MULTIPLY_ADDS);
+  return times >= SLOW_FROM ? times : undefined;
+});
+
 async function inspectChosen(selectsScale: boolean, signal: AbortSignal): Promise<void> {
   const model = ownModelInUse.value!;
   const { scale } = settings.value;

@@ -235,6 +235,7 @@ export const english = {
   moreModels: "Get more models",
   howToGetModels: "These are not installed. Whoever runs this site can add them:",
   ownModel: {
+    slow: (times: number) => `Slow: it does about ${times} times the work of cunet.`,
     family: "Family and scale",
     load: "Use your own network",
     hint: "A .pth, .safetensors or .onnx file, or an ncnn .param with its .bin. It stays in this browser.",

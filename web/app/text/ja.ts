@@ -218,6 +218,7 @@ export const japanese: Required<Text> = {
   moreModels: "モデルを追加",
   howToGetModels: "次のモデルは未導入です。サイトの管理者が追加できます:",
   ownModel: {
+    slow: (times: number) => `低速です。計算量は cunet の約 ${times} 倍です。`,
     family: "アーキテクチャと倍率",
     load: "自分のモデルを使う",
     hint: ".pth、.safetensors、.onnx のファイル、または ncnn の .param と .bin。このブラウザーに保存されます。",

@@ -210,6 +210,7 @@ export const traditionalChinese: Required<Text> = {
   moreModels: "取得更多模型",
   howToGetModels: "以下模型尚未安裝，網站管理員可以這樣加入：",
   ownModel: {
+    slow: (times: number) => `較慢：運算量約為 cunet 的 ${times} 倍。`,
     family: "架構與倍數",
     load: "使用自己的模型",
     hint: ".pth、.safetensors 或 .onnx 檔案，或 ncnn 的 .param 和 .bin。會儲存在此瀏覽器中。",

@@ -210,6 +210,7 @@ export const chinese: Required<Text> = {
   moreModels: "获取更多模型",
   howToGetModels: "以下模型尚未安装，网站管理员可以这样添加：",
   ownModel: {
+    slow: (times: number) => `较慢：计算量约为 cunet 的 ${times} 倍。`,
     family: "架构与倍数",
     load: "使用自己的模型",
     hint: ".pth、.safetensors 或 .onnx 文件，或 ncnn 的 .param 和 .bin。会保存在此浏览器中。",

@@ -134,6 +134,8 @@ export interface ModelFacts {
   architecture?: string;
   /** Of one pass. */
   scale: number;
+  /** For each pixel that a pass is given. 0 where only ONNX Runtime can read the model. */
+  multiplyAdds: number;
 }
 
 export interface UpscalerOptions {

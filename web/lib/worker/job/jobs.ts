@@ -32,7 +32,11 @@ export class Jobs {
     const { planner } = this.#tools;
     if (planner.lacksFiles(models)) return "send-model";
     const [{ architecture, geometry }] = (await planner.resolve(models, monitor)) as [LoadedNetwork];
-    return { ...(architecture && { architecture }), scale: geometry.scale };
+    return {
+      ...(architecture && { architecture }),
+      scale: geometry.scale,
+      multiplyAdds: geometry.multiplyAdds,
+    };
   }
 
   /** With no picture to ask, it assumes an opaque one without noise, enlarged by the default scale. */
