@@ -269,3 +269,10 @@ for (const codec of ["h264", "vp9", "av1"]) {
     expect(videos.psnr((await upscale(source, { codec })).path, ...ours)).toBeGreaterThanOrEqual(40);
   });
 }
+
+test("with onlyEnlarge, a video that is large enough is copied", async ({ upscale }) => {
+  const source = makeClip("a.mp4", moving(0.2));
+  const { path, passes, frames } = await upscale(source, { height: 48, onlyEnlarge: true });
+  expect([passes, frames, readFileSync(path).equals(readFileSync(source))]).toEqual([0, 5, true]);
+  assertSameVideo(source, (await upscale(source, { height: 128, onlyEnlarge: true, keepColours: true })).path);
+});

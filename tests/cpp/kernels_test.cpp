@@ -256,7 +256,7 @@ TEST_CASE("a Swin block is two steps, and right for any heads and shift, with hu
 
 TEST_CASE("an integer product is within its bound for every shape, and for values that try to overflow it") {
   Dice dice(12);
-  for (const int depth : {32, 48, 96, 512, kMostIntegerDepth}) {
+  for (const int depth : {32, 48, 96, 180, 512, kMostIntegerDepth}) {
     for (int rows = 1; rows <= 61; rows += depth < 100 ? 1 : 12) {
       INFO(rows, " rows of ", depth);
       // Noise; all alike, which makes the largest sum; one value alone, the largest factor; huge; tiny; zero.

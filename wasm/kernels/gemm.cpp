@@ -53,7 +53,8 @@ void packBlock(const float* weights, int depth, float* packed) {
   std::copy_n(weights, blockSize(depth), packed);
 }
 
-void multiply(const ProductShape& shape, const float* pixels, const float* weights, float* products) {
+// NOLINTNEXTLINE(readability-non-const-parameter): the type is that of every multiplier
+void multiply(const ProductShape& shape, float* pixels, const float* weights, float* products) {
   const auto [rows, depth, columns] = shape;
   const std::ptrdiff_t pixelsGroup = matrixSize(kGroupRows, depth);
   const std::ptrdiff_t productsGroup = matrixSize(kGroupRows, columns);

@@ -57,8 +57,8 @@ struct Multiplier {
   // The size in floats of one block of columns, and how to fill it from [depth][kBlockColumns].
   std::ptrdiff_t (*blockSize)(int depth);
   void (*packBlock)(const float* weights, int depth, float* packed);
-  // It writes whole blocks, and may write whole groups.
-  void (*multiply)(const ProductShape& shape, const float* pixels, const float* weights, float* products);
+  // It writes whole blocks, and may write whole groups. It may clear the pixels' last chunk beyond the depth.
+  void (*multiply)(const ProductShape& shape, float* pixels, const float* weights, float* products);
 
   [[nodiscard]] std::ptrdiff_t packedSize(int depth, int columns) const {
     return divideUp(columns, kBlockColumns) * blockSize(depth);
@@ -72,9 +72,9 @@ extern const Multiplier kFloatMultiplier;
 extern const Multiplier kIntegerMultiplier;
 constexpr int kMostIntegerDepth = 2048;
 
-// Rounding a row costs too much for fewer columns or levels.
+// Rounding a row costs too much for fewer columns or levels. The depth is filled up to whole chunks.
 constexpr bool suitsIntegers(int depth, int columns) {
-  return depth % kChunk == 0 && depth >= 48 && depth <= kMostIntegerDepth && columns >= 32;
+  return depth >= (depth % kChunk == 0 ? 48 : 128) && depth <= kMostIntegerDepth && columns >= 32;
 }
 
 // ARM takes three instructions for that product, and loses.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <vector>
 
 #include "kernels/gemm.h"
 
@@ -49,9 +50,13 @@ Float4 squareRoot(Float4 x) {
   return Float4{std::sqrt(x[0]), std::sqrt(x[1]), std::sqrt(x[2]), std::sqrt(x[3])};
 }
 
-std::ptrdiff_t blockSize(int depth) { return (1 + depth / 2) * kBlockColumns; }
+std::ptrdiff_t blockSize(int depth) { return (1 + roundUp(depth, kChunk) / 2) * kBlockColumns; }
 
-void packBlock(const float* weights, int depth, float* packed) {
+void packBlock(const float* given, int givenDepth, float* packed) {
+  const int depth = roundUp(givenDepth, kChunk);
+  std::vector<float> filled(given, given + givenDepth * kBlockColumns);
+  filled.resize(depth * kBlockColumns);
+  const float* const weights = filled.data();
   double squares[kBlockColumns] = {};
   float largest[kBlockColumns] = {};
   for (int index = 0; index < depth * kBlockColumns; index += kBlockColumns) {
@@ -187,8 +192,13 @@ int roundedSize(int depth) { return kRows + kRows * depth / 2; }
   }
 }
 
-void multiply(const ProductShape& shape, const float* pixels, const float* weights, float* products) {
-  const auto [rows, depth, columns] = shape;
+void multiply(const ProductShape& shape, float* pixels, const float* weights, float* products) {
+  const int rows = shape.rows;
+  const int columns = shape.columns;
+  const int depth = roundUp(shape.depth, kChunk);
+  for (int level = shape.depth; level < depth; level += kLanes) {
+    for (int row = 0; row < rows; ++row) store(pixels + rowOffset(row, kGroupRows * depth) + columnOffset(level), Float4{});
+  }
   alignas(Float4) float rounded[kMostLevels / 2 + kMostLevels / kChunk];
   const int most = kMostLevels / depth / kGroupRows * kGroupRows;
   for (int first = 0; first < rows; first += most) {

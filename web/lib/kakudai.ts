@@ -16,6 +16,6 @@ export { noiseKind } from "./api/noise-kinds.ts";
 export type { Option } from "./api/option-rules.ts";
 export { modelTraits, upscaleOptions } from "./api/options.ts";
 export { assumedColour, bytesOfFrame, isHdr } from "./api/raw-frames.ts";
-export { outputSize } from "./api/sizes.ts";
+export { isLargeEnough, outputSize } from "./api/sizes.ts";
 export type * from "./api/types.ts";
 export { createUpscaler } from "./client/upscaler.ts";

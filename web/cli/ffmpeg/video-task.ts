@@ -1,11 +1,12 @@
 /** Carrying one video from its input to its output. */
 
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { createReadStream, type PathLike } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname } from "node:path";
 import { Readable } from "node:stream";
 import type { FramesResult, ModelName, Upscaler, UserModel } from "kakudai";
+import { writeAtomically } from "kakudai/node";
 import { version } from "../../../package.json";
 import { type Extra, wouldDrop } from "../../lib/video/pipeline/extras.ts";
 import {
@@ -17,6 +18,7 @@ import {
 } from "../../lib/video/pipeline/options.ts";
 import { upscaleInParts } from "../../lib/video/pipeline/parts.ts";
 import { nothingWithin } from "../../lib/video/pipeline/times.ts";
+import { isCopied, resultOfCopy } from "../../lib/video/pipeline/unchanged.ts";
 import { statusOf } from "../inputs.ts";
 import { onDisk } from "../paths.ts";
 import { decode } from "./decode.ts";
@@ -37,6 +39,8 @@ export interface VideoOutcome extends FramesResult {
 /** A file's path, or what writes to a pipe or a device. */
 export type Destination = string | ((content: ReadableStream<Uint8Array>) => Promise<void>);
 
+const streamOf = (path: PathLike) => Readable.toWeb(createReadStream(path)) as ReadableStream;
+
 /** A user's model is known by its content. */
 async function identityOf(model: ModelName | UserModel): Promise<unknown> {
   if (typeof model !== "object") return model;
@@ -49,13 +53,22 @@ export async function upscaleVideoFile(
   upscaler: Upscaler,
   path: string,
   destination: Destination,
-  container: Container,
+  { container, isSourceContainer }: { container: Container; isSourceContainer: boolean },
   options: VideoOptions & { signal: AbortSignal },
 ): Promise<VideoOutcome> {
   const { signal } = options;
   checkVideoOptions(options);
   const span = { start: options.start ?? 0, end: options.end ?? Number.POSITIVE_INFINITY };
   const video = await probe(pathForPrograms(path), signal);
+  const { width, height, orientation = 1, pixelAspect } = video.form;
+  const upright = orientation > 4 ? { width: height, height: width } : { width, height };
+  if (isSourceContainer && isCopied({ ...upright, pixelAspect }, options)) {
+    const { frames } = await countFrames(video, span, signal);
+    const content = streamOf(onDisk(path));
+    await (typeof destination === "string" ? writeAtomically(onDisk(destination), content) : destination(content));
+    const codec = video.picture.codec_name as Codec;
+    return { ...resultOfCopy(upscaler, upright, frames), container, codec, dropped: [], resumedFrames: 0 };
+  }
   const [encoder, count] = await Promise.all([
     chooseEncoder(video, container, options),
     countFrames(video, span, signal),
@@ -96,10 +109,7 @@ export async function upscaleVideoFile(
     options.onProgress?.({ stage: "encode", fraction: 0 });
     await join(joining, carried, { parts: await folder.open(), span, end });
     if (isFile) await folder.settle(JOINED, onDisk(destination));
-    else
-      await destination(
-        Readable.toWeb(createReadStream(folder.pathOf(folder.unfinishedName(JOINED)))) as ReadableStream,
-      );
+    else await destination(streamOf(folder.pathOf(folder.unfinishedName(JOINED))));
     await folder.removeAll();
     const resumedFrames = finished.reduce((sum, { frames }) => sum + frames, 0);
     return { ...result, container, codec: encoding.codec, dropped: lost, resumedFrames };

@@ -4,8 +4,8 @@ import {
   type ErrorReason,
   type FormatName,
   formats,
+  isLargeEnough,
   KakudaiError,
-  outputSize,
   type PictureInfo,
   type Size,
   type UpscaleOptions,
@@ -87,8 +87,7 @@ export async function upscalePage(
     const file = await unpack(entry);
     const info = await upscaler.inspect(file);
     const colours = typeof palette === "function" ? palette(place) : palette;
-    const isLargeEnough = options.onlyEnlarge && outputSize(info, options).height <= info.height;
-    const usual = colours === "grey16" && !isLargeEnough ? "png" : "same";
+    const usual = colours === "grey16" && !isLargeEnough(info, options) ? "png" : "same";
     const chosen = (typeof format === "function" ? format(info) : format) ?? usual;
     const result =
       earlier ??

@@ -34,7 +34,7 @@ export function holdPixels(source: PixelSource): Held<PictureFile> {
     width,
     height,
     colorSpace = "srgb",
-  } = "data" in source ? (source as ImageData) : draw(source as unknown as ImageBitmap);
+  } = "data" in source ? (source as unknown as ImageData) : draw(source as unknown as ImageBitmap);
   const isRgba =
     (data instanceof Uint8Array || data instanceof Uint8ClampedArray) && data.length === 4 * width * height;
   if (!isRgba || ![width, height].every(whole(1).accepts)) throw badOption(`${EXPECTED}.`);

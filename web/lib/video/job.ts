@@ -17,6 +17,7 @@ import { type Extra, wouldDrop } from "./pipeline/extras.ts";
 import { type Codec, type Container, candidateCodecs, type VideoOptions } from "./pipeline/options.ts";
 import { type PartSummary, upscaleInParts } from "./pipeline/parts.ts";
 import { damagedAt, nothingWithin, type Span, TIME_TOLERANCE, type TimedFrame } from "./pipeline/times.ts";
+import { isCopied, resultOfCopy } from "./pipeline/unchanged.ts";
 import { USE_THE_COMMAND, type VideoSource } from "./source.ts";
 
 /** The muxer holds an index of all frames and sound packets, which then takes about 200 MB. */
@@ -92,6 +93,12 @@ export async function runVideoJob(
   options: VideoOptions,
 ): Promise<VideoResult> {
   const container = !options.container || options.container === "same" ? source.container : options.container;
+  if (container === source.container && isCopied({ ...source.size, pixelAspect: source.traits.pixelAspect }, options)) {
+    const { frames } = await survey(source, options);
+    await source.file.stream().pipeTo(new WritableStream({ write }), { signal: options.signal });
+    const codec = (await codecOf(source)) as Codec;
+    return { ...resultOfCopy(upscaler, source.size, frames), container, codec, dropped: [] };
+  }
   const codecs = candidateCodecs(container, await codecOf(source), options);
   const { copied: sound, lost } = await sortSound(source, container);
   const dropped = [...source.extras, ...lost];

@@ -103,7 +103,10 @@ export class VideoSource implements Disposable {
   readonly extras: Extra[] = [];
   #samples!: VideoSampleSink;
 
+  readonly file: Blob;
+
   private constructor(file: Blob) {
+    this.file = file;
     // A read that fails in the background fails again when it is waited for.
     const source = new BlobSource(file, { handleUnhandledError() {} });
     this.input = new Input({ source, formats: [MP4, QTFF, WEBM, MATROSKA] });
