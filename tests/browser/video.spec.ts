@@ -274,5 +274,8 @@ test("with onlyEnlarge, a video that is large enough is copied", async ({ upscal
   const source = makeClip("a.mp4", moving(0.2));
   const { path, passes, frames } = await upscale(source, { height: 48, onlyEnlarge: true });
   expect([passes, frames, readFileSync(path).equals(readFileSync(source))]).toEqual([0, 5, true]);
-  assertSameVideo(source, (await upscale(source, { height: 128, onlyEnlarge: true, keepColours: true })).path);
+  assertSameVideo(
+    source,
+    (await upscale(source, { height: 128, onlyEnlarge: true, keepColours: true })).path,
+  );
 });

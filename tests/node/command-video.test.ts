@@ -257,11 +257,16 @@ test("wrong requests are refused by name", { skip }, async () => {
   assert.deepEqual([status, /must end in \.mp4/.test(stderr)], [2, true]);
 });
 
-test("with --only-enlarge, a video that is large enough is copied, or at most encoded anew", { skip }, async () => {
+test("with --only-enlarge, a video that is large enough is copied, or at most encoded anew", {
+  skip,
+}, async () => {
   const source = makeClip("a.mp4", moving(0.2));
   assert.deepEqual(readFileSync(await upscaled(source, "--height 48 --only-enlarge")), readFileSync(source));
   assertSameVideo(source, await upscaled(source, "--height 48 --only-enlarge", ".mov"), { scale: 1 });
-  assertSameVideo(source, await upscaled(source, "--height 128 --only-enlarge --keep-colours --strength 0.5"));
+  assertSameVideo(
+    source,
+    await upscaled(source, "--height 128 --only-enlarge --keep-colours --strength 0.5"),
+  );
 });
 
 test("a video can be written to standard output", { skip }, async () => {

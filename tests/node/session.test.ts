@@ -39,7 +39,7 @@ test("frames of unknown number go through one session, and wait for a slow sink"
   const monitor = quietMonitor();
   const target = { format: "webp", kind: "animation", quality: 100, plays: 0, notices: [] } as const;
   using output = await Output.open(core, target.format);
-  const file = new FileSink(output, target as never, settings, monitor);
+  const file = new FileSink(output, target as never, settings, false, monitor);
   const slow: FrameSink = {
     startFrame: (...args) => file.startFrame(...args),
     async drain(isComplete) {
@@ -50,7 +50,7 @@ test("frames of unknown number go through one session, and wait for a slow sink"
     },
   };
   const planning = test.mock.method(tools.planner, "plan");
-  using session = new Session(tools, { model: "lite", settings, noise: -1, wantsTiles: false }, monitor);
+  using session = new Session(tools, { models: ["lite"], settings, noise: -1, wantsTiles: false }, monitor);
   await session.run(source(), slow);
 
   assert.deepEqual(events, ["read", "written", "read", "written", "read", "written"]);

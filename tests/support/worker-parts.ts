@@ -29,7 +29,9 @@ export function workerParts(
   const planner = new Planner(new Networks(core, backends["ort-wasm"], devices, createFolderStore(receive)));
   const jobs = new Jobs(core, planner, devices);
   const requestOf = ({ model, ...options }: UpscaleOptions) => ({
-    model: typeof model === "object" ? { id: "own", name: "own", files: model as never } : model,
+    models: [model ?? []]
+      .flat()
+      .map((each) => (typeof each === "object" ? { id: "own", name: "own", files: each as never } : each)),
     settings: settingsOf(options),
   });
   let pictures = 0;
@@ -46,8 +48,8 @@ export function workerParts(
       ),
     /** The first network of a job at 2×. */
     async networkOf(options: UpscaleOptions) {
-      const model = await planner.resolve(requestOf(options).model, quietMonitor());
-      return (await planner.plan(model, { factor: 2, noise: -1, alpha: false }, quietMonitor())).passes[0]!
+      const models = await planner.resolve(requestOf(options).models, quietMonitor());
+      return (await planner.plan(models, { factor: 2, noise: -1, alpha: false }, quietMonitor())).passes[0]!
         .colour;
     },
   };

@@ -197,7 +197,8 @@ void multiply(const ProductShape& shape, float* pixels, const float* weights, fl
   const int columns = shape.columns;
   const int depth = roundUp(shape.depth, kChunk);
   for (int level = shape.depth; level < depth; level += kLanes) {
-    for (int row = 0; row < rows; ++row) store(pixels + rowOffset(row, kGroupRows * depth) + columnOffset(level), Float4{});
+    for (int row = 0; row < rows; ++row)
+      store(pixels + rowOffset(row, kGroupRows * depth) + columnOffset(level), Float4{});
   }
   alignas(Float4) float rounded[kMostLevels / 2 + kMostLevels / kChunk];
   const int most = kMostLevels / depth / kGroupRows * kGroupRows;

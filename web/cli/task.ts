@@ -97,7 +97,13 @@ export async function runTask(
       const container = isContainer(named) ? named : containerFor(task.video);
       const path = task.output === STANDARD_STREAM ? undefined : destinationOf(task.output);
       const destination = path && (statusOf(path)?.isFile() ?? true) ? path : write;
-      return await upscaleVideoFile(upscaler, task.path, destination, { container, isSourceContainer: container === task.video }, all).catch(cannotWrite);
+      return await upscaleVideoFile(
+        upscaler,
+        task.path,
+        destination,
+        { container, isSourceContainer: container === task.video },
+        all,
+      ).catch(cannotWrite);
     }
     if (await isNoPicture(task, upscaler))
       return { skipped: "not-a-picture", archive: (await withArchiveKind(task)).archive };

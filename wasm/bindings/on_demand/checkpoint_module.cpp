@@ -18,9 +18,11 @@ std::unique_ptr<Checkpoint> openCheckpoint(const BytesIn& bytes) {
   return std::make_unique<Checkpoint>(checkpoint::readCheckpoint({bytes["length"].as<unsigned>(), copy}));
 }
 
-BytesOut takeNode(Checkpoint& read, int index) {
-  const std::string bytes = toBytes(std::move(read.graph.nodes.at(index)));
-  return copyOut(ByteView(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()));
+// The view lasts until the next call. Copies would pile up to the file's size before they are collected.
+BytesIn takeNode(Checkpoint& read, int index) {
+  static std::string bytes;
+  bytes = toBytes(std::move(read.graph.nodes.at(index)));
+  return BytesIn(viewOf(ByteView(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size())));
 }
 
 }  // namespace

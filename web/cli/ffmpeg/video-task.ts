@@ -65,7 +65,9 @@ export async function upscaleVideoFile(
   if (isSourceContainer && isCopied({ ...upright, pixelAspect }, options)) {
     const { frames } = await countFrames(video, span, signal);
     const content = streamOf(onDisk(path));
-    await (typeof destination === "string" ? writeAtomically(onDisk(destination), content) : destination(content));
+    await (typeof destination === "string"
+      ? writeAtomically(onDisk(destination), content)
+      : destination(content));
     const codec = video.picture.codec_name as Codec;
     return { ...resultOfCopy(upscaler, upright, frames), container, codec, dropped: [], resumedFrames: 0 };
   }

@@ -123,7 +123,8 @@ export function outputSize(picture: PictureShape, options: SizeOptions = {}): Si
 }
 
 /** Whether `onlyEnlarge` is set, and leaves this picture at its size. */
-export const isLargeEnough = (picture: PictureShape, options: SizeOptions): boolean => place(picture, options).isLargeEnough;
+export const isLargeEnough = (picture: PictureShape, options: SizeOptions): boolean =>
+  place(picture, options).isLargeEnough;
 
 /** Throws where the options do not suit this picture. */
 export function checkedFraming(picture: PictureShape, options: SizeOptions): Framing {

@@ -93,7 +93,10 @@ export async function runVideoJob(
   options: VideoOptions,
 ): Promise<VideoResult> {
   const container = !options.container || options.container === "same" ? source.container : options.container;
-  if (container === source.container && isCopied({ ...source.size, pixelAspect: source.traits.pixelAspect }, options)) {
+  if (
+    container === source.container &&
+    isCopied({ ...source.size, pixelAspect: source.traits.pixelAspect }, options)
+  ) {
     const { frames } = await survey(source, options);
     await source.file.stream().pipeTo(new WritableStream({ write }), { signal: options.signal });
     const codec = (await codecOf(source)) as Codec;

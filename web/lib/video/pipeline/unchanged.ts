@@ -6,10 +6,20 @@ import type { VideoOptions } from "./options.ts";
 /** For a result in the source's own container. */
 export function isCopied(upright: Size & { pixelAspect?: number }, options: VideoOptions): boolean {
   const { start, end, region, codec = "auto" } = options;
-  return !start && end === undefined && !region && codec === "auto" && isLargeEnough({ ...upright, isVideo: true }, options);
+  return (
+    !start &&
+    end === undefined &&
+    !region &&
+    codec === "auto" &&
+    isLargeEnough({ ...upright, isVideo: true }, options)
+  );
 }
 
-export const resultOfCopy = ({ threads }: Upscaler, { width, height }: Size, frames: number): FramesResult => ({
+export const resultOfCopy = (
+  { threads }: Upscaler,
+  { width, height }: Size,
+  frames: number,
+): FramesResult => ({
   width,
   height,
   frames,
