@@ -53,8 +53,6 @@ struct Geometry {
   // Its largest maps lie before layers that read far, so a device saves no memory by cutting a tile in
   // pieces.
   bool isIndivisible = false;
-  // For an input pixel, with every convolution counted as a direct one.
-  double multiplyAdds = 0;
 
   // The pixels on each side for which the network gives no output.
   [[nodiscard]] int crop() const { return context - margin; }

@@ -108,7 +108,12 @@ for (const name of samples.skip ? [] : readdirSync(samples.path)) {
     const source = join(samples.path, name);
     // Firefox's AV1 encoder would take a minute.
     const codec = browserName === "firefox" ? "h264" : "auto";
-    const result = await upscale(source, { model: "nearest", codec, width: 360, dropUnsupported: true });
+    const result = await upscale(source, {
+      model: "nearest",
+      codec,
+      width: videos.smallWidthFor(source),
+      dropUnsupported: true,
+    });
     if (name.endsWith(".ts")) return expect(result.message).toMatch(/cannot read MPEG-TS.*command/);
     // It is 4:4:4.
     if (name.includes("chapters") && browserName === "firefox")

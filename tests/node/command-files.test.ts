@@ -17,6 +17,7 @@ import { runCommand } from "../support/command.ts";
 import { filesUnder, folderWith } from "../support/folders.ts";
 import { concat, littleEndian } from "../support/picture-files.ts";
 import { decode, encodePng, pattern, toSharp } from "../support/pictures.ts";
+import { readIndexed } from "../support/pillow-palette.ts";
 
 const png = await encodePng(pattern(8, 6));
 const shell = (script: string) => ["sh", "-c", script, "sh"];
@@ -156,13 +157,15 @@ test("with -f same, a folder of mixed files keeps its names and types", async ()
     { cwd },
   );
   assert.deepEqual([status, records().map(({ frames }) => frames)], [0, [1, 2, 1, 1, 1]]);
-  const kinds = filesUnder(cwd, "out").map(
-    async (name) => `${name} ${(await sharp(join(cwd, "out", name)).metadata()).format}`,
-  );
+  const kindOf = async (path: string) =>
+    path.endsWith(".tga")
+      ? (await readIndexed(new Blob([readFileSync(path)]))).format
+      : (await sharp(path).metadata()).format;
+  const kinds = filesUnder(cwd, "out").map(async (name) => `${name} ${await kindOf(join(cwd, "out", name))}`);
   assert.deepEqual(await Promise.all(kinds), [
-    "a-tga.png png",
     "a.JPEG jpeg",
     "a.png png",
+    "a.tga TGA",
     "b.gif gif",
     "c.tif tiff",
   ]);

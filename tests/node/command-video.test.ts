@@ -70,7 +70,7 @@ for (const name of samples.skip ? [] : readdirSync(samples.path)) {
     const source = join(samples.path, name);
     const result = await upscaled(
       source,
-      "-m nearest --width 360",
+      `-m nearest --width ${videos.smallWidthFor(source)}`,
       name.endsWith(".ts") ? ".mkv" : undefined,
     );
     assertSameVideo(source, result, { scale: 0 });
@@ -260,12 +260,16 @@ test("wrong requests are refused by name", { skip }, async () => {
 test("with --only-enlarge, a video that is large enough is copied, or at most encoded anew", {
   skip,
 }, async () => {
-  const source = makeClip("a.mp4", moving(0.2));
+  const source = videos.CASES["full range"]!.make();
   assert.deepEqual(readFileSync(await upscaled(source, "--height 48 --only-enlarge")), readFileSync(source));
-  assertSameVideo(source, await upscaled(source, "--height 48 --only-enlarge", ".mov"), { scale: 1 });
+  assertSameVideo(source, await upscaled(source, "--height 48 --only-enlarge", ".mov"), {
+    scale: 1,
+    hasPatches: true,
+  });
   assertSameVideo(
     source,
     await upscaled(source, "--height 128 --only-enlarge --keep-colours --strength 0.5"),
+    { hasPatches: true },
   );
 });
 

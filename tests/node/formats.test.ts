@@ -53,7 +53,7 @@ const SAMPLES: [format: FormatName, file: Uint8Array, same: string, frames: numb
   ["heic", heic, "jpeg", 1],
   ["jxl", jxl, "png", 1],
   ["bmp", bmp, "png", 1],
-  ["tga", concat([0, 0, 3], Buffer.alloc(9), littleEndian(2, 1, 1), [8, 0, 99]), "png", 1],
+  ["tga", concat([0, 0, 3], Buffer.alloc(9), littleEndian(2, 1, 1), [8, 0, 99]), "tga", 1],
 ];
 
 test("every picture format has a sample here, and every ending stands for one format", () => {

@@ -15,7 +15,7 @@ test("an option takes its default, its choices and the ends of its range, and no
     const ends = range ? [range.min, range.max].filter(Number.isFinite) : [];
     for (const value of [...choices, ...ends]) assert.ok(accepts(value), `${name}: ${value}`);
     if ("default" in option)
-      assert.equal(option.default, choices[0], `${name}: the page takes the first for it`);
+      assert.equal(option.default, range ? range.max : choices[0], `${name}: the page takes that for it`);
     for (const value of [null, "something", Number.NaN, ...(range ? [range.min - 1, range.max + 1] : [])]) {
       assert.ok(!accepts(value), `${name}: ${value}`);
     }
@@ -27,7 +27,7 @@ test("the manual and the command's help name every option", async () => {
   for (const [name, { flag }] of options) {
     assert.match(read("api.md"), new RegExp(`^\\| [^|]*\`${name}\``, "m"));
     if (!flag) continue;
-    const spelling = `${flag.short ? `-${flag.short}, ` : ""}--${name} `;
-    assert.ok(help.includes(spelling) && read("command.md").includes(spelling), spelling);
+    const spelling = `${flag.short ? `-${flag.short}, ` : ""}--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+    for (const text of [help, read("command.md")]) assert.match(text, RegExp(`${spelling}[ \`]`));
   }
 });

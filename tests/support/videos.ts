@@ -229,6 +229,22 @@ export function assertSameSound(source: string, result: string): void {
   }
 }
 
+/**
+ * Some writers leave a late start of the sound out of the file's length. The picture's own length is no guide: ffmpeg sums its
+ * packets' spacing in the order of decoding.
+ */
+function lengthOf(path: string): number {
+  const { format, streams } = probe(path);
+  const sound = streams.filter(({ codec_type, duration }) => codec_type === "audio" && duration);
+  return Math.max(
+    format.duration,
+    ...sound.map(({ start_time, duration }) => start_time - originOf(path) + Number(duration)),
+  );
+}
+
+/** Small results keep tests quick. A narrower source keeps its width, as an uneven enlargement would move its edges. */
+export const smallWidthFor = (path: string) => Math.min(360, probe(path).video.width);
+
 /** Nothing but the size of the picture may differ. With a scale of 0, any size will do. */
 export function assertSameVideo(
   source: string,
@@ -247,13 +263,7 @@ export function assertSameVideo(
     assert.ok(after[tag], `${tag} is tagged`);
   assertDecodes(result);
   assertTimes(frameTimes(result), frameTimes(source), "frames");
-  // A track's own length is no guide: ffmpeg sums its packets' spacing in the order of decoding.
-  assertTimes(
-    [Number(probe(result).format.duration)],
-    [Number(probe(source).format.duration)],
-    "the length",
-    0.042,
-  );
+  assertTimes([lengthOf(result)], [lengthOf(source)], "the length", 0.042);
   assertSameSound(source, result);
   if (before.color_transfer === "smpte2084" && after.color_transfer !== "smpte2084") return;
   const [old, now] = [source, result].map((path) =>

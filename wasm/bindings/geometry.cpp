@@ -20,7 +20,6 @@ EMSCRIPTEN_BINDINGS(geometry) {
       .field("fixed", &Geometry::fixed)
       .field("stopsAtEdges", &Geometry::stopsAtEdges)
       .field("padsItself", &Geometry::padsItself)
-      .field("multiplyAdds", &Geometry::multiplyAdds)
       .field("isIndivisible", &Geometry::isIndivisible)
       .field(
           "filling", +[](const Geometry& geometry) { return std::string(nameOf(geometry.filling)); },

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "bindings/glue.h"
+#include "graph/measure.h"
 #include "graph/node_bytes.h"
 #include "graph/readers/ncnn_reader.h"
 #include "graph/readers/onnx_description.h"
@@ -72,6 +73,8 @@ EMSCRIPTEN_BINDINGS(network) {
       .smart_ptr<std::shared_ptr<Network>>("SharedNetwork")
       .function(
           "geometry", +[](const Network& network) { return network.geometry; })
+      .function(
+          "multiplyAdds", +[](const Network& network) { return multiplyAddsPerPixel(network.graph); })
       .function("adapted(form)", &adapted, kNeverNull)
       .function("mixedWith(other, share)", &mixed, kNeverNull)
       .function("writeOnnx(options)", &toOnnx);

@@ -113,6 +113,11 @@ void requirePictures(const Shape& input, const Shape& output, const Density& den
 
 }  // namespace
 
+double multiplyAddsPerPixel(const Graph& graph) {
+  const std::vector<Shape> shapes = sampleShapes(graph);
+  return multiplyAddsPerPixel(graph, shapes, findDensities(graph, shapes));
+}
+
 Geometry measure(const Graph& graph) {
   const std::vector<Shape> shapes = sampleShapes(graph);
   const std::vector<Density> densities = findDensities(graph, shapes);
@@ -148,8 +153,7 @@ Geometry measure(const Graph& graph) {
     throw UnsupportedModel("it cannot take small tiles");
   }
 
-  result.multiplyAdds = multiplyAddsPerPixel(graph, shapes, densities);
-  if (result.multiplyAdds > bounds::multiplyAddsPerPixel) {
+  if (multiplyAddsPerPixel(graph, shapes, densities) > bounds::multiplyAddsPerPixel) {
     throw UnsupportedModel("it needs too much work for each pixel");
   }
   return result;

@@ -9,4 +9,7 @@ namespace kakudai {
 // It leaves `bytesPerPixel` unset, because that depends on which steps are fused.
 Geometry measure(const Graph& graph);
 
+// For an input pixel, with every convolution counted as a direct one.
+double multiplyAddsPerPixel(const Graph& graph);
+
 }  // namespace kakudai

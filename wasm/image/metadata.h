@@ -45,8 +45,6 @@ struct Metadata {
   // PNG's colour chunks by name. AVIF's colour codes are kept as "cICP".
   std::map<std::string, ByteBuffer> colourChunks;
   std::optional<Resolution> resolution;
-  // An indexed file's entries as RGBA, in its order. Empty where its frames do not share them.
-  ByteBuffer palette;
   // The source's descriptive metadata, unchanged. codecs/kept_metadata.h picks what a result keeps.
   ByteBuffer exif;
   ByteBuffer xmp;
@@ -54,6 +52,8 @@ struct Metadata {
   // In UTF-8, under PNG's keywords.
   std::map<std::string, std::string> texts;
   std::optional<GainMap> gainMap;
+  // An indexed file's entries as RGBA, in its order. Empty where its frames do not share them.
+  ByteBuffer palette;
 
   void addText(const std::string& keyword, const std::string& text) {
     if (!text.empty()) texts.emplace(keyword, text);

@@ -31,11 +31,11 @@ export class Jobs {
   async inspectModel(models: JobRequest["models"], monitor: JobMonitor): Promise<Answer<"inspectModel">> {
     const { planner } = this.#tools;
     if (planner.lacksFiles(models)) return "send-model";
-    const [{ architecture, geometry }] = (await planner.resolve(models, monitor)) as [LoadedNetwork];
+    const [{ architecture, geometry, graph }] = (await planner.resolve(models, monitor)) as [LoadedNetwork];
     return {
       ...(architecture && { architecture }),
       scale: geometry.scale,
-      multiplyAdds: geometry.multiplyAdds,
+      multiplyAdds: graph?.multiplyAdds() ?? 0,
     };
   }
 

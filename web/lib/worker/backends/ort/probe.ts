@@ -183,7 +183,6 @@ export async function probeGeometry(run: RunTile, description: OnnxDescription):
     padsItself: false,
     filling: "repeated",
     isIndivisible: false,
-    multiplyAdds: 0,
     gateChannels: 0,
     bytesPerPixel: 0,
   };
