@@ -3,6 +3,7 @@
 import type { BuildName, EngineStatistics } from "../../web/lib/api/types.ts";
 import { setAssetUrls } from "../../web/lib/worker/assets.ts";
 import { EngineBackend } from "../../web/lib/worker/backends/engine/engine-backend.ts";
+import { writeOnnx } from "../../web/lib/worker/backends/ort/onnx-writer.ts";
 import { loadRuntime } from "../../web/lib/worker/backends/ort/runtime.ts";
 import { loadCore } from "../../web/lib/worker/core/load-core.ts";
 import { JobMonitor } from "../../web/lib/worker/job/monitor.ts";
@@ -36,7 +37,7 @@ async function load({ on, threads, network, library }: Contender) {
   if (on === "ort") {
     const ort = await loadRuntime("ort-wasm", threads);
     const session = await ort.InferenceSession.create(
-      graph.writeOnnx({ frozenGates: false, float16: false }),
+      await writeOnnx(graph, { frozenGates: false, float16: false }),
       {
         executionProviders: ["wasm"],
         graphOptimizationLevel: "all",

@@ -74,7 +74,7 @@ test("a book's finished pages outlast a cancel and a reload", async ({ user, pag
     Worker.prototype.postMessage = function (this: Worker, message, options) {
       if (
         message.method === "upscale" &&
-        message.argument.model === "lite" &&
+        message.argument.models[0] === "lite" &&
         !message.argument.settings.region
       )
         performance.mark("kakudai:page");

@@ -67,7 +67,12 @@ test("a HEIC in its original format has the limit of the JPEG that it becomes", 
   await user.open({ kind: "pixels", scale: 32 });
   await user.choose(upload("a.heic", heic));
   await expect(user.field("Format").locator("[value=same]")).toBeDisabled();
-  await expect(user.field("Format").locator("option:enabled")).toHaveText(["Automatic (PNG)", "PNG", "TIFF"]);
+  await expect(user.field("Format").locator("option:enabled")).toHaveText([
+    "Automatic (PNG)",
+    "PNG",
+    "TIFF",
+    "TGA",
+  ]);
 });
 
 test("the advanced settings and the format reach the job", async ({ user }) => {

@@ -126,12 +126,12 @@ test("notes take the room of one, and each can be read and dismissed", async ({ 
   await expect(notes).toContainText(["b.png failed"]);
   await user.unfold("Advanced");
   await user.field("Use your own network").setInputFiles(upload("lone.param", "7767517"));
-  await expect(notes).toHaveText([/Choose an .onnx/]);
+  await expect(notes).toHaveText([/Choose a .pth/]);
   await page.screenshot({ path: info.outputPath("notes.png") });
   await user.button("+1").click();
   await expect(notes).toHaveText([/b.png failed/]);
   await user.button("Dismiss").click();
-  await expect(notes).toHaveText([/Choose an .onnx/]);
+  await expect(notes).toHaveText([/Choose a .pth/]);
   await user.button("Dismiss").click();
   await expect(notes).toHaveCount(0);
 });

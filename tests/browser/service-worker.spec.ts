@@ -230,6 +230,23 @@ test("an update keeps the colour module once it has been used, and fetches no co
   ]);
 });
 
+test("an update fetches the writer of graphs where ONNX Runtime has been used", async ({ page, keep }) => {
+  const { site } = deploy();
+  const server = await keep(startServer([site], noModels));
+  await page.goto(server.url);
+  await readyForOffline(page);
+  await page.reload();
+  expect(await versionOf(page, "lib/ort-wasm.js")).toBe("old");
+
+  publishUpdate(site, ["main.js", "lib/onnx-writer.js"]);
+  await fetchUpdate(page);
+  await server.stop();
+  await page.evaluate(() => document.body.classList.add("old"));
+  await new User(page).button("Update").click();
+  await expect(page.locator("body.old")).toHaveCount(0);
+  expect(await versionOf(page, "lib/onnx-writer.js")).toBe("new");
+});
+
 test("a version that has lost its cache gives way to the update", async ({ page, keep }) => {
   const { site } = deploy();
   await page.goto((await keep(startServer([site], noModels))).url);

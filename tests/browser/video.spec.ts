@@ -136,10 +136,10 @@ test("what cannot be carried is named before any work, and left out only when al
   });
   const { path } = await upscale(source, { dropUnsupported: true });
   assertSameVideo(source, path);
-  expect([
-    probe(path).format.tags.title ?? probe(path).format.tags.TITLE,
-    readFileSync(path).includes("+35.6"),
-  ]).toEqual(["A film", false]);
+  expect([probe(path).format.tags["MOVIE/TITLE"], readFileSync(path).includes("+35.6")]).toEqual([
+    "A film",
+    false,
+  ]);
   const mp4 = makeClip("a.mp4", `-i ${source} -map 0:v -map 0:s -c:v copy -c:s mov_text`);
   expect((await upscale(mp4)).message).toMatch(/lose subtitles, chapters\./);
   expect((await upscale(source, { container: "webm" })).message).toMatch(/a sound track \(ac3\)/);

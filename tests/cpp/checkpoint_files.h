@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "graph/measure.h"
 #include "graph/readers/checkpoint_reader.h"
 
 namespace kakudai::testing {
@@ -15,6 +16,15 @@ inline checkpoint::File fileOf(std::string_view bytes) {
   return {std::ssize(bytes), [bytes](std::int64_t offset, std::int64_t count, char* to) {
             std::memcpy(to, bytes.data() + offset, count);
           }};
+}
+
+inline Graph graphOf(const checkpoint::File& file) {
+  Graph all;
+  const ValueId output =
+      checkpoint::readCheckpoint(file, [&](const Node& node) { all.nodes.push_back(node); }).output;
+  Graph graph = keepNeeded(std::move(all), output);
+  measure(graph);
+  return graph;
 }
 
 template <class... Numbers>

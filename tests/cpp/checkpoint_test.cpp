@@ -11,7 +11,7 @@ using namespace kakudai::testing;
 
 namespace {
 
-Graph read(const std::string& bytes) { return checkpoint::readCheckpoint(fileOf(bytes)).graph; }
+Graph read(const std::string& bytes) { return graphOf(fileOf(bytes)); }
 
 const Graph& expected() {
   static const Graph graph = read(safetensorsFile(smallCompact()));

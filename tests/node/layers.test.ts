@@ -62,7 +62,7 @@ const ALLOWED: Record<string, string[]> = {
   [`${WORKER}backends/`]: BACKEND_SHARED,
   [`${WORKER}models/`]: [
     ...BACKEND_SHARED,
-    ...inWorker("backends/dispatch/devices.ts", "codecs/modules.ts"),
+    ...inWorker("backends/dispatch/devices.ts"),
     "web/lib/node/folder-store.ts",
     "web/lib/node/receive-in-node.ts",
   ],

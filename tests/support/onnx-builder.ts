@@ -63,6 +63,14 @@ export class OnnxBuilder {
     return output;
   }
 
+  /** Adds a Split of the channels, and gives the names of its outputs. */
+  split(value: string, sizes: number[]): string[] {
+    const first = this.op("Split", [value, this.integers(sizes)], { axis: 1 });
+    const outputs = sizes.map((_, index) => `${first}.${index}`);
+    this.graph.node.at(-1)!.output = outputs;
+    return outputs;
+  }
+
   /** In the type that the network computes in. */
   reals(values: number[], dims = [values.length]): string {
     return this.#float16 ? this.#tensor(FLOAT16, dims, toHalves(values)) : this.floats(values, dims);

@@ -86,7 +86,15 @@ export const CASES: Record<string, Case> = {
       ),
   },
   "an edit list that hides the first frames": {
-    make: () => makeClip("b.mp4", `-ss 0.48 -i ${makeClip("a.mp4", `${moving(1.5)} ${tone(1.5)}`)} -c copy`),
+    make() {
+      // Each frame moves the patches on by one, so the colours tell which frame comes first.
+      const whole = makeClip(
+        "a.mp4",
+        `${patches(128, 64, 1.5)},scroll=h=0.25 ${tone(1.5)} ${coded("bt601")}`,
+      );
+      return makeClip("b.mp4", `-ss 0.5 -i ${whole} -c copy`);
+    },
+    hasPatches: true,
   },
   "sound that starts late, in MOV": {
     make: () => makeClip("a.mov", `${moving(1)} -itsoffset 0.4 ${tone(0.6)}`),
@@ -235,6 +243,12 @@ export function assertSameSound(source: string, result: string): void {
  */
 function lengthOf(path: string): number {
   const { format, streams } = probe(path);
+  // Subtitles may outlast the rest, and a browser leaves them out. Matroska states where each track ends.
+  const others = streams.filter(({ codec_type, tags }) => codec_type !== "subtitle" && tags?.DURATION);
+  if (others.length > 0 && streams.some(({ codec_type }) => codec_type === "subtitle"))
+    return Math.max(
+      ...others.map(({ tags }) => tags.DURATION.split(":").reduce((sum, part) => 60 * sum + Number(part), 0)),
+    );
   const sound = streams.filter(({ codec_type, duration }) => codec_type === "audio" && duration);
   return Math.max(
     format.duration,

@@ -4,14 +4,14 @@
 #include <string>
 
 #include "bindings/glue.h"
+#include "bindings/graph_transfer.h"
+#include "graph/builder.h"
 #include "graph/measure.h"
-#include "graph/node_bytes.h"
 #include "graph/readers/ncnn_reader.h"
 #include "graph/readers/onnx_description.h"
 #include "graph/readers/onnx_reader.h"
 #include "graph/rewrites/mixed_weights.h"
 #include "graph/rewrites/picture_form.h"
-#include "graph/writer/onnx_writer.h"
 
 namespace kakudai::bindings {
 
@@ -25,13 +25,9 @@ std::shared_ptr<Network> fromOnnx(const BytesIn& file) {
   return std::make_shared<Network>(readOnnx(asText(copyIn(file))));
 }
 
-// Takes the graph that another module has built and checked, a node at a time.
-struct GraphReceiver {
-  Graph graph;
-
-  void add(const BytesIn& node) { graph.nodes.push_back(nodeFromBytes(asText(copyIn(node)))); }
-  std::shared_ptr<Network> finish() { return std::make_shared<Network>(std::move(graph)); }
-};
+std::shared_ptr<Network> fromReceived(GraphReceiver& receiver, ValueId output) {
+  return std::make_shared<Network>(keepNeeded(std::move(receiver.graph), output));
+}
 
 std::shared_ptr<Network> adapted(const Network& network, const PictureForm& form) {
   return std::make_shared<Network>(adapt(network.graph, form));
@@ -41,17 +37,9 @@ std::shared_ptr<Network> mixed(const Network& network, const Network& other, flo
   return std::make_shared<Network>(mixWeights(network.graph, other.graph, share));
 }
 
-BytesOut toOnnx(const Network& network, OnnxOptions options) {
-  const std::string file = writeOnnx(network.graph, options);
-  return copyOut(ByteView(reinterpret_cast<const std::uint8_t*>(file.data()), file.size()));
-}
-
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(network) {
-  value_object<OnnxOptions>("OnnxOptions")
-      .field("frozenGates", &OnnxOptions::frozenGates)
-      .field("float16", &OnnxOptions::float16);
   value_object<OnnxDescription>("OnnxDescription")
       .field("input", &OnnxDescription::input)
       .field("output", &OnnxDescription::output)
@@ -77,11 +65,15 @@ EMSCRIPTEN_BINDINGS(network) {
           "multiplyAdds", +[](const Network& network) { return multiplyAddsPerPixel(network.graph); })
       .function("adapted(form)", &adapted, kNeverNull)
       .function("mixedWith(other, share)", &mixed, kNeverNull)
-      .function("writeOnnx(options)", &toOnnx);
+      .function(
+          "nodeCount", +[](const Network& network) { return network.graph.nodes.size(); })
+      .function(
+          "node(index)",
+          +[](const Network& network, int index) { return lendNode(network.graph.nodes.at(index)); });
   class_<GraphReceiver>("GraphReceiver")
       .constructor()
       .function("add(node)", &GraphReceiver::add)
-      .function("finish", &GraphReceiver::finish, kNeverNull);
+      .function("finish(output)", &fromReceived, kNeverNull);
 
   emscripten::function("readNcnn(param, bin)", &fromNcnn, kNeverNull);
   emscripten::function("readOnnx(file)", &fromOnnx, kNeverNull);

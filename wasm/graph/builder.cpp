@@ -57,12 +57,27 @@ void GraphBuilder::checkNumbers(std::vector<float>& numbers) {
 }
 
 Graph GraphBuilder::finish(ValueId output) && {
+  Graph graph = keepNeeded(std::move(graph_), output);
+  measure(graph);  // refuses what is no upscaler
+  return graph;
+}
+
+void GraphBuilder::drain(const NodeSink& sink) {
+  for (; drainedCount_ < graph_.nodes.size(); ++drainedCount_) {
+    Node& node = graph_.nodes[drainedCount_];
+    sink(node);
+    if (auto* convolution = std::get_if<Convolution>(&node.operation))
+      convolution->weights = std::vector<float>();
+  }
+}
+
+Graph keepNeeded(Graph all, ValueId output) {
   if (output == 0) throw UnsupportedModel("its output is its input");
   std::vector<bool> needed(output + 1);
   needed.front() = needed.back() = true;
   for (ValueId id = output; id > 0; --id) {
     if (!needed[id]) continue;
-    for (const ValueId input : graph_.nodes[id].inputs) needed[input] = true;
+    for (const ValueId input : all.nodes[id].inputs) needed[input] = true;
   }
 
   Graph graph;
@@ -70,10 +85,9 @@ Graph GraphBuilder::finish(ValueId output) && {
   for (ValueId id = 0; id <= output; ++id) {
     if (!needed[id]) continue;
     renamed[id] = static_cast<ValueId>(graph.nodes.size());
-    graph.nodes.push_back(std::move(graph_.nodes[id]));
+    graph.nodes.push_back(std::move(all.nodes[id]));
     for (ValueId& input : graph.nodes.back().inputs) input = renamed[input];
   }
-  measure(graph);  // refuses what is no upscaler
   return graph;
 }
 

@@ -1,12 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "graph/graph.h"
 #include "graph/shapes.h"
 
 namespace kakudai {
+
+using NodeSink = std::function<void(const Node&)>;
+
+// Drops the nodes that the output does not need.
+Graph keepNeeded(Graph all, ValueId output);
 
 // Puts a graph together from untrusted parts. Whatever it lets through, the engine can run.
 class GraphBuilder {
@@ -23,6 +29,9 @@ class GraphBuilder {
 
   // Drops what the output does not need, and checks that the rest upscales pictures.
   Graph finish(ValueId output) &&;
+  // In place of `finish`: hands over the nodes added since the last call. Their convolutions stay here
+  // without weights, so that a large network is never in memory twice.
+  void drain(const NodeSink& sink);
 
  private:
   template <Operator Op>
@@ -32,6 +41,7 @@ class GraphBuilder {
   Graph graph_;
   std::vector<Shape> shapes_;
   std::int64_t numberCount_ = 0;
+  std::size_t drainedCount_ = 0;
 };
 
 }  // namespace kakudai

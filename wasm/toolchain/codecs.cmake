@@ -65,7 +65,12 @@ endforeach()
 file(GLOB colour_sources CONFIGURE_DEPENDS wasm/image/colour/on_demand/*.cpp)
 add_module(colour SOURCES ${colour_sources} LIBRARIES colour-bindings lcms)
 
-# It is only the graph layer, which is sanitized and fuzzed natively.
-add_executable(checkpoint EXCLUDE_FROM_ALL wasm/bindings/on_demand/checkpoint_module.cpp wasm/bindings/values.cpp)
-target_link_libraries(checkpoint PRIVATE module embind)
-link_layers(checkpoint single graph)
+# These are only the graph layer, which is sanitized and fuzzed natively.
+add_library(graph-bindings OBJECT wasm/bindings/values.cpp)
+target_compile_options(graph-bindings PRIVATE -Os)
+foreach(name checkpoint onnx-writer)
+  string(REPLACE - _ source ${name}_module.cpp)
+  add_executable(${name} EXCLUDE_FROM_ALL wasm/bindings/on_demand/${source})
+  target_link_libraries(${name} PRIVATE module embind graph-bindings)
+  link_layers(${name} single graph)
+endforeach()

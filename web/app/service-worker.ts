@@ -120,8 +120,13 @@ async function install(): Promise<void> {
     [path, path.replace(/\.wasm$/, ".js"), absenceOf(path)].some((name) => used.has(name));
   // Release f01ed97 converted colours without a module of their own.
   const needsColour = sitePaths.filter(isCodec).some(wasUsed);
+  // The releases wrote graphs for ONNX Runtime in the core.
+  const needsWriter = sitePaths.some((path) => path.startsWith("lib/ort-") && wasUsed(path));
   const isWanted = (path: string) =>
-    isShell(path) || wasUsed(path) || (needsColour && path.startsWith("lib/colour."));
+    isShell(path) ||
+    wasUsed(path) ||
+    (needsColour && path.startsWith("lib/colour.")) ||
+    (needsWriter && path.startsWith("lib/onnx-writer."));
   await keepFiles(sitePaths.filter(isWanted));
   // An older version that has lost its cache cannot start its page, which is what would ask for the update.
   if (!used.has(PAGE_SCRIPT)) await self.skipWaiting();

@@ -32,7 +32,7 @@ export const MODULES = readdirSync(join(root, "wasm/codecs/on_demand"))
   .map((file) => file.replace(".cpp", "").replace("_", "-"))
   .concat("colour");
 
-const ON_DEMAND = [...MODULES, "checkpoint"];
+const ON_DEMAND = [...MODULES, "checkpoint", "onnx-writer"];
 
 export const codecFiles = ON_DEMAND.flatMap((name) => [`${name}.js`, `${name}.wasm`]);
 

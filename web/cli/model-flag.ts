@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { existsSync, openAsBlob } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
 import { basename, join, parse } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { ModelName, UpscaleOptions, UserModel } from "kakudai";
@@ -19,6 +19,8 @@ interface ChosenModel {
 /** The library knows a Blob that it has seen, so a batch sends the model to the worker only once. */
 async function readModelFile(path: string): Promise<Blob> {
   try {
+    // A large file is not held in memory beside the network that is made of it.
+    if ((await stat(onDisk(path))).isFile()) return await openAsBlob(onDisk(path));
     return new Blob([await readFile(onDisk(path))]);
   } catch (error) {
     throw new UsageError(`The model cannot be read: ${describeError(error).message}`);

@@ -12,6 +12,6 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  checkReader([&] { return kakudai::checkpoint::readCheckpoint(fileOf({data, size})).graph; });
+  checkReader([&] { return graphOf(fileOf({data, size})); });
   return 0;
 }

@@ -9,9 +9,9 @@ bool detectCompact(const Weights& weights) {
   return weights.has("body.0.weight") && weights.has("body.1.weight") && !weights.has("body.1.bias");
 }
 
-BuiltNetwork buildCompact(Weights& weights) {
+BuiltNetwork buildCompact(Weights& weights, const NodeSink& sink) {
   const int channels = weights.inputsOf("body.0");
-  Assembler net(weights, channels);
+  Assembler net(weights, sink, channels);
   ValueId x = net.convolve("body.0", net.input());
   for (int index = 1; weights.has(nth("body", index) + ".weight"); index += 2) {
     x = net.leaky(weights.values(nth("body", index) + ".weight"), x);
@@ -19,7 +19,7 @@ BuiltNetwork buildCompact(Weights& weights) {
   }
   const ValueId base = net.repeatPixels(shuffleFactor(net.channelsOf(x), channels), net.input());
   x = net.sum(net.shuffleTo(channels, x), base);
-  return {std::move(net).finish(x)};
+  return {net.finish(x)};
 }
 
 }  // namespace

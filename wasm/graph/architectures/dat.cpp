@@ -156,12 +156,12 @@ bool detectDat(const Weights& weights) {
   return weights.has("before_RG.1.weight") && weights.has(datBlock(0, 0) + ".attn.attns.0.rpe_biases");
 }
 
-BuiltNetwork buildDat(Weights& weights) {
+BuiltNetwork buildDat(Weights& weights, const NodeSink& sink) {
   // These follow from the windows' size.
   for (const char* ending : {".attn_mask_0", ".attn_mask_1", ".relative_position_index"})
     weights.ignoreAll(ending);
   const int channels = weights.inputsOf("conv_first");
-  Assembler net(weights, channels);
+  Assembler net(weights, sink, channels);
   const ValueId features = net.convolve("conv_first", shiftByMean(net, -1, net.input()));
   ValueId x = swinNorm(net, "before_RG.1", features);
   for (int group = 0; weights.has(datBlock(group, 0) + ".norm1.weight"); ++group) {
@@ -177,7 +177,7 @@ BuiltNetwork buildDat(Weights& weights) {
   x = weights.has("conv_last.weight") ? net.convolve("conv_last", shuffleFeatures(net, x))
                                       : net.shuffleTo(channels, net.convolve("upsample.0", x));
   x = shiftByMean(net, 1, x);
-  return {std::move(net).finish(x), 1, Filling::None};
+  return {net.finish(x), 1, Filling::None};
 }
 
 }  // namespace

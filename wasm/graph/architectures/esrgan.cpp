@@ -61,7 +61,7 @@ ValueId denseBlock(Assembler& net, const std::string& name, const char* ending, 
   return net.sum(net.times(kEsrganResidualScale, convolveAll()), x);
 }
 
-BuiltNetwork buildEsrgan(Weights& weights) {
+BuiltNetwork buildEsrgan(Weights& weights, const NodeSink& sink) {
   const EsrganScheme& scheme = *findEsrganScheme(weights);
   const bool isNumbered = scheme.trunk == nullptr;
   int doublings = 0;
@@ -72,7 +72,7 @@ BuiltNetwork buildEsrgan(Weights& weights) {
   const int inputs = weights.inputsOf(scheme.first);
   const int outputs = weights.outputsOf(last);
   const bool unshuffles = doublings > 0 && (inputs == 4 * outputs || inputs == 16 * outputs);
-  Assembler net(weights, unshuffles ? outputs : inputs);
+  Assembler net(weights, sink, unshuffles ? outputs : inputs);
   ValueId x = net.input();
   if (unshuffles) x = net.add(PixelUnshuffle{shuffleFactor(inputs, outputs)}, {x});
 
@@ -91,7 +91,7 @@ BuiltNetwork buildEsrgan(Weights& weights) {
   x = net.leaky({kEsrganSlope}, net.convolve(isNumbered ? nth("model", 3 * doublings + 2) : scheme.high, x));
   x = net.convolve(last, x);
   // spandrel pads to a multiple of 4 even where 2 would do.
-  return {std::move(net).finish(x), unshuffles ? 4 : 1};
+  return {net.finish(x), unshuffles ? 4 : 1};
 }
 
 }  // namespace

@@ -51,13 +51,13 @@ bool detectHat(const Weights& weights) {
          weights.has(swinGroup(0) + ".overlap_attn.qkv.weight");
 }
 
-BuiltNetwork buildHat(Weights& weights) {
+BuiltNetwork buildHat(Weights& weights, const NodeSink& sink) {
   weights.ignore("relative_position_index_SA");
   weights.ignore("relative_position_index_OCA");
-  Assembler net(weights, weights.inputsOf("conv_first"));
+  Assembler net(weights, sink, weights.inputsOf("conv_first"));
   ValueId x = swinBody(net, "conv_first", hatBlocks, shiftByMean(net, -1, net.input()));
   x = shiftByMean(net, 1, net.convolve("conv_last", shuffleFeatures(net, x)));
-  return {std::move(net).finish(x)};
+  return {net.finish(x)};
 }
 
 }  // namespace

@@ -55,9 +55,9 @@ bool detectMosr(const Weights& weights) {
          weights.has("shortcut.conv11.weight");
 }
 
-BuiltNetwork buildMosr(Weights& weights) {
+BuiltNetwork buildMosr(Weights& weights, const NodeSink& sink) {
   const int channels = weights.inputsOf("gblocks.0");
-  Assembler net(weights, channels);
+  Assembler net(weights, sink, channels);
   ValueId x = net.convolve("gblocks.0", net.input());
   int index = 1;
   for (; weights.has(nth("gblocks", index) + ".fc1.weight"); ++index)
@@ -70,7 +70,7 @@ BuiltNetwork buildMosr(Weights& weights) {
   shortcut = convolveWithMish(net, "shortcut.block.2", shortcut);
   shortcut = net.sum(shortcut, net.convolve("shortcut.conv11", net.input()));
   x = upsampleMosr(net, channels, net.sum(x, net.plus(-0.5F, shortcut)));
-  return {std::move(net).finish(x)};
+  return {net.finish(x)};
 }
 
 }  // namespace

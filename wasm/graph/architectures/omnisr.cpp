@@ -119,11 +119,11 @@ bool detectOmniSr(const Weights& weights) {
   return weights.has(omniPart(0, 0) + ".layer.0.fn.0.weight") && weights.has("up.0.weight");
 }
 
-BuiltNetwork buildOmniSr(Weights& weights) {
+BuiltNetwork buildOmniSr(Weights& weights, const NodeSink& sink) {
   // A profiler left these in the original's files.
   for (const char* ending : {"total_ops", "total_params"}) weights.ignoreAll(ending);
   const int channels = weights.inputsOf("input");
-  Assembler net(weights, channels);
+  Assembler net(weights, sink, channels);
   const ValueId features = net.convolve("input", net.input());
   ValueId x = features;
   for (int group = 0; weights.has(omniPart(group, 0) + ".layer.0.fn.0.weight"); ++group) {
@@ -135,7 +135,7 @@ BuiltNetwork buildOmniSr(Weights& weights) {
     x = enhancedSpatialAttention(net, nth("residual_layer", group) + ".esa", x);
   }
   x = net.shuffleTo(channels, net.convolve("up.0", net.sum(net.convolve("output", x), features)));
-  return {std::move(net).finish(x), 1, Filling::Black};
+  return {net.finish(x), 1, Filling::Black};
 }
 
 }  // namespace

@@ -31,9 +31,9 @@ bool detectRcan(const Weights& weights) {
   return hasRcanBlock(weights, "body.0", 0) && weights.has("tail.1.weight");
 }
 
-BuiltNetwork buildRcan(Weights& weights) {
+BuiltNetwork buildRcan(Weights& weights, const NodeSink& sink) {
   const int channels = weights.outputsOf("tail.1");
-  Assembler net(weights, channels);
+  Assembler net(weights, sink, channels);
   const bool shiftsMean = weights.has("sub_mean.weight");
   ValueId x = shiftsMean ? net.convolve("sub_mean", net.times(kRcanRange, net.input())) : net.input();
   const bool unshuffles = weights.has("head.1.weight");
@@ -49,7 +49,7 @@ BuiltNetwork buildRcan(Weights& weights) {
     x = net.shuffleTo(net.channelsOf(features), net.convolve(nth("tail.0", index), x));
   x = net.convolve("tail.1", x);
   if (shiftsMean) x = net.times(1 / kRcanRange, net.convolve("add_mean", x));
-  return {std::move(net).finish(x), folding};
+  return {net.finish(x), folding};
 }
 
 }  // namespace

@@ -10,27 +10,6 @@ constexpr int kPlksrNormGroups = 4;
 constexpr float kPlksrGroupEpsilon = 1e-5F;
 constexpr float kPlksrLayerEpsilon = 1e-6F;
 
-// For each channel, the mean of its group over the whole picture.
-ValueId groupMean(Assembler& net, ValueId x) {
-  const int channels = net.channelsOf(x);
-  if (channels % kPlksrNormGroups != 0) throw unknownVariant("its channels fit no groups of its norm");
-  const int size = channels / kPlksrNormGroups;
-  Filter mean{channels, channels};
-  for (int pair = 0; pair < channels * channels; ++pair)
-    mean.weights.push_back(pair / channels / size == pair % channels / size ? 1.0F / size : 0);
-  return net.convolve(mean, net.add(GlobalAverage{}, {x}));
-}
-
-// The mean and the factor derive from global averages, so a job freezes them as it does gates.
-ValueId groupNorm(Assembler& net, const std::string& layer, ValueId x) {
-  const ValueId centred = net.add(Binary{Binary::Kind::Subtract}, {x, groupMean(net, x)});
-  const ValueId variance = groupMean(net, net.product(centred, centred));
-  const ValueId deviation = net.activate(Activation::Kind::Root, net.plus(kPlksrGroupEpsilon, variance));
-  const ValueId gamma = net.add(Constant{net.weights().values(layer + ".weight")}, {});
-  const ValueId scaled = net.product(centred, net.add(Binary{Binary::Kind::Divide}, {gamma, deviation}));
-  return net.combine(Binary::Kind::Add, scaled, net.weights().values(layer + ".bias"));
-}
-
 ValueId largeKernelBlock(Assembler& net, const std::string& name, ValueId input) {
   Weights& weights = net.weights();
   const bool hasLayerNorm = weights.has(name + ".layer_norm.weight");
@@ -44,16 +23,17 @@ ValueId largeKernelBlock(Assembler& net, const std::string& name, ValueId input)
   if (weights.has(name + ".attn.f.0.weight"))
     x = net.product(x, net.activate(Activation::Kind::Sigmoid, net.convolve(name + ".attn.f.0", x)));
   x = net.convolve(name + ".refine", x);
-  return net.sum(hasLayerNorm ? x : groupNorm(net, name + ".norm", x), input);
+  return net.sum(hasLayerNorm ? x : net.groupNorm(name + ".norm", kPlksrNormGroups, kPlksrGroupEpsilon, x),
+                 input);
 }
 
 bool detectRealPlksr(const Weights& weights) {
   return weights.has("feats.1.channel_mixer.0.weight") && weights.has("feats.1.lk.conv.weight");
 }
 
-BuiltNetwork buildRealPlksr(Weights& weights) {
+BuiltNetwork buildRealPlksr(Weights& weights, const NodeSink& sink) {
   const int channels = weights.inputsOf("feats.0");
-  Assembler net(weights, channels);
+  Assembler net(weights, sink, channels);
   ValueId x = net.convolve("feats.0", net.input());
   int index = 1;
   for (; weights.has(nth("feats", index) + ".refine.weight"); ++index)
@@ -61,10 +41,10 @@ BuiltNetwork buildRealPlksr(Weights& weights) {
   // A dropout, which has no weights, lies before the last convolution.
   x = net.convolve(nth("feats", index + 1), x);
   const int scale = shuffleFactor(net.channelsOf(x), channels);
-  x = net.sum(x, net.convolve(repeatingChannels(channels, scale * scale), net.input()));
+  x = net.sum(x, net.repeatChannels(scale * scale, net.input()));
   x = isDySample(weights, "to_img") ? dySample(net, "to_img", scale % 2 == 0 ? 4 : channels, x)
                                     : net.shuffleTo(channels, x);
-  return {std::move(net).finish(x)};
+  return {net.finish(x)};
 }
 
 }  // namespace

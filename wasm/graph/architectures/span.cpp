@@ -60,10 +60,10 @@ bool detectSpan(const Weights& weights) {
          weights.has("conv_cat.weight");
 }
 
-BuiltNetwork buildSpan(Weights& weights) {
+BuiltNetwork buildSpan(Weights& weights, const NodeSink& sink) {
   using Kind = Activation::Kind;
   const int channels = weights.inputsOf("conv_1.sk");
-  Assembler net(weights, channels);
+  Assembler net(weights, sink, channels);
   const auto convolve = [&](const std::string& layer, ValueId x) {
     return net.convolve(foldBranches(weights, layer), x);
   };
@@ -88,7 +88,7 @@ BuiltNetwork buildSpan(Weights& weights) {
   }
   x = net.add(Concat{}, {features, convolve("conv_2", x), afterFirstBlock, inLastBlock});
   x = net.shuffleTo(channels, net.convolve("upsampler.0", net.convolve("conv_cat", x)));
-  return {std::move(net).finish(x)};
+  return {net.finish(x)};
 }
 
 }  // namespace

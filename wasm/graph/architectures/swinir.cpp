@@ -29,13 +29,13 @@ bool detectSwinIr(const Weights& weights) {
          weights.has(block + ".mlp.fc1.weight") && weights.has(block + ".attn.relative_position_index");
 }
 
-BuiltNetwork buildSwinIr(Weights& weights) {
+BuiltNetwork buildSwinIr(Weights& weights, const NodeSink& sink) {
   const bool unshuffles = weights.has("conv_first.1.weight");
   const std::string first = unshuffles ? "conv_first.1" : "conv_first";
   const int channels = unshuffles ? 3 : weights.inputsOf(first);
   // The range is in no tensor. The networks for JPEG damage work up to 255, and only they have windows of 7.
   const bool worksUpTo255 = swinWindowSide(weights) == 7;
-  Assembler net(weights, channels);
+  Assembler net(weights, sink, channels);
   ValueId input = shiftByMean(net, -1, net.input());
   if (worksUpTo255) input = net.times(255, input);
   ValueId x = input;
@@ -50,7 +50,7 @@ BuiltNetwork buildSwinIr(Weights& weights) {
     x = net.sum(net.convolve("conv_last", x), input);
   }
   x = shiftByMean(net, 1, worksUpTo255 ? net.times(1.0F / 255, x) : x);
-  return {std::move(net).finish(x)};
+  return {net.finish(x)};
 }
 
 }  // namespace

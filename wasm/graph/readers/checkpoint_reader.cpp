@@ -20,13 +20,13 @@ TensorTable readContainer(const File& file) {
 
 }  // namespace
 
-Checkpoint readCheckpoint(const File& file) {
+Checkpoint readCheckpoint(const File& file, const NodeSink& sink) {
   const std::array families{esrgan(), compact(), span(),   realPlksr(), rcan(),
                             mosr(),   hat(),     swinIr(), dat(),       omniSr()};
   Weights weights(file, readContainer(file));
   std::string names;
   for (const Architecture& family : families) {
-    if (family.detect(weights)) return {family.build(weights), family.name};
+    if (family.detect(weights)) return {family.build(weights, sink), family.name};
     if (!names.empty()) names += &family == &families.back() ? " and " : ", ";
     names += family.name;
   }

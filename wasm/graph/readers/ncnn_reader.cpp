@@ -13,7 +13,7 @@
 #include "graph/model_error.h"
 #include "graph/readers/ncnn_files.h"
 #include "graph/readers/pending_pad.h"
-#include "graph/rewrites/compound_activations.h"
+#include "graph/rewrites/compound_layers.h"
 #include "graph/rewrites/grouped_filter.h"
 #include "graph/rewrites/picture_form.h"
 

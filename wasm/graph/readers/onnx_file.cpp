@@ -74,12 +74,12 @@ Array readTensor(Message stored) {
 }
 
 NodeProto::NodeProto(Message stored) : type(stored.text(node::type)) {
-  const std::vector<Message> outputs = stored.messages(node::output);
+  for (const Message name : stored.messages(node::output)) outputs.push_back(name.bytes());
   const std::string_view domain = stored.text(node::domain);
   require(!outputs.empty() && (domain.empty() || domain == "ai.onnx"));
-  output = outputs.front().bytes();
+  output = outputs.front();
   for (const Message input : stored.messages(node::input)) inputs.push_back(input.bytes());
-  require(inputs.size() <= bounds::nodeInputs);
+  require(inputs.size() <= bounds::nodeInputs && outputs.size() <= bounds::nodeInputs);
   for (const Message item : stored.messages(node::attribute)) attributes_[item.text(attribute::name)] = item;
 }
 

@@ -35,6 +35,8 @@ class NodeProto {
   std::string_view type;
   // An optional input that is left out has an empty name.
   std::vector<std::string_view> inputs;
+  std::vector<std::string_view> outputs;
+  // The first of them.
   std::string_view output;
 
   [[nodiscard]] bool hasInput(size_t index) const { return index < inputs.size() && !inputs[index].empty(); }

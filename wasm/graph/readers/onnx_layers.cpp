@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "graph/bounds.h"
+#include "graph/rewrites/channel_layers.h"
 #include "graph/rewrites/grouped_filter.h"
 
 namespace kakudai::onnx {
@@ -127,11 +128,12 @@ AveragePool averagePool(const NodeProto& op) {
   return {factor};
 }
 
-GlobalAverage mean(const NodeProto& op, Constants& constants) {
+Operation mean(const NodeProto& op, Constants& constants, const Shape& input) {
   Floats axes = constants.setting(op, "axes", 1);
   for (float& axis : axes) axis += axis < 0 ? 4 : 0;
+  if (axes == Floats{1} && op.number("keepdims", 1) == 1) return meanOfChannels(input.channels);
   op.require(axes == Floats{2, 3} || axes == Floats{3, 2});
-  return {};
+  return GlobalAverage{};
 }
 
 }  // namespace
@@ -196,6 +198,7 @@ std::optional<Activation> plainActivation(const NodeProto& op, Constants& consta
   if (type == "Sigmoid") return Activation{Kind::Sigmoid, {}};
   if (type == "Tanh") return Activation{Kind::Tanh, {}};
   if (type == "Mish") return Activation{Kind::Mish, {}};
+  if (type == "Sqrt") return Activation{Kind::Root, {}};
   if (type == "Erf") return Activation{Kind::Erf, {}};
   if (type == "Gelu" && op.text("approximate", "none") == "none") return Activation{Kind::Gelu, {}};
   if (type == "Clip") return clip(op, constants);
@@ -214,7 +217,7 @@ Operation translateLayer(const NodeProto& op, Constants& constants, const Shape&
   if (type == "Resize" || type == "Upsample") return resize(op, constants, input);
   if (type == "DepthToSpace") return depthToSpace(op, input);
   if (type == "GlobalAveragePool") return GlobalAverage{};
-  if (type == "ReduceMean") return mean(op, constants);
+  if (type == "ReduceMean") return mean(op, constants, input);
   op.require((type == "Gemm" || type == "MatMul") && !input.spatial);
   return fullyConnected(op, constants);
 }

@@ -8,10 +8,14 @@
 
 #include "graph/builder.h"
 #include "graph/model_error.h"
+#include "graph/readers/onnx_channels.h"
 #include "graph/readers/onnx_description.h"
+#include "graph/readers/onnx_grid.h"
 #include "graph/readers/onnx_layers.h"
+#include "graph/readers/onnx_mish.h"
 #include "graph/readers/onnx_tokens.h"
-#include "graph/rewrites/compound_activations.h"
+#include "graph/rewrites/channel_layers.h"
+#include "graph/rewrites/compound_layers.h"
 #include "graph/rewrites/picture_form.h"
 #include "size.h"
 
@@ -19,13 +23,6 @@ namespace kakudai {
 namespace {
 
 using namespace onnx;
-
-// A value of the graph, as the file sees it: the same numbers in the same order, perhaps reshaped.
-struct View {
-  ValueId value = 0;
-  Dims dims;
-  PendingPad pad;  // which the dims include
-};
 
 std::int64_t findOpset(Message file) {
   for (const Message entry : file.messages(model::opset)) {
@@ -44,6 +41,8 @@ class OnnxReader {
         opset_(findOpset(file)),
         constants_(body_, spareValues),
         builder_(std::min(description.channels, 3), height, width),
+        channels_(constants_, builder_),
+        grids_(constants_, builder_),
         tokens_(constants_, builder_) {
     const ValueId picture = addOpaqueAlpha(builder_, 0, description.channels);
     if (description.channelsLast) {
@@ -66,18 +65,44 @@ class OnnxReader {
 
  private:
   void follow(const NodeProto& op) {
-    const bool onTokens =
-        std::ranges::any_of(op.inputs, [&](std::string_view name) { return tokens_.holds(name); });
-    if (!onTokens &&
-        std::ranges::none_of(op.inputs, [&](std::string_view name) { return views_.contains(name); })) {
+    const auto reads = [&](const auto& holds) { return std::ranges::any_of(op.inputs, holds); };
+    const bool onTokens = reads([&](std::string_view name) { return tokens_.holds(name); });
+    const bool onGrid = reads([&](std::string_view name) { return grids_.holds(name); });
+    if (mishes_.takes(op)) {
+      if (mishes_.follow(op))
+        views_[op.output] = viewOf(builder_.add(Activation{Activation::Kind::Mish}, {plain(op, 0)}));
+    } else if (!onTokens && !onGrid && !reads([&](std::string_view name) { return views_.contains(name); })) {
       constants_.set(op.output, constants_.fold(op));
     } else if (op.type == "Shape") {
       op.require(op.inputs.size() == 1);
-      constants_.set(op.output, shapeOf(op, onTokens ? tokens_.dimsOf(op.inputs[0]) : view(op, 0).dims));
+      constants_.set(op.output, shapeOf(op, dimsOf(op.inputs[0])));
     } else if (onTokens) {
       if (const auto value = tokens_.follow(op)) views_[op.output] = viewOf(*value);
-    } else if (permutes(op, {0, 2, 3, 1})) {
+    } else if (onGrid && op.type != "GridSample") {
+      grids_.follow(op);
+    } else {
+      followMaps(op);
+    }
+  }
+
+  [[nodiscard]] const Dims& dimsOf(std::string_view name) const {
+    if (tokens_.holds(name)) return tokens_.dimsOf(name);
+    return grids_.holds(name) ? grids_.dimsOf(name) : views_.at(name).dims;
+  }
+
+  void followMaps(const NodeProto& op) {
+    if (op.type != "Conv" && std::ranges::any_of(op.inputs, [&](std::string_view name) {
+          return views_.contains(name) && views_.at(name).pad.pixels > 0;
+        }))
+      throw UnsupportedModel("the engine cannot run its \"Pad\" operator, which no convolution follows");
+    const View& first = view(op, views_.contains(op.inputs[0]) ? 0 : 1);
+    if (permutes(op, {0, 2, 3, 1})) {
       tokens_.enter(op.output, plain(op, 0));
+    } else if (op.type == "Add" && first.dims.size() == 5) {
+      grids_.enter(op, first);
+    } else if (op.type == "Split") {
+      const std::vector<ValueId> parts = channels_.split(op, plain(op, 0));
+      for (size_t index = 0; index < parts.size(); ++index) views_[op.outputs[index]] = viewOf(parts[index]);
     } else {
       views_[op.output] = translate(op);
     }
@@ -85,10 +110,6 @@ class OnnxReader {
 
   View translate(const NodeProto& op) {
     if (op.type == "Conv") return convolve(op);
-    if (std::ranges::any_of(op.inputs, [&](std::string_view name) {
-          return views_.contains(name) && views_.at(name).pad.pixels > 0;
-        }))
-      throw UnsupportedModel("the engine cannot run its \"Pad\" operator, which no convolution follows");
     if (const auto pad = pendingPad(op, constants_)) {
       View padded = viewOf(plain(op, 0));
       for (const int axis : {2, 3}) padded.dims[axis] += 2 * pad->pixels;
@@ -103,7 +124,18 @@ class OnnxReader {
     if (op.type == "Transpose") return transpose(op);
     if (op.type == "Concat") return concat(op);
     if (op.type == "BatchNormalization") return normalise(op);
+    if (op.type == "InstanceNormalization" || op.type == "GroupNormalization")
+      return channels_.normalise(op, view(op, 0));
+    if (op.type == "Tile" || op.type == "Expand") return channels_.repeat(op, view(op, 0));
+    if (op.type == "ScatterND") return channels_.replace(op, view(op, 0), view(op, 2));
+    if (op.type == "GridSample") return grids_.sample(op, view(op, 0));
+    if (op.type == "Pow") return square(op);
     if (const auto kind = binaryKind(op.type)) return binary(op, *kind);
+    if (op.type == "Slice") {
+      const ValueId map = plain(op, 0);
+      if (const auto cuts = constants_.cuts(op, view(op, 0).dims); cuts.size() == 1 && cuts[0].axis == 1)
+        return viewOf(sliceChannels(builder_, map, cuts[0].first, cuts[0].count, cuts[0].step));
+    }
 
     const bool multiplies = op.type == "Gemm" || op.type == "MatMul";
     const bool isActivation = op.type == "Relu" || op.type == "LeakyRelu" || op.type == "Sigmoid";
@@ -143,6 +175,9 @@ class OnnxReader {
   View transpose(const NodeProto& op) {
     const View& input = view(op, 0);
     const std::vector<float> order = constants_.setting(op, "perm", 1);
+    // With a batch of one, this moves no number.
+    if (permutes(op, {1, 0, 2, 3}) && input.dims.size() == 4 && (input.dims[0] == 1 || input.dims[1] == 1))
+      return {input.value, transposed(op, input.dims)};
     const bool shuffles = order == std::vector<float>{0, 1, 4, 2, 5, 3};
     op.require(input.dims.size() == 6 && (shuffles || order == std::vector<float>{0, 1, 3, 5, 2, 4}));
     const int factor = input.dims[3];
@@ -155,6 +190,12 @@ class OnnxReader {
                                   : Dims{1, before.channels, after.height, factor, after.width, factor}));
     for (const float axis : order) result.dims.push_back(input.dims[static_cast<size_t>(axis)]);
     return result;
+  }
+
+  View square(const NodeProto& op) {
+    op.require(constants_.setting(op, "", 1) == std::vector<float>{2});
+    const ValueId map = plain(op, 0);
+    return viewOf(builder_.add(Binary{Binary::Kind::Multiply}, {map, map}));
   }
 
   View concat(const NodeProto& op) {
@@ -198,6 +239,9 @@ class OnnxReader {
   std::int64_t opset_;
   Constants constants_;
   GraphBuilder builder_;
+  ChannelReader channels_;
+  GridReader grids_;
+  MishReader mishes_;
   TokenReader tokens_;
   std::map<std::string_view, View> views_;
 };
@@ -231,14 +275,17 @@ Graph readWithAttention(Message file, const OnnxDescription& description) {
 }
 
 Graph readDescribed(Message file, const OnnxDescription& description) {
-  const auto isSoftmax = [](Message stored) { return stored.text(node::type) == "Softmax"; };
-  if (std::ranges::any_of(file.message(model::graph).messages(graph::node), isSoftmax)) {
-    return readWithAttention(file, description);
-  }
+  const auto has = [&](std::string_view type) {
+    return std::ranges::any_of(file.message(model::graph).messages(graph::node),
+                               [&](Message stored) { return stored.text(node::type) == type; });
+  };
+  if (has("Softmax")) return readWithAttention(file, description);
   // Shapes and paddings take a few thousand values.
   constexpr std::int64_t spareForShapes = 1'000'000;
-  constexpr int otherSide = sampleSide * 4 / 5;
-  return readAt(file, description, {otherSide, sampleSide}, {sampleSide, otherSide}, spareForShapes);
+  // A grid has values for every pixel, so its input is small.
+  const int side = has("GridSample") ? sampleSide / 8 : sampleSide;
+  const int otherSide = side * 4 / 5;
+  return readAt(file, description, {otherSide, side}, {side, otherSide}, spareForShapes);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "graph/readers/onnx_layers.h"
-#include "graph/rewrites/compound_activations.h"
+#include "graph/rewrites/compound_layers.h"
 
 namespace kakudai::onnx {
 

@@ -45,10 +45,23 @@ export function checkSize(bytes: number): void {
     throw new KakudaiError("too-large", `The file has ${bytes} bytes, and the limit is ${MAX_FILE_BYTES}.`);
 }
 
+/** Node's `arrayBuffer` holds a file from the disk in memory twice. */
+async function readInChunks(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
+  const content = new Uint8Array(blob.size);
+  let filled = 0;
+  const write = (chunk: Uint8Array) => {
+    content.set(chunk, filled);
+    filled += chunk.length;
+  };
+  await blob.stream().pipeTo(new WritableStream({ write }));
+  if (filled < blob.size) throw new Error("it has changed");
+  return content;
+}
+
 async function contentOf(blob: Blob, code: "bad-picture" | "bad-model"): Promise<Uint8Array<ArrayBuffer>> {
   checkSize(blob.size);
   try {
-    return new Uint8Array(await blob.arrayBuffer());
+    return blob.size > MAX_KEPT_BYTES ? await readInChunks(blob) : new Uint8Array(await blob.arrayBuffer());
   } catch (error) {
     throw new KakudaiError(code, `The file could not be read (${messageOf(error)}). Choose it again.`);
   }

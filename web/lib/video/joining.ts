@@ -108,12 +108,7 @@ export async function join(
   // A phone's place and camera are among the raw tags.
   const { raw, date, creationTime = null, ...tags } = await source.input.getMetadataTags();
   const keepsDate = (options.metadata ?? "none") !== "none";
-  const kept = {
-    title: source.structure.title,
-    ...tags,
-    images: undefined,
-    date: keepsDate ? date : undefined,
-  };
+  const kept = { ...tags, images: undefined, date: keepsDate ? date : undefined };
   output.setMetadataTags({ ...kept, creationTime: keepsDate ? creationTime : null });
 
   const picture = new EncodedVideoPacketSource(codec === "h264" ? "avc" : codec);

@@ -11,8 +11,6 @@ export interface Structure {
   hasEdits: boolean;
   /** Where a single edit ends the picture, in seconds. */
   end?: number;
-  /** Where it is no tag. */
-  title?: string;
 }
 
 /** A box of MP4, or an element of Matroska. The bounds are those of its content. */
@@ -98,8 +96,6 @@ export async function structureOfMp4(file: Blob): Promise<Structure> {
 const SEGMENT = 0x18538067;
 const SEEK_HEAD = 0x114d9b74;
 const SEEK_ID = 0x53ab;
-const INFO = 0x1549a966;
-const TITLE = 0x7ba9;
 const TRACKS = 0x1654ae6b;
 const TRACK_TYPE = 0x83;
 const VIDEO = 0xe0;
@@ -149,7 +145,6 @@ export async function structureOfMatroska(file: Blob): Promise<Structure> {
     ...(await all(segments, undefined)).map(({ name }) => name),
     ...(await valuesOf(await all(segments, SEEK_HEAD, undefined, SEEK_ID))),
   ];
-  const [title] = await all(segments, INFO, TITLE);
   const has = {
     subtitles: (await valuesOf(await all(tracks, TRACK_TYPE))).includes(SUBTITLE_TYPE),
     chapters: parts.includes(CHAPTERS),
@@ -160,6 +155,5 @@ export async function structureOfMatroska(file: Blob): Promise<Structure> {
     isCut: segments.some(({ end }) => end > file.size),
     isInterlaced: (await valuesOf(await all(tracks, VIDEO, FLAG_INTERLACED))).includes(1),
     hasEdits: false,
-    title: title && (await file.slice(title.start, title.end).text()),
   };
 }

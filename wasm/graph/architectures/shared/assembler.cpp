@@ -6,8 +6,9 @@
 
 namespace kakudai::checkpoint {
 
-Assembler::Assembler(Weights& weights, int channels)
+Assembler::Assembler(Weights& weights, const NodeSink& sink, int channels)
     : weights_(weights),
+      sink_(sink),
       channels_(channels),
       builder_(channels == kRgbaChannels ? 3 : channels),
       input_(addOpaqueAlpha(builder_, 0, channels)) {}
@@ -21,11 +22,19 @@ ValueId Assembler::layerNorm(const std::string& layer, float epsilon, ValueId x)
   return add(LayerNorm{weights_.values(layer + ".weight"), weights_.values(layer + ".bias"), epsilon}, {x});
 }
 
-Graph Assembler::finish(ValueId output) && {
+ValueId Assembler::groupNorm(const std::string& layer, int groups, float epsilon, ValueId x) {
+  const int channels = channelsOf(x);
+  return addGroupNorm(builder_, x,
+                      {groups, weights_.values(layer + ".weight", channels),
+                       weights_.values(layer + ".bias", channels), epsilon});
+}
+
+ValueId Assembler::finish(ValueId output) {
   weights_.requireAllUsed();
-  if (channels_ != 1 && channelsOf(output) == 1) output = convolve(repeatingChannels(1, 3), output);
+  if (channels_ != 1 && channelsOf(output) == 1) output = repeatChannels(3, output);
   output = dropAlpha(builder_, output, kRgbaChannels);
-  return std::move(builder_).finish(output);
+  builder_.drain(sink_);
+  return output;
 }
 
 int shuffleFactor(int manyChannels, int fewChannels) {
@@ -49,13 +58,6 @@ void appendOutputs(Filter& filter, const Filter& more) {
   filter.outputs += more.outputs;
   filter.weights.insert(filter.weights.end(), more.weights.begin(), more.weights.end());
   filter.bias.insert(filter.bias.end(), more.bias.begin(), more.bias.end());
-}
-
-Filter repeatingChannels(int channels, int repeats) {
-  Filter filter{channels, channels * repeats, 1, 1, 0, std::vector<float>(channels * channels * repeats)};
-  for (int output = 0; output < filter.outputs; ++output)
-    filter.weights[output * channels + output / repeats] = 1;
-  return filter;
 }
 
 }  // namespace kakudai::checkpoint

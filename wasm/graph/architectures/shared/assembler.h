@@ -4,6 +4,7 @@
 
 #include "graph/architectures/shared/weights.h"
 #include "graph/builder.h"
+#include "graph/rewrites/channel_layers.h"
 
 namespace kakudai::checkpoint {
 
@@ -14,13 +15,14 @@ constexpr std::array kUsualMean{0.4488F, 0.4371F, 0.4040F};
 class Assembler {
  public:
   // `channels` are those that the network takes: 1, 3 or 4.
-  Assembler(Weights& weights, int channels);
+  Assembler(Weights& weights, const NodeSink& sink, int channels);
 
   [[nodiscard]] Weights& weights() const { return weights_; }
   [[nodiscard]] ValueId input() const { return input_; }
   [[nodiscard]] int channelsOf(ValueId x) const { return builder_.shape(x).channels; }
 
   ValueId add(Operation operation, std::vector<ValueId> inputs) {
+    builder_.drain(sink_);
     return builder_.add(std::move(operation), std::move(inputs));
   }
   ValueId combine(Binary::Kind kind, ValueId x, std::vector<float> numbers) {
@@ -39,14 +41,18 @@ class Assembler {
   ValueId repeatPixels(int factor, ValueId x) {
     return factor == 1 ? x : add(Resize{Resize::Kind::Nearest, factor}, {x});
   }
+  ValueId repeatChannels(int repeats, ValueId x) { return kakudai::repeatChannels(builder_, x, repeats); }
   // The pixel shuffle that leaves so many channels.
   ValueId shuffleTo(int channels, ValueId x);
   ValueId layerNorm(const std::string& layer, float epsilon, ValueId x);
+  ValueId groupNorm(const std::string& layer, int groups, float epsilon, ValueId x);
 
-  Graph finish(ValueId output) &&;
+  // Gives the value that is the picture.
+  ValueId finish(ValueId output);
 
  private:
   Weights& weights_;
+  const NodeSink& sink_;
   int channels_;
   GraphBuilder builder_;
   ValueId input_;
@@ -61,8 +67,5 @@ Filter someOutputs(const Filter& filter, int first, int count);
 
 // Gives a filter the outputs of another with the same inputs too.
 void appendOutputs(Filter& filter, const Filter& more);
-
-// A 1×1 convolution that gives each channel so many times in a row.
-Filter repeatingChannels(int channels, int repeats);
 
 }  // namespace kakudai::checkpoint

@@ -3,7 +3,7 @@
 import { hasCode } from "../../api/errors.ts";
 import type { Notice, OutputFormat } from "../../api/types.ts";
 import type { Core, Metadata, Picture, Raster, SampleLayout } from "../core/core.ts";
-import { startModule } from "./modules.ts";
+import { startModule } from "../core/modules.ts";
 
 /** As wasm/bindings/on_demand/colour_module.cpp binds them. */
 interface SrgbConverter extends Disposable {

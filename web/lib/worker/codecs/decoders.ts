@@ -3,7 +3,8 @@
 import { type FormatName, formats } from "../../api/formats.ts";
 import type { Size } from "../../api/types.ts";
 import type { Core, Raster } from "../core/core.ts";
-import { type DecoderModule, type FileDecoder, loadModule, startModule } from "./modules.ts";
+import { loadModule, startModule } from "../core/modules.ts";
+import type { DecoderModule, FileDecoder } from "./modules.ts";
 
 type Open = (core: Core, file: Uint8Array, format: string) => FileDecoder | Promise<FileDecoder>;
 

@@ -4,8 +4,9 @@ import { hasCode, KakudaiError, messageOf, outOfMemory } from "../../api/errors.
 import { outputFormats } from "../../api/formats.ts";
 import type { Notice, OutputFormat, Rect } from "../../api/types.ts";
 import type { Core, Encoder, EncoderSpec, Picture, SinkSpec } from "../core/core.ts";
+import { startModule } from "../core/modules.ts";
 import { homeOf } from "./decoders.ts";
-import { type EncoderModule, startModule } from "./modules.ts";
+import type { EncoderModule } from "./modules.ts";
 
 /** Gathers the bytes that leave the core. */
 interface Collector {

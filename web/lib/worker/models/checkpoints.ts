@@ -2,8 +2,8 @@
 
 import type { ModelTraits } from "../../api/types.ts";
 import type { LoadedNetwork } from "../backends/backend.ts";
-import { startModule } from "../codecs/modules.ts";
 import type { Core, Network } from "../core/core.ts";
+import { startModule } from "../core/modules.ts";
 import { PLAIN_FORM } from "./forms.ts";
 
 /** As wasm/bindings/on_demand/checkpoint_module.cpp binds it. It is collected with its module's instance. */
@@ -11,20 +11,21 @@ interface Checkpoint {
   architecture(): string;
   multiple(): number;
   filling(): string;
-  nodeCount(): number;
-  takeNode(index: number): Uint8Array;
+  output(): number;
 }
 
-function graphOf(core: Core, checkpoint: Checkpoint): Network {
-  using receiver = new core.GraphReceiver();
-  for (let index = 0; index < checkpoint.nodeCount(); index++) receiver.add(checkpoint.takeNode(index));
-  return receiver.finish();
+interface CheckpointModule {
+  /** It hands over each node as soon as that is built. */
+  Checkpoint: new (
+    file: Uint8Array,
+    takeNode: (node: Uint8Array) => void,
+  ) => Checkpoint;
 }
 
 /** Its form is its family's unless the caller states another: some models are meant to change the colours. */
-function inStatedForm(core: Core, checkpoint: Checkpoint, { range = 1, order }: ModelTraits): Network {
-  if (range === 1 && order !== "bgr") return graphOf(core, checkpoint);
-  using plain = graphOf(core, checkpoint);
+function inStatedForm(graph: Network, { range = 1, order }: ModelTraits): Network {
+  if (range === 1 && order !== "bgr") return graph;
+  using plain = graph;
   return plain.adapted({ ...PLAIN_FORM, inputRange: range, outputRange: range, bgr: order === "bgr" });
 }
 
@@ -33,9 +34,10 @@ export async function readCheckpoint(
   file: Uint8Array,
   traits: ModelTraits,
 ): Promise<Pick<LoadedNetwork, "graph" | "geometry" | "architecture">> {
-  const module = await startModule<{ Checkpoint: new (file: Uint8Array) => Checkpoint }>("checkpoint");
-  const checkpoint = new module.Checkpoint(file);
-  const graph = inStatedForm(core, checkpoint, traits);
+  const module = await startModule<CheckpointModule>("checkpoint");
+  using receiver = new core.GraphReceiver();
+  const checkpoint = new module.Checkpoint(file, (node) => receiver.add(node));
+  const graph = inStatedForm(receiver.finish(checkpoint.output()), traits);
   const geometry = graph.geometry();
   const multiple = Math.max(geometry.multiple, checkpoint.multiple());
   return {

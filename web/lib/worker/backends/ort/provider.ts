@@ -4,6 +4,7 @@ import type { Size } from "../../../api/types.ts";
 import type { JobContext } from "../../context.ts";
 import type { Core, OnnxDescription } from "../../core/core.ts";
 import type { LoadedNetwork } from "../backend.ts";
+import { writeOnnx } from "./onnx-writer.ts";
 import { loadRuntime, type Runtime, type RuntimeName } from "./runtime.ts";
 import { type OnnxModel, OrtSession } from "./session.ts";
 
@@ -78,7 +79,11 @@ export class Provider {
     this.#sessions.delete(key);
     if (!session) {
       await this.#evictOldest();
-      session = await this.build(this.#modelOf(network, float16), size, context);
+      session = await this.build(
+        await unlessAborted(this.#modelOf(network, float16), context.signal),
+        size,
+        context,
+      );
     }
     this.#sessions.set(key, session);
     return session;
@@ -92,8 +97,8 @@ export class Provider {
     }
   }
 
-  #modelOf({ graph, onnx }: LoadedNetwork, float16: boolean): OnnxModel {
+  async #modelOf({ graph, onnx }: LoadedNetwork, float16: boolean): Promise<OnnxModel> {
     if (onnx) return { bytes: onnx, description: this.#core.describeOnnx(onnx) };
-    return { bytes: graph!.writeOnnx({ frozenGates: true, float16 }), description: WRITTEN };
+    return { bytes: await writeOnnx(graph!, { frozenGates: true, float16 }), description: WRITTEN };
   }
 }

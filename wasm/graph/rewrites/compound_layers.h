@@ -4,8 +4,8 @@
 
 namespace kakudai {
 
-// Adds arithmetic on two values, or the activation that it completes. ONNX had neither Swish nor GELU when
-// today's models were exported.
+// Adds arithmetic on two values, or the layer that it completes. Files spell out Swish and GELU, which ONNX
+// long lacked, and a layer norm on a map whose channels come first.
 ValueId addArithmetic(GraphBuilder& builder, Binary::Kind kind, ValueId left, ValueId right);
 
 // GELU's approximation by tanh, from arithmetic and a sigmoid.
