@@ -21,7 +21,8 @@ async function exampleFolder(): Promise<string> {
   for (const file of ["in.png", "in.jpg", "pictures/a.png", "pictures/more/b.jpg"]) {
     await toSharp(pattern(40, 32)).toFile(at(file));
   }
-  writeFileSync(at("book.cbz"), zipSync({ "1.png": readFileSync(at("in.png")) }));
+  // Half as high as the e-reader's screen in look.md.
+  writeFileSync(at("book.cbz"), zipSync({ "1.png": await toSharp(pattern(40, 824)).png().toBuffer() }));
   if (!needsFfmpeg) makeClip("in.mkv", moving(1), folder);
   cpSync(join(root, "models/lite/scale2x.onnx"), at("model.onnx"));
   cpSync(join(root, "package.json"), at("node_modules/kakudai/package.json"));

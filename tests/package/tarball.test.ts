@@ -234,7 +234,8 @@ describe("in a browser", () => {
 
           const everything = { backend: "ort-wasm", format: "webp", quality: 100 };
           assert.deepEqual(await upscale(everything), { model: "lite", threads: 2, backend: "ort-wasm" });
-          assert.equal(modules(), 3);
+          // The core, ONNX Runtime, the writer of its graph, and WebP's encoder.
+          assert.equal(modules(), 4);
         });
       });
     }

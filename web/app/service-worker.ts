@@ -37,6 +37,7 @@ const sitePaths = Object.keys(files);
 /** What every visit needs. The rest of the library, and the benchmark, are kept once they have been used. */
 const isShell = (path: string) => !/^(lib|bench)\//.test(path) || /^lib\/(kakudai|worker)\.js$/.test(path);
 const isCodec = (path: string) => /^lib\/(\w+-(de|en)coder|colour|checkpoint|archive|video)\./.test(path);
+const isOnnxWriter = (path: string) => path.startsWith("lib/onnx-writer.");
 /** For a licence, or a limit on a file's size. */
 const mayBeLeftOut = (path: string) => /^lib\/(heic-decoder|ort-webgpu)\./.test(path);
 const absenceOf = (path: string) => `absent/${path}`;
@@ -126,7 +127,7 @@ async function install(): Promise<void> {
     isShell(path) ||
     wasUsed(path) ||
     (needsColour && path.startsWith("lib/colour.")) ||
-    (needsWriter && path.startsWith("lib/onnx-writer."));
+    (needsWriter && isOnnxWriter(path));
   await keepFiles(sitePaths.filter(isWanted));
   // An older version that has lost its cache cannot start its page, which is what would ask for the update.
   if (!used.has(PAGE_SCRIPT)) await self.skipWaiting();
@@ -158,7 +159,9 @@ function pathsFor({ build, backends }: Needs): string[] {
   // "auto" may take our own GPU back end.
   const isOfBackend = (path: string) =>
     path === "lib/webgpu.js" ||
-    backends.some((name) => name.startsWith("ort-") && path.startsWith(`lib/${name}`));
+    backends.some(
+      (name) => name.startsWith("ort-") && (path.startsWith(`lib/${name}`) || isOnnxWriter(path)),
+    );
   return sitePaths.filter((path) => isBasic(path, build) || isCodec(path) || isOfBackend(path));
 }
 
