@@ -18,6 +18,7 @@ import { filesUnder, folderWith } from "../support/folders.ts";
 import { concat, littleEndian, rawBmp } from "../support/picture-files.ts";
 import { pictureJobs, unchanged } from "../support/picture-jobs.ts";
 import { encodePng, pattern, toSharp } from "../support/pictures.ts";
+import { readIndexed } from "../support/pillow-palette.ts";
 import { saveWithPillow } from "../support/pillow-save.ts";
 import { sharedUpscaler } from "../support/upscaler.ts";
 
@@ -74,7 +75,11 @@ for (const [format, file, same, frames] of SAMPLES) {
     const info = await upscaler.inspect(file);
     assert.deepEqual([info.format, formatOfContent(file)], [format, formats[format].signature && format]);
     const result = await run(file, { ...unchanged, format: "same" });
-    const { mediaType, pages = 1 } = await result.metadata();
+    // sharp reads no TGA, and Pillow does.
+    const { mediaType, pages = 1 } =
+      same === "tga"
+        ? { mediaType: `image/x-${(await readIndexed(result.blob)).format.toLowerCase()}` }
+        : await result.metadata();
     assert.deepEqual([result.format, resultFormat(info, { format: "same" }), pages], [same, same, frames]);
     assert.deepEqual([result.blob.type, outputFormats[result.format].mediaType], [mediaType, mediaType]);
   });

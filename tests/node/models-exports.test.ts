@@ -127,6 +127,7 @@ const LEFT: Record<string, [operator: string, Block]> = {
     "Softplus",
     (net, x) => net.op("Mul", [net.op("Relu", [x]), net.op("Tanh", [net.op("Softplus", [x])])]),
   ],
+  "a root of what may be negative": ["Sqrt", (net, x) => net.op("Sqrt", [x])],
   "another power": ["Pow", (net, x) => blocks.layerNorm(net, x, WIDTH, 4)],
   "an assignment to scattered channels": ["ScatterND", largeKernel("dynamo", [0, 1, 2, 5])],
   "a grid of pixels' corners": ["Add", sampled({ centre: 0 })],

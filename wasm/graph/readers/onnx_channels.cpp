@@ -70,6 +70,7 @@ View ChannelReader::normalise(const NodeProto& op, const View& input) {
   const int groups = op.type == "InstanceNormalization" ? input.dims[1] : toDim(op.number("num_groups", 0));
   const GroupNorm norm{groups, constants_.input(op, 1).values, constants_.input(op, 2).values,
                        op.number("epsilon", 1e-5F)};
+  op.require(norm.epsilon > 0);
   return {addGroupNorm(builder_, input.value, norm), input.dims};
 }
 

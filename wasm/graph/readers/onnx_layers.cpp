@@ -198,7 +198,6 @@ std::optional<Activation> plainActivation(const NodeProto& op, Constants& consta
   if (type == "Sigmoid") return Activation{Kind::Sigmoid, {}};
   if (type == "Tanh") return Activation{Kind::Tanh, {}};
   if (type == "Mish") return Activation{Kind::Mish, {}};
-  if (type == "Sqrt") return Activation{Kind::Root, {}};
   if (type == "Erf") return Activation{Kind::Erf, {}};
   if (type == "Gelu" && op.text("approximate", "none") == "none") return Activation{Kind::Gelu, {}};
   if (type == "Clip") return clip(op, constants);

@@ -130,6 +130,7 @@ class OnnxReader {
     if (op.type == "ScatterND") return channels_.replace(op, view(op, 0), view(op, 2));
     if (op.type == "GridSample") return grids_.sample(op, view(op, 0));
     if (op.type == "Pow") return square(op);
+    if (op.type == "Sqrt") return root(op);
     if (const auto kind = binaryKind(op.type)) return binary(op, *kind);
     if (op.type == "Slice") {
       const ValueId map = plain(op, 0);
@@ -196,6 +197,12 @@ class OnnxReader {
     op.require(constants_.setting(op, "", 1) == std::vector<float>{2});
     const ValueId map = plain(op, 0);
     return viewOf(builder_.add(Binary{Binary::Kind::Multiply}, {map, map}));
+  }
+
+  // The engine's root of a negative number is 0, which would hide a broken model's NaN.
+  View root(const NodeProto& op) {
+    op.require(isVariance(builder_, plain(op, 0)));
+    return viewOf(builder_.add(Activation{Activation::Kind::Root}, {plain(op, 0)}));
   }
 
   View concat(const NodeProto& op) {

@@ -39,25 +39,39 @@ std::vector<ValueId> inputsOf(const GraphBuilder& builder, ValueId value, const 
   return node.operation == operation ? node.inputs : std::vector<ValueId>{};
 }
 
-// The norm that is `centred` / `deviation`, if those are x - mean(x) and sqrt(mean(centred²) + epsilon).
+struct Variance {
+  ValueId centred = 0;
+  float epsilon = 0;
+};
+
+// The parts of mean(centred²) + epsilon, where the mean is over the channels.
+std::optional<Variance> asVariance(const GraphBuilder& builder, ValueId value) {
+  const auto sum = inputsOf(builder, value, Binary{Binary::Kind::Add});
+  if (sum.empty() || builder.node(sum[0]).inputs.empty()) return {};
+  const ValueId squares = builder.node(sum[0]).inputs[0];
+  const auto factors = inputsOf(builder, squares, Binary{Binary::Kind::Multiply});
+  const auto* epsilon = std::get_if<Constant>(&builder.node(sum[1]).operation);
+  if (inputsOf(builder, sum[0], meanOfChannels(builder.shape(squares).channels)).empty() || factors.empty() ||
+      factors[0] != factors[1] || epsilon == nullptr || epsilon->values.size() != 1 ||
+      !(epsilon->values[0] > 0))
+    return {};
+  return Variance{factors[0], epsilon->values[0]};
+}
+
+// The norm that is `centred` / `deviation`, if those are x - mean(x) and the root of its variance.
 std::optional<Node> asLayerNorm(const GraphBuilder& builder, ValueId centred, ValueId deviation) {
-  const int channels = builder.shape(centred).channels;
-  const Operation mean = meanOfChannels(channels);
+  const Shape shape = builder.shape(centred);
   const auto difference = inputsOf(builder, centred, Binary{Binary::Kind::Subtract});
   const auto root = inputsOf(builder, deviation, Activation{Activation::Kind::Root});
-  if (difference.empty() || root.empty() ||
-      inputsOf(builder, difference[1], mean) != std::vector{difference[0]})
+  if (difference.empty() || root.empty() || !shape.spatial) return {};
+  const ValueId x = difference[0];
+  const auto variance = asVariance(builder, root[0]);
+  if (!variance || variance->centred != centred ||
+      inputsOf(builder, difference[1], meanOfChannels(shape.channels)) != std::vector{x})
     return {};
-  const auto sum = inputsOf(builder, root[0], Binary{Binary::Kind::Add});
-  if (sum.empty() || !builder.shape(centred).spatial) return {};
-  const auto squares = inputsOf(builder, sum[0], mean);
-  const auto* epsilon = std::get_if<Constant>(&builder.node(sum[1]).operation);
-  if (squares.empty() ||
-      inputsOf(builder, squares[0], Binary{Binary::Kind::Multiply}) != std::vector{centred, centred} ||
-      epsilon == nullptr || epsilon->values.size() != 1 || !(epsilon->values[0] > 0))
-    return {};
-  return Node{LayerNorm{std::vector<float>(channels, 1), std::vector<float>(channels), epsilon->values[0]},
-              {difference[0]}};
+  return Node{
+      LayerNorm{std::vector<float>(shape.channels, 1), std::vector<float>(shape.channels), variance->epsilon},
+      {x}};
 }
 
 // A layer norm takes in a factor or a term for each channel that follows it.
@@ -102,6 +116,8 @@ ValueId addArithmetic(GraphBuilder& builder, Binary::Kind kind, ValueId left, Va
   }
   return builder.add(Binary{kind}, {left, right});
 }
+
+bool isVariance(const GraphBuilder& builder, ValueId value) { return asVariance(builder, value).has_value(); }
 
 ValueId addApproximateGelu(GraphBuilder& builder, ValueId value) {
   constexpr float kSlope = 2 * std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;

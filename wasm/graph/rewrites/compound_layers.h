@@ -8,6 +8,9 @@ namespace kakudai {
 // long lacked, and a layer norm on a map whose channels come first.
 ValueId addArithmetic(GraphBuilder& builder, Binary::Kind kind, ValueId left, ValueId right);
 
+// Whether a value is a mean of squares over the channels, plus a positive number.
+bool isVariance(const GraphBuilder& builder, ValueId value);
+
 // GELU's approximation by tanh, from arithmetic and a sigmoid.
 ValueId addApproximateGelu(GraphBuilder& builder, ValueId value);
 
