@@ -31,9 +31,7 @@ struct ChannelHeads {
       throw BadModel("a layer's weights do not match its size");
   }
 
-  [[nodiscard]] bool fits(Shapes inputs) const {
-    return inputs[0].height % side == 0 && inputs[0].width % side == 0;
-  }
+  [[nodiscard]] bool fits(Shapes inputs) const { return isWholeSquares(inputs[0], side); }
 
   bool operator==(const ChannelHeads&) const = default;
 };

@@ -22,9 +22,7 @@ struct ChannelMix {
   }
 
   static Shape shape(Shapes inputs) { return inputs[0]; }
-  [[nodiscard]] bool fits(Shapes inputs) const {
-    return inputs[0].height % side == 0 && inputs[0].width % side == 0;
-  }
+  [[nodiscard]] bool fits(Shapes inputs) const { return isWholeSquares(inputs[0], side); }
   [[nodiscard]] Window window() const { return squaresOf(side); }
   [[nodiscard]] double cost() const { return depth; }
 

@@ -20,9 +20,7 @@ struct GridShuffle {
   static Numbers numbers() { return {}; }
   void check(Shapes /*inputs*/) const { checkFactor(side); }
   static Shape shape(Shapes inputs) { return inputs[0]; }
-  [[nodiscard]] bool fits(Shapes inputs) const {
-    return inputs[0].height % side == 0 && inputs[0].width % side == 0;
-  }
+  [[nodiscard]] bool fits(Shapes inputs) const { return isWholeSquares(inputs[0], side); }
   [[nodiscard]] Window window() const { return wholeMap(side); }
   static double cost() { return 1; }
 

@@ -72,6 +72,10 @@ constexpr Window wholeMap(int period = 1) {
   return {2 * bounds::side + 1, 1, bounds::side, 1, 0, bounds::side, false, period};
 }
 
+inline bool isWholeSquares(const Shape& map, int side) {
+  return map.height % side == 0 && map.width % side == 0;
+}
+
 // The lists of numbers that came from a file.
 using Numbers = std::vector<std::vector<float>*>;
 

@@ -16,9 +16,7 @@ struct PixelUnshuffle {
     return resized(inputs[0], inputs[0].channels * factor * factor, [&](int side) { return side / factor; });
   }
 
-  [[nodiscard]] bool fits(Shapes inputs) const {
-    return inputs[0].height % factor == 0 && inputs[0].width % factor == 0;
-  }
+  [[nodiscard]] bool fits(Shapes inputs) const { return isWholeSquares(inputs[0], factor); }
 
   [[nodiscard]] Window window() const { return {factor, factor}; }
   static double cost() { return 1; }

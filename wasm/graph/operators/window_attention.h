@@ -36,7 +36,7 @@ struct WindowAttention {
     return {heads * depth, inputs[0].height, inputs[0].width, true};
   }
 
-  static bool fits(Shapes inputs) { return inputs[0].height % kSide == 0 && inputs[0].width % kSide == 0; }
+  static bool fits(Shapes inputs) { return isWholeSquares(inputs[0], kSide); }
 
   // The period is two windows, because Swin's own code leaves out the shift on a map of just one.
   [[nodiscard]] Window window() const {

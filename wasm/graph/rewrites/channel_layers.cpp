@@ -8,19 +8,6 @@
 namespace kakudai {
 namespace {
 
-Filter pickOutputs(const Filter& all, const std::vector<int>& outputs) {
-  Filter picked{all.inputs, static_cast<int>(outputs.size()), all.kernel, all.stride, all.pad, {}, {},
-                all.padding};
-  const std::ptrdiff_t each = std::ssize(all.weights) / all.outputs;
-  if (each > bounds::weights / picked.outputs) throw UnsupportedModel("it has too many weights");
-  for (const int output : outputs) {
-    const auto weights = all.weights.begin() + output * each;
-    picked.weights.insert(picked.weights.end(), weights, weights + each);
-    picked.bias.push_back(all.bias[output]);
-  }
-  return picked;
-}
-
 std::vector<int> channelList(double count) {
   return std::vector<int>(checkedSize(count, 1, bounds::channels, "a layer's number of channels"));
 }
@@ -45,6 +32,19 @@ std::vector<float> forEachChannel(const std::vector<float>& numbers, int channel
 }
 
 }  // namespace
+
+Filter pickOutputs(const Filter& all, const std::vector<int>& outputs) {
+  Filter picked{all.inputs, static_cast<int>(outputs.size()), all.kernel, all.stride, all.pad, {}, {},
+                all.padding};
+  const std::ptrdiff_t each = std::ssize(all.weights) / all.outputs;
+  if (each > bounds::weights / picked.outputs) throw UnsupportedModel("it has too many weights");
+  for (const int output : outputs) {
+    const auto weights = all.weights.begin() + output * each;
+    picked.weights.insert(picked.weights.end(), weights, weights + each);
+    picked.bias.push_back(all.bias[output]);
+  }
+  return picked;
+}
 
 ValueId pickChannels(GraphBuilder& builder, ValueId value, const std::vector<int>& channels) {
   const int available = builder.shape(value).channels;

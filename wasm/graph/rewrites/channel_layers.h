@@ -5,6 +5,9 @@
 // Layers that regroup or normalise channels. They have no operator of their own, and are made of others.
 namespace kakudai {
 
+// A filter that gives only these of its outputs, in this order.
+Filter pickOutputs(const Filter& all, const std::vector<int>& outputs);
+
 // These channels of a value, in this order. Those of a convolution's result cost nothing extra, because its
 // weights are picked.
 ValueId pickChannels(GraphBuilder& builder, ValueId value, const std::vector<int>& channels);

@@ -10,6 +10,8 @@ import type { Bytes, ModelName, UpscaleOptions, UserModel } from "../api/types.t
 const MAX_FILE_BYTES = 1_000_000_000;
 /** Copying a larger file would hold the page up. */
 const MAX_KEPT_BYTES = 16_000_000;
+/** A larger file is read in chunks. */
+const MAX_BYTES_AT_ONCE = 16_000_000;
 
 /** A file that stays as it was when the call was made, however long its job waits. */
 export interface Held<T> {
@@ -61,7 +63,9 @@ async function readInChunks(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
 async function contentOf(blob: Blob, code: "bad-picture" | "bad-model"): Promise<Uint8Array<ArrayBuffer>> {
   checkSize(blob.size);
   try {
-    return blob.size > MAX_KEPT_BYTES ? await readInChunks(blob) : new Uint8Array(await blob.arrayBuffer());
+    return blob.size > MAX_BYTES_AT_ONCE
+      ? await readInChunks(blob)
+      : new Uint8Array(await blob.arrayBuffer());
   } catch (error) {
     throw new KakudaiError(code, `The file could not be read (${messageOf(error)}). Choose it again.`);
   }

@@ -1,6 +1,7 @@
 #include "graph/architectures/shared/assembler.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "graph/rewrites/picture_form.h"
 
@@ -46,12 +47,9 @@ int shuffleFactor(int manyChannels, int fewChannels) {
 Filter someOutputs(const Filter& filter, int first, int count) {
   if (first < 0 || count < 1 || first + count > filter.outputs)
     throw unknownVariant("its channels are split otherwise");
-  const std::ptrdiff_t each = std::ssize(filter.weights) / filter.outputs;
-  const auto weights = filter.weights.begin() + first * each;
-  const auto bias = filter.bias.begin() + first;
-  return {filter.inputs,       count,      filter.kernel,
-          filter.stride,       filter.pad, {weights, weights + count * each},
-          {bias, bias + count}};
+  std::vector<int> outputs(count);
+  std::iota(outputs.begin(), outputs.end(), first);
+  return pickOutputs(filter, outputs);
 }
 
 void appendOutputs(Filter& filter, const Filter& more) {
