@@ -11,15 +11,6 @@ import { sharedUpscaler } from "../support/upscaler.ts";
 const run = pictureJobs(await sharedUpscaler());
 const picture = pattern(64, 48);
 
-for (const name of ["panorama-trailer.jpg", "panorama-trailer-film.jpg"]) {
-  const sample = testData(`faults/${name}`);
-  test(`${name} is read, though it has no end marker`, sample, async () => {
-    const result = await run(readFileSync(sample.path));
-    const expected = await decode(`${sample.path}.expected.png`);
-    assert.equal(maxDifference(visible(await result.pixels()), visible(expected)), 0);
-  });
-}
-
 function samsungTrailer(content: string): Buffer {
   const block = concat("\0\0\x01\x0a", littleEndian(4, 4), "Name", content);
   const directory = concat(
@@ -37,6 +28,16 @@ const trailers = {
   "a video": concat(bigEndian(4, 16), "ftypmp42\0\0\0\0", filler, "\xff\xc4\xff\xda"),
   "a second picture": await toSharp(picture).negate().jpeg().toBuffer(),
 };
+
+// No `await` may follow the first test: where that is skipped, the file would end and dispose of the upscaler.
+for (const name of ["panorama-trailer.jpg", "panorama-trailer-film.jpg"]) {
+  const sample = testData(`faults/${name}`);
+  test(`${name} is read, though it has no end marker`, sample, async () => {
+    const result = await run(readFileSync(sample.path));
+    const expected = await decode(`${sample.path}.expected.png`);
+    assert.equal(maxDifference(visible(await result.pixels()), visible(expected)), 0);
+  });
+}
 
 for (const progressive of [false, true]) {
   for (const [name, trailer] of Object.entries(trailers)) {
